@@ -1,0 +1,75 @@
+//! A document's content: its attributes and its tree of blocks.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Attributes, Value};
+
+/// What replaying a version gives, and what a file becomes before it is signed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Document {
+    pub metadata: Attributes,
+    pub content: Vec<Block>,
+}
+
+impl Document {
+    /// How deep blocks may nest, and attributes too. Code may recurse over either.
+    pub const MAX_DEPTH: usize = 48;
+
+    /// A top-level attribute, if it is text.
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.metadata.get(key).and_then(Value::as_text)
+    }
+
+    /// Every block in reading order: each one before its children.
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        let mut pending: Vec<&Block> = self.content.iter().rev().collect();
+        std::iter::from_fn(move || {
+            let block = pending.pop()?;
+            pending.extend(block.children.iter().rev());
+            Some(block)
+        })
+    }
+}
+
+/// A block with its subtree. Seed checks no type name, so `kind` is open-ended text.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Block {
+    pub id: String,
+    #[serde(rename = "type", skip_serializing_if = "String::is_empty")]
+    pub kind: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub text: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub link: String,
+    #[serde(skip_serializing_if = "Attributes::is_empty")]
+    pub attributes: Attributes,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub annotations: Vec<Annotation>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub children: Vec<Block>,
+}
+
+impl Block {
+    /// An attribute, if it is text.
+    pub fn attribute(&self, key: &str) -> Option<&str> {
+        self.attributes.get(key).and_then(Value::as_text)
+    }
+}
+
+/// A style or link over the ranges `starts[i]..ends[i]`, in code points. Seed checks neither
+/// their bounds nor that the two lists are equally long.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Annotation {
+    #[serde(rename = "type", skip_serializing_if = "String::is_empty")]
+    pub kind: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub link: String,
+    #[serde(skip_serializing_if = "Attributes::is_empty")]
+    pub attributes: Attributes,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub starts: Vec<i32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ends: Vec<i32>,
+}

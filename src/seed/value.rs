@@ -1,0 +1,43 @@
+//! Attribute values.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub type Attributes = BTreeMap<String, Value>;
+
+/// What a document, block or annotation attribute can hold. Bytes read as base64 text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Value {
+    Text(String),
+    Map(Attributes),
+    Bool(bool),
+    Integer(i64),
+    Float(f64),
+    /// Seed's clients write a list as a map with the keys `"0"`, `"1"`, …; other writers may not.
+    List(Vec<Value>),
+    Null,
+}
+
+impl Value {
+    pub fn as_text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_map(&self) -> Option<&Attributes> {
+        match self {
+            Self::Map(map) => Some(map),
+            _ => None,
+        }
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
