@@ -78,7 +78,9 @@ impl FromStr for Principal {
     type Err = PrincipalError;
 
     fn from_str(text: &str) -> Result<Self, PrincipalError> {
-        let base58 = text.strip_prefix('z').filter(|_| text.len() <= MAX_TEXT_LEN);
+        let base58 = text
+            .strip_prefix('z')
+            .filter(|_| text.len() <= MAX_TEXT_LEN);
         let mut bytes = [0; 36];
         let length = bs58::decode(base58.ok_or(PrincipalError)?)
             .onto(&mut bytes)

@@ -1,0 +1,240 @@
+//! What is indexed of a template, and how much each of its words counts.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::words::{self, fold, grams, is_filler, is_unspaced, key, owner_label, stem};
+use crate::seed::{DocId, Timestamp};
+
+/// Words past these counts weigh as little as the guide's, so stuffing a field gains nothing.
+const NAME_WORDS: usize = 12;
+const LABEL_WORDS: usize = 16;
+const SUMMARY_WORDS: usize = 60;
+
+/// The least impact that a word of the name has.
+pub(super) const NAME_IMPACT: u8 = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Facet {
+    Executor,
+    Auth,
+    Mode,
+    Category,
+    Probe,
+    Verified,
+}
+
+impl Facet {
+    pub const ALL: [Self; 6] = [
+        Self::Executor,
+        Self::Auth,
+        Self::Mode,
+        Self::Category,
+        Self::Probe,
+        Self::Verified,
+    ];
+
+    /// Values that differ only in case or outer space are one value.
+    pub(super) fn value(text: &str) -> String {
+        text.trim()
+            .chars()
+            .take(80)
+            .flat_map(char::to_lowercase)
+            .collect()
+    }
+}
+
+/// The offered version of one template, with its secrets already masked.
+#[derive(Clone, Debug)]
+pub struct Listing {
+    pub id: DocId,
+    pub name: String,
+    pub host: String,
+    pub url: String,
+    pub category: String,
+    pub tags: Vec<String>,
+    pub summary: String,
+    pub guide: String,
+    pub publisher: String,
+    pub executor: &'static str,
+    pub auth: &'static str,
+    pub mode: &'static str,
+    pub deprecated: bool,
+    /// The last probe's outcome, and whether an MCP server answered it.
+    pub probe: Option<(&'static str, bool)>,
+    pub verified_domain: Option<String>,
+    /// By Seedrack's clock, as is `updated`.
+    pub first_seen: Timestamp,
+    pub updated: Timestamp,
+}
+
+/// What filtering and ordering need. It is stored with the document and then held in memory.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Row<Facets> {
+    pub(super) id: DocId,
+    pub(super) name: Box<str>,
+    pub(super) facets: Facets,
+    pub(super) deprecated: bool,
+    /// A factor near 1 from what Seedrack checked itself: the domain and the endpoint.
+    pub(super) standing: f32,
+    pub(super) first_seen: Timestamp,
+    pub(super) updated: Timestamp,
+}
+
+/// Each term's weight in one template. It is indexed as the term's frequency, so that a query
+/// word costs one posting list instead of one per field.
+#[derive(Default)]
+pub(super) struct Impacts(HashMap<String, u8>);
+
+impl Impacts {
+    fn raise(&mut self, term: &str, impact: u8) {
+        match self.0.get_mut(term) {
+            Some(known) => *known = impact.max(*known),
+            None => drop(self.0.insert(term.to_owned(), impact)),
+        }
+    }
+
+    fn word(&mut self, word: &str, impact: u8) {
+        if word.starts_with(is_unspaced) {
+            grams(word, 1)
+                .chain(grams(word, 2))
+                .for_each(|gram| self.raise(gram, impact));
+        } else {
+            self.raise(
+                word,
+                if is_filler(word) {
+                    impact.div_ceil(4)
+                } else {
+                    impact
+                },
+            );
+        }
+    }
+
+    /// `impact` is given each word's place in the text.
+    fn text(&mut self, text: &str, impact: impl Fn(usize) -> u8) {
+        for (place, word) in words::words(text).enumerate() {
+            self.word(&word, impact(place));
+        }
+    }
+
+    /// A word counts for more the more of the name it is. Neighbours count joined too.
+    fn name(&mut self, name: &str) {
+        self.text(name, |_| 1);
+        let words: Vec<String> = words::words(name).take(NAME_WORDS).collect();
+        for length in 1..=words.len() {
+            for (place, run) in words.windows(length).enumerate() {
+                let share = (8 * length / words.len()) as u8;
+                if length == 1 || place == 0 || length <= 3 {
+                    self.word(
+                        &fold(&run.concat()),
+                        NAME_IMPACT + share + 2 * u8::from(place == 0),
+                    );
+                }
+            }
+        }
+        for span in words::spans(name).take(NAME_WORDS) {
+            camel_humps(&name[span]).for_each(|hump| self.word(&fold(hump), 6));
+        }
+    }
+
+    pub(super) fn stemmed(&self) -> Self {
+        let mut stems = Self::default();
+        self.0
+            .iter()
+            .for_each(|(word, &impact)| stems.raise(&stem(word), impact));
+        stems
+    }
+
+    /// Each term, as often as its impact.
+    pub(super) fn spelled_out(&self) -> String {
+        let repeated = self.0.iter().flat_map(|(term, &impact)| {
+            std::iter::repeat_n([term.as_str(), " "], impact.into()).flatten()
+        });
+        repeated.collect()
+    }
+}
+
+/// "BigQuery" gives "Big" and "Query".
+fn camel_humps(word: &str) -> impl Iterator<Item = &str> {
+    let pairs = word.chars().zip(word.char_indices().skip(1));
+    let humps = pairs.filter(|(before, (_, c))| before.is_lowercase() && !c.is_lowercase());
+    let ends = humps.map(|(_, (at, _))| at).chain([word.len()]);
+    ends.scan(0, |start, end| {
+        Some(&word[std::mem::replace(start, end)..end])
+    })
+}
+
+impl Listing {
+    pub(super) fn impacts(&self) -> Impacts {
+        let first = |count: usize, impact: u8| move |place| if place < count { impact } else { 1 };
+        let mut impacts = Impacts::default();
+        impacts.text(&self.guide, |_| 1);
+        impacts.text(&self.url, first(LABEL_WORDS, 2));
+        impacts.text(self.id.path.as_str(), |_| 1);
+        impacts.text(&self.publisher, first(NAME_WORDS, 4));
+        impacts.text(self.verified_domain.as_deref().unwrap_or_default(), |_| 3);
+        impacts.text(owner_label(&self.host), first(LABEL_WORDS, 7));
+        let labels = format!("{} {}", self.category, self.tags.join(" "));
+        impacts.text(&labels, first(LABEL_WORDS, 7));
+        // A summary leads with what the service is, and a short one is about little else.
+        let is_short = words::spans(&self.summary).nth(14).is_none();
+        impacts.text(&self.summary, |place| match place {
+            0..10 => 6 + u8::from(is_short),
+            10..SUMMARY_WORDS => 5,
+            _ => 1,
+        });
+        impacts.name(&self.name);
+        impacts
+    }
+
+    pub(super) fn keys(&self) -> Impacts {
+        let mut keys = Impacts::default();
+        keys.raise(&key::spelling(&self.name), 1);
+        keys.raise(&key::name(&self.name), 1);
+        keys.raise(&key::address(&self.id.to_string()), 1);
+        keys.raise(&key::address(&self.id.space.to_string()), 1);
+        keys.raise(&key::address(&self.id.space.short()), 1);
+        let host = self.host.split(':').next().unwrap_or_default();
+        for host in [Some(host), self.verified_domain.as_deref()]
+            .into_iter()
+            .flatten()
+        {
+            let parents = host.match_indices('.').map(|(dot, _)| &host[dot + 1..]);
+            let domains = parents.take(8).filter(|parent| parent.contains('.'));
+            domains.for_each(|domain| keys.raise(&key::address(domain), 22));
+            keys.raise(&key::address(host), 24);
+        }
+        keys
+    }
+
+    pub(super) fn row(&self) -> Row<[String; Facet::ALL.len()]> {
+        let verified = self.verified_domain.is_some();
+        let facets = Facet::ALL.map(|facet| match facet {
+            Facet::Executor => self.executor,
+            Facet::Auth => self.auth,
+            Facet::Mode => self.mode,
+            Facet::Category => &self.category,
+            Facet::Probe => self.probe.map_or("", |(outcome, _)| outcome),
+            Facet::Verified if verified => "true",
+            Facet::Verified => "",
+        });
+        let endpoint = match self.probe {
+            Some((_, true)) => 1.05,
+            Some((_, false)) => 0.8,
+            None => 1.0,
+        };
+        let name: Vec<String> = words::words(&self.name).take(NAME_WORDS).collect();
+        Row {
+            id: self.id.clone(),
+            name: name.join(" ").into(),
+            facets: facets.map(Facet::value),
+            deprecated: self.deprecated,
+            standing: if verified { 1.15 * endpoint } else { endpoint },
+            first_seen: self.first_seen,
+            updated: self.updated,
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Full-text search over the offered templates, on a tantivy index that follows the store.
+
+mod index;
+mod listing;
+mod matching;
+mod query;
+mod results;
+mod snapshot;
+mod spelling;
+mod words;
+
+use std::{io, path::PathBuf};
+
+pub use index::{Index, IndexFolder, Position};
+pub use listing::{Facet, Listing};
+pub use query::Highlighter;
+pub use results::{Count, Results, Search, Sort};
+pub use snapshot::Snapshot;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SearchError {
+    #[error(
+        "another Seedrack process is using the search index in {}; stop it, or give this one its own --data folder",
+        .0.display()
+    )]
+    InUse(PathBuf),
+    #[error("{0}")]
+    Stale(&'static str),
+    #[error("the search index failed: {0}")]
+    Index(#[from] tantivy::TantivyError),
+    #[error("the search index could not be read or written: {0}")]
+    Io(#[from] io::Error),
+    #[error("the search index holds a malformed record: {0}")]
+    Record(#[from] serde_json::Error),
+}

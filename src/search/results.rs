@@ -1,0 +1,164 @@
+//! A search: filtering the matches, counting their facets and picking one page in order.
+
+use std::cmp::{Ordering, Reverse};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Facet, Highlighter, SearchError, Snapshot, query::Query, snapshot::LoadedRow};
+use crate::seed::{DocId, Principal};
+
+/// Deprecated templates come last in every order, and ties go by id.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Sort {
+    /// Best match first. With no query: verified and reachable templates first, then by name.
+    #[default]
+    Relevance,
+    Name,
+    /// By when this server first saw the offered version.
+    #[serde(alias = "recent")]
+    Updated,
+    /// By when this server first saw the template.
+    #[serde(alias = "new")]
+    Newest,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Search<'a> {
+    pub text: &'a str,
+    pub filters: Vec<(Facet, &'a str)>,
+    pub space: Option<Principal>,
+    pub sort: Sort,
+    pub offset: usize,
+    pub limit: usize,
+}
+
+pub struct Results<'a> {
+    pub total: usize,
+    pub ids: Vec<&'a DocId>,
+    /// Over all `total` results: by facet, and the commonest value first.
+    pub counts: Vec<Count<'a>>,
+    pub highlighter: Highlighter,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Count<'a> {
+    pub facet: Facet,
+    pub value: &'a str,
+    pub count: u32,
+}
+
+impl<'a> Results<'a> {
+    pub fn counts_of(&self, facet: Facet) -> impl Iterator<Item = Count<'a>> {
+        self.counts
+            .iter()
+            .copied()
+            .filter(move |count| count.facet == facet)
+    }
+}
+
+struct Hit<'a> {
+    /// Lower comes first. It settles most comparisons without a look at the row.
+    rank: (bool, i64),
+    row: &'a LoadedRow,
+}
+
+/// Leaves only `items[offset..][..limit]` of the sorted list, without sorting the rest.
+fn keep_page<T>(
+    items: &mut Vec<T>,
+    offset: usize,
+    limit: usize,
+    order: impl Fn(&T, &T) -> Ordering,
+) {
+    let end = offset.saturating_add(limit);
+    if end < items.len() {
+        items.select_nth_unstable_by(end, &order);
+        items.truncate(end);
+    }
+    if (1..items.len()).contains(&offset) {
+        items.select_nth_unstable_by(offset, &order);
+    }
+    items.drain(..offset.min(items.len()));
+    items.sort_unstable_by(order);
+}
+
+impl Snapshot {
+    pub fn search(&self, search: &Search) -> Result<Results<'_>, SearchError> {
+        let filters: Vec<(usize, Option<u32>)> = (search.filters.iter())
+            .map(|&(facet, value)| (facet as usize, self.labels.find(facet, value)))
+            .collect();
+        let mut hits = Vec::new();
+        let mut counts = vec![0; self.labels.values.len()];
+        let mut consider = |row, score: f32| {
+            let &LoadedRow {
+                facets,
+                deprecated,
+                standing,
+                ..
+            } = row;
+            if search.space.is_some_and(|space| space != row.id.space)
+                || filters
+                    .iter()
+                    .any(|&(facet, label)| Some(facets[facet]) != label)
+            {
+                return;
+            }
+            facets.iter().for_each(|&label| counts[label as usize] += 1);
+            let merit = match search.sort {
+                // Positive floats order as their bits do.
+                Sort::Relevance => (score * standing).to_bits().into(),
+                Sort::Name => 0,
+                Sort::Updated => row.updated.0,
+                Sort::Newest => row.first_seen.0,
+            };
+            hits.push(Hit {
+                rank: (deprecated, !merit),
+                row,
+            });
+        };
+
+        let query = Query::read(search.text);
+        let mut highlighter = Highlighter::default();
+        if query.text.is_empty() {
+            self.rows().for_each(|row| consider(row, 1.0));
+        } else {
+            let scores;
+            (scores, highlighter) = self.matching(&query)?;
+            scores
+                .into_iter()
+                .for_each(|(doc, score)| consider(self.row(doc), score));
+        }
+
+        let total = hits.len();
+        let by_name =
+            search.sort == Sort::Name || (search.sort == Sort::Relevance && query.text.is_empty());
+        keep_page(&mut hits, search.offset, search.limit, |a, b| {
+            let names = || {
+                if by_name {
+                    a.row.name.cmp(&b.row.name)
+                } else {
+                    Ordering::Equal
+                }
+            };
+            a.rank
+                .cmp(&b.rank)
+                .then_with(names)
+                .then_with(|| a.row.id.cmp(&b.row.id))
+        });
+        let mut counts: Vec<Count> = (self.labels.values.iter().zip(counts))
+            .filter(|((_, value), count)| *count > 0 && !value.is_empty())
+            .map(|((facet, value), count)| Count {
+                facet: *facet,
+                value,
+                count,
+            })
+            .collect();
+        counts.sort_unstable_by_key(|count| (count.facet, Reverse(count.count), count.value));
+        Ok(Results {
+            total,
+            ids: hits.into_iter().map(|hit| &hit.row.id).collect(),
+            counts,
+            highlighter,
+        })
+    }
+}

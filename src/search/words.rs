@@ -1,0 +1,155 @@
+//! How text becomes words, the same way for templates and for queries.
+
+use std::{borrow::Cow, ops::Range};
+
+use frostem::{Algorithm, Stemmer};
+use tantivy::tokenizer::{AsciiFoldingFilter, RawTokenizer, TextAnalyzer};
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
+/// Longer words are cut to this many characters.
+const MAX_WORD_CHARS: usize = 64;
+
+/// Scripts that put no space between words, or join endings to them. They are matched by pairs
+/// of characters.
+pub(super) fn is_unspaced(c: char) -> bool {
+    matches!(c,
+        '\u{0e00}'..='\u{0eff}' // Thai, Lao
+        | '\u{3005}'..='\u{3007}' | '\u{3040}'..='\u{30ff}' | '\u{ff66}'..='\u{ff9f}' // kana
+        | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}' // Han
+        | '\u{1100}'..='\u{11ff}' | '\u{ac00}'..='\u{d7af}') // Hangul
+}
+
+/// Where the words of `text` lie. A run of an unspaced script is one word.
+pub(super) fn spans(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut chars = text.char_indices().peekable();
+    std::iter::from_fn(move || {
+        let (start, first) = chars.find(|(_, c)| c.is_alphanumeric())?;
+        let continues = |&(_, c): &(usize, char)| match c.is_alphanumeric() {
+            true => is_unspaced(c) == is_unspaced(first),
+            false => !c.is_ascii() && is_combining_mark(c),
+        };
+        while chars.next_if(continues).is_some() {}
+        Some(start..chars.peek().map_or(text.len(), |&(end, _)| end))
+    })
+}
+
+/// A word without its case, accents or width.
+pub(super) fn fold(word: &str) -> String {
+    if word.is_ascii() {
+        return word[..word.len().min(MAX_WORD_CHARS)].to_ascii_lowercase();
+    }
+    let is_accent = |c: &char| matches!(c, '\u{300}'..='\u{36f}');
+    let bare = word.nfkd().filter(|c| !is_accent(c) && !c.is_whitespace());
+    let lower = bare.flat_map(char::to_lowercase).nfc();
+    if word.starts_with(is_unspaced) {
+        return lower.collect();
+    }
+    // Letters such as ø, ł and ß have no decomposition.
+    let lower: String = lower.take(MAX_WORD_CHARS).collect();
+    let folder = TextAnalyzer::builder(RawTokenizer::default()).filter(AsciiFoldingFilter);
+    let mut folder = folder.build();
+    let mut folded = folder.token_stream(&lower);
+    let folded = folded.next().map(|token| token.text.replace('ς', "σ"));
+    folded.unwrap_or_default()
+}
+
+pub(super) fn words(text: &str) -> impl Iterator<Item = String> {
+    spans(text)
+        .map(|span| fold(&text[span]))
+        .filter(|word| !word.is_empty())
+}
+
+/// Each run of `length` characters in `word`.
+pub(super) fn grams(word: &str, length: usize) -> impl Iterator<Item = &str> {
+    let bounds = || word.char_indices().map(|(at, _)| at).chain([word.len()]);
+    bounds()
+        .zip(bounds().skip(length))
+        .map(|(start, end)| &word[start..end])
+}
+
+pub(super) fn stem(word: &str) -> Cow<'_, str> {
+    match Stemmer::new(Algorithm::English).stem(word) {
+        // Snowball leaves "tracker" and "scraper" apart from "tracking" and "scraping".
+        stem if stem.len() > 6 && stem.ends_with("er") => {
+            let verb = format!("{}ing", &stem[..stem.len() - 2]);
+            Cow::Owned(Stemmer::new(Algorithm::English).stem(&verb).into_owned())
+        }
+        stem => stem,
+    }
+}
+
+/// Words that say nothing about which connector is meant.
+pub(super) fn is_filler(word: &str) -> bool {
+    const FILLERS: [&str; 36] = [
+        "a",
+        "an",
+        "and",
+        "are",
+        "as",
+        "at",
+        "by",
+        "can",
+        "do",
+        "for",
+        "from",
+        "how",
+        "i",
+        "in",
+        "into",
+        "is",
+        "it",
+        "me",
+        "my",
+        "of",
+        "on",
+        "or",
+        "our",
+        "that",
+        "the",
+        "this",
+        "to",
+        "via",
+        "want",
+        "with",
+        "your",
+        "connector",
+        "connectors",
+        "mcp",
+        "server",
+        "servers",
+    ];
+    FILLERS.contains(&word)
+}
+
+/// The terms of the `keys` field, which match a whole value.
+pub(super) mod key {
+    const MAX_CHARS: usize = 255;
+
+    fn marked(mark: char, text: impl Iterator<Item = char>) -> String {
+        let text = text.filter(|c| !c.is_whitespace()).take(MAX_CHARS);
+        [mark].into_iter().chain(text).collect()
+    }
+
+    /// With its punctuation, which is all that tells "C++" from "C#".
+    pub(in crate::search) fn spelling(name: &str) -> String {
+        marked('"', name.chars().flat_map(char::to_lowercase))
+    }
+
+    pub(in crate::search) fn name(name: &str) -> String {
+        marked('=', super::words(name).collect::<String>().chars())
+    }
+
+    /// A host, a domain, an account or a template's id.
+    pub(in crate::search) fn address(address: &str) -> String {
+        marked('@', address.chars().flat_map(char::to_lowercase))
+    }
+}
+
+/// The label that names a host's owner: `notion` in `mcp.notion.com` and in `notion.co.uk`.
+pub(super) fn owner_label(host: &str) -> &str {
+    let mut labels = host.rsplit('.').skip(1);
+    match (labels.next(), labels.next()) {
+        (Some("co" | "com" | "org" | "net" | "gov" | "ac"), Some(owner)) => owner,
+        (owner, _) => owner.unwrap_or(host),
+    }
+}

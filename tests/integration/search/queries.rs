@@ -1,0 +1,222 @@
+//! What typed text finds, and in what order.
+
+use proptest::prelude::*;
+use seedrack::search::{Facet, Listing, Search, Sort};
+
+use super::{Shelf, first_ten, listing, position};
+
+fn listings() -> Vec<Listing> {
+    let rows = [
+        (
+            "GitHub",
+            "api.githubcopilot.example",
+            "Issues and pull requests",
+        ),
+        (
+            "GitHub Actions Insights",
+            "mcp.insights.example",
+            "GitHub GitHub GitHub runs",
+        ),
+        (
+            "Google Drive",
+            "drive.google.example",
+            "Find and read files",
+        ),
+        (
+            "Google Cloud BigQuery",
+            "bq.google.example",
+            "Run SQL on a warehouse",
+        ),
+        (
+            "Salesforce",
+            "{mcpUrl}",
+            "Accounts and opportunities in your CRM",
+        ),
+        ("Košík Straße", "mcp.kosik.example", "Épicerie en ligne"),
+        (
+            "電気・ガス比較",
+            "denki.example",
+            "電気料金プランを比較します",
+        ),
+        ("C++", "cpp.example", "Reference pages"),
+        ("C#", "csharp.example", "Reference pages"),
+        ("Harvester", "harvest.example", "Web scraping at scale"),
+    ];
+    let rows = rows.iter().enumerate();
+    let mut listings: Vec<_> = rows
+        .map(|(n, (name, host, summary))| listing(n, name, host, summary))
+        .collect();
+    listings[2].tags = vec!["storage".to_owned()];
+    listings[2].category = "Productivity".to_owned();
+    listings[3].auth = "secret";
+    listings[4].publisher = "Tidewater Labs".to_owned();
+    listings[9].guide = format!(
+        "{} Obey robots.txt and throttle.",
+        "filler words ".repeat(5000)
+    );
+    listings
+}
+
+#[test]
+fn each_way_of_asking_finds_the_template_first() {
+    let listings = listings();
+    let shelf = Shelf::of(&listings);
+    let space = listings[4].id.space.to_string();
+    let link = format!("https://gateway.example{}", listings[3].id.web_path());
+    for (query, name) in [
+        ("github", "GitHub"),
+        ("git hub", "GitHub"),
+        ("github mcp server", "GitHub"),
+        ("https://api.githubcopilot.example/mcp/", "GitHub"),
+        ("googledrive", "Google Drive"),
+        ("google dr", "Google Drive"),
+        ("gogle drive", "Google Drive"),
+        ("storage", "Google Drive"),
+        ("productivity", "Google Drive"),
+        ("big query", "Google Cloud BigQuery"),
+        (&link, "Google Cloud BigQuery"),
+        ("salesf", "Salesforce"),
+        ("salesfroce", "Salesforce"),
+        ("salsefroce", "Salesforce"),
+        ("saelsf", "Salesforce"),
+        ("ＳＡＬＥＳＦＯＲＣＥ", "Salesforce"),
+        ("opportunity", "Salesforce"),
+        ("tidewater", "Salesforce"),
+        (&space, "Salesforce"),
+        ("kosik strasse", "Košík Straße"),
+        ("epicerie", "Košík Straße"),
+        ("e\u{301}picerie", "Košík Straße"),
+        ("kosik.example", "Košík Straße"),
+        ("ガス", "電気・ガス比較"),
+        ("料金", "電気・ガス比較"),
+        ("電", "電気・ガス比較"),
+        ("c++", "C++"),
+        ("c#", "C#"),
+        ("webscraping", "Harvester"),
+        ("scraper", "Harvester"),
+        ("throttle", "Harvester"),
+    ] {
+        assert_eq!(shelf.find(query).first(), Some(&name), "{query}");
+    }
+}
+
+#[test]
+fn text_that_matches_nothing_finds_nothing() {
+    let shelf = Shelf::of(&listings());
+    for query in [
+        "zzzqqq",
+        "???",
+        "mcp.unknown.example",
+        "github_0123456789abcdef",
+    ] {
+        assert_eq!(shelf.find(query), [""; 0], "{query}");
+    }
+}
+
+#[test]
+fn facets_count_the_filtered_results() {
+    let shelf = Shelf::of(&listings());
+    let snapshot = shelf.index.snapshot();
+    let mut search = first_ten("google");
+    let results = snapshot.search(&search).unwrap();
+    let counts: Vec<_> = results
+        .counts_of(Facet::Auth)
+        .map(|c| (c.value, c.count))
+        .collect();
+    assert_eq!(counts, [("oauth", 1), ("secret", 1)]);
+    search.filters = vec![(Facet::Category, "PRODUCTIVITY")];
+    assert_eq!(shelf.run(&search), ["Google Drive"]);
+    search.filters.push((Facet::Auth, "no such method"));
+    assert_eq!(snapshot.search(&search).unwrap().total, 0);
+}
+
+#[test]
+fn what_seedrack_checked_orders_equal_matches() {
+    let mut listings: Vec<_> = (0..5)
+        .map(|n| listing(n, &format!("Ledger {n}"), "a.example", ""))
+        .collect();
+    listings[0].deprecated = true;
+    listings[1].probe = Some(("unreachable", false));
+    listings[3].probe = Some(("reachable", true));
+    listings[4].verified_domain = Some("ledger.example".to_owned());
+    let shelf = Shelf::of(&listings);
+    assert_eq!(
+        shelf.find("ledger"),
+        ["Ledger 4", "Ledger 3", "Ledger 2", "Ledger 1", "Ledger 0"]
+    );
+}
+
+#[test]
+fn pages_join_up_in_every_order() {
+    let shelf = Shelf::of(&listings());
+    for sort in [Sort::Relevance, Sort::Name, Sort::Updated, Sort::Newest] {
+        let page = |offset, limit| {
+            shelf.run(&Search {
+                sort,
+                offset,
+                limit,
+                ..Search::default()
+            })
+        };
+        let pages: Vec<_> = (0..5).flat_map(|number| page(number * 3, 3)).collect();
+        assert_eq!(pages, page(0, 100));
+        assert_eq!(pages.len(), 10);
+    }
+    assert_eq!(
+        shelf.run(&Search {
+            sort: Sort::Newest,
+            ..first_ten("")
+        })[0],
+        "Harvester"
+    );
+}
+
+#[test]
+fn matched_words_are_highlighted() {
+    let shelf = Shelf::of(&listings());
+    for (query, text, marked) in [
+        ("salesfroce", "The Salesforce CRM", vec!["Salesforce"]),
+        ("googledrive", "Google Drive files", vec!["Google Drive"]),
+        ("git hub issue", "GitHub issues", vec!["GitHub", "issues"]),
+        ("epicerie", "Une Épicerie", vec!["Épicerie"]),
+        ("電気料金", "今の電気料金を", vec!["電気料金"]),
+    ] {
+        let highlighter = shelf
+            .index
+            .snapshot()
+            .search(&first_ten(query))
+            .unwrap()
+            .highlighter;
+        let ranges = highlighter.ranges(text).into_iter();
+        assert_eq!(ranges.map(|range| &text[range]).collect::<Vec<_>>(), marked);
+    }
+}
+
+#[test]
+fn any_text_is_a_query_and_history_leaves_no_trace() {
+    let listings = listings();
+    let fresh = Shelf::of(&listings);
+    let mut edited = Shelf::of(&[listing(
+        99,
+        "Google Reference",
+        "gone.example",
+        "GitHub pages",
+    )]);
+    listings
+        .iter()
+        .rev()
+        .chain(&listings[..3])
+        .for_each(|one| edited.add(std::slice::from_ref(one)));
+    edited.index.remove(&listing(99, "", "", "").id);
+    edited.index.commit(position(99)).unwrap();
+
+    let text =
+        r#"((?i:git|hub|google|refrence|pages|c|電気|hm://|https://|[.:/"*()~^-]| | |\PC)){0,24}"#;
+    let mut runner = proptest::test_runner::TestRunner::deterministic();
+    let outcome = runner.run(&text, |query| {
+        prop_assert_eq!(fresh.find(&query), edited.find(&query));
+        Ok(())
+    });
+    outcome.unwrap();
+    assert_eq!(fresh.find(&"github ".repeat(10_000))[0], "GitHub");
+}
