@@ -170,7 +170,7 @@ impl Index {
         document.add_text(self.fields.id, listing.id.to_string());
         document.add_text(self.fields.row, serde_json::to_string(&listing.row())?);
         document.add_text(self.fields.words, words.spelled_out());
-        document.add_text(self.fields.stems, words.stemmed().spelled_out());
+        document.add_text(self.fields.stems, listing.stems(&words).spelled_out());
         document.add_text(self.fields.keys, listing.keys().spelled_out());
         self.remove(&listing.id);
         self.writer.add_document(document)?;

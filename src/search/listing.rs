@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::words::{self, fold, grams, is_filler, is_unspaced, key, owner_label, stem};
+use super::words::{self, fold, grams, is_filler, is_unspaced, key, owner_label, phrase, stem};
 use crate::seed::{DocId, Timestamp};
 
 /// Words past these counts weigh as little as the guide's, so stuffing a field gains nothing.
@@ -140,14 +140,6 @@ impl Impacts {
         }
     }
 
-    pub(super) fn stemmed(&self) -> Self {
-        let mut stems = Self::default();
-        self.0
-            .iter()
-            .for_each(|(word, &impact)| stems.raise(&stem(word), impact));
-        stems
-    }
-
     /// Each term, as often as its impact.
     pub(super) fn spelled_out(&self) -> String {
         let repeated = self.0.iter().flat_map(|(term, &impact)| {
@@ -188,6 +180,23 @@ impl Listing {
         });
         impacts.name(&self.name);
         impacts
+    }
+
+    /// The stems of those `words` that are not their own stem, and the summary's phrases.
+    pub(super) fn stems(&self, words: &Impacts) -> Impacts {
+        let mut stems = Impacts::default();
+        for (word, &impact) in &words.0 {
+            let stem = stem(word);
+            if stem != *word {
+                stems.raise(&stem, impact);
+            }
+        }
+        let summary = words::words(&self.summary).take(SUMMARY_WORDS);
+        let summary: Vec<String> = summary.filter(|word| !is_filler(word)).collect();
+        for (place, pair) in summary.windows(2).enumerate() {
+            stems.raise(&phrase(&pair[0], &pair[1]), if place < 8 { 10 } else { 8 });
+        }
+        stems
     }
 
     pub(super) fn keys(&self) -> Impacts {

@@ -11,13 +11,13 @@ use super::{
     query::{MAX_WORDS, Query, Word},
     snapshot::Dictionary::{self, Keys, Stems, Words},
     spelling::Slip,
-    words::{is_filler, is_unspaced, key, stem},
+    words::{is_filler, is_unspaced, key, phrase, stem},
 };
 
 /// A result holds at least this share of the weight of the words that the best result holds.
 const LEAST_SHARE: f32 = 0.5;
 /// Lifts an exact name above any sum of words.
-const EXACT_NAME: f32 = 1e5;
+const EXACT_NAME: f32 = 1e6;
 /// Strengths are impacts in eighths, so that a factor on a small impact is not rounded away.
 const EIGHTHS: f32 = 8.0;
 
@@ -114,7 +114,7 @@ impl Matcher<'_> {
             let (left, right) = word.text.split_at(cut);
             let mut halves = [self.no_matches(word.group), self.no_matches(word.group)];
             if self.look_up(&mut halves[0], Words, left, 1.0)?
-                && self.look_up(&mut halves[1], Stems, &stem(right), 1.0)?
+                && self.look_up(&mut halves[1], Words, right, 1.0)?
                 && halves[0]
                     .docs
                     .iter()
@@ -152,7 +152,12 @@ impl Matcher<'_> {
         let word = &words[at];
         let text = &word.text;
         let mut matches = self.no_matches(word.group);
-        let known = self.look_up(&mut matches, Stems, &stem(text), 1.0)?;
+        let known = self.look_up(&mut matches, Words, text, 1.0)?;
+        let stem = stem(text);
+        self.look_up(&mut matches, Stems, &stem, 0.8)?;
+        if stem != *text {
+            self.look_up(&mut matches, Words, &stem, 0.8)?;
+        }
         self.highlighter.words.push(text.clone());
         if text.starts_with(is_unspaced) {
             self.found.push(matches);
@@ -163,6 +168,7 @@ impl Matcher<'_> {
             let Some([left, right]) = words.get(start..end) else {
                 continue;
             };
+            self.look_up(&mut matches, Stems, &phrase(&left.text, &right.text), 1.0)?;
             let joined = format!("{}{}", left.text, right.text);
             if self.look_up(&mut matches, Words, &joined, 1.0)? {
                 joins = true;
@@ -225,20 +231,21 @@ impl Matcher<'_> {
                 if held.trailing_zeros() as usize != first {
                     continue;
                 }
-                let (mut weight, mut score) = (0.0, 0.0);
+                let (mut count, mut weight, mut score) = (0.0, 0.0, 0.0);
                 for at in (first..words.len()).filter(|&at| held & groups[at] == groups[at]) {
+                    count += 1.0;
                     weight += weights[at];
                     score += weights[at] * f32::from(strength(at));
                 }
                 most = most.max(weight);
-                scored.push((doc, weight, score));
+                // Holding one more of the words counts for more than where the others stand.
+                scored.push((doc, weight, score * count));
             }
         }
         let kept = scored
             .into_iter()
             .filter(|&(_, weight, _)| weight > 0.0 && weight >= most * LEAST_SHARE);
-        kept.map(|(doc, weight, score)| (doc, score * (weight / most).powi(2)))
-            .collect()
+        kept.map(|(doc, _, score)| (doc, score)).collect()
     }
 }
 

@@ -78,6 +78,11 @@ pub(super) fn stem(word: &str) -> Cow<'_, str> {
     }
 }
 
+/// The term for two words side by side.
+pub(super) fn phrase(first: &str, second: &str) -> String {
+    format!("{}+{}", stem(first), stem(second))
+}
+
 /// Words that say nothing about which connector is meant.
 pub(super) fn is_filler(word: &str) -> bool {
     const FILLERS: [&str; 36] = [
