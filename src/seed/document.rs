@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attributes, Value};
+use super::{Attributes, Value, value::size_of_attributes};
 
 /// What replaying a version gives, and what a file becomes before it is signed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -51,6 +51,16 @@ pub struct Block {
 }
 
 impl Block {
+    /// Roughly the bytes that it takes in memory, without its children.
+    pub(super) fn size(&self) -> usize {
+        let annotations = self.annotations.iter().map(|mark| {
+            let offsets = size_of::<i32>() * (mark.starts.len() + mark.ends.len());
+            size_of::<Annotation>() + mark.kind.len() + mark.link.len() + offsets + size_of_attributes(&mark.attributes)
+        });
+        let texts = [&self.id, &self.kind, &self.text, &self.link].map(String::len);
+        size_of::<Self>() + texts.into_iter().chain(annotations).sum::<usize>() + size_of_attributes(&self.attributes)
+    }
+
     /// An attribute, if it is text.
     pub fn attribute(&self, key: &str) -> Option<&str> {
         self.attributes.get(key).and_then(Value::as_text)

@@ -1,18 +1,38 @@
 //! The Seed Hypermedia protocol, with no I/O.
 
 mod address;
+mod authority;
+mod blob;
+mod blob_set;
+mod car;
 mod cid;
 mod document;
+mod draft;
+mod edit;
 mod principal;
+pub mod proof;
+mod replay;
+mod resolve;
+mod signing;
 mod text_form;
 mod time;
 mod value;
 mod version;
 
 pub use address::{AddressError, DocId, DocPath, DocUrl};
+pub use authority::Writers;
+pub use blob::{
+    Blob, BlobError, Capability, Change, Comment, CommentId, MAX_BLOB_BYTES, Redirect, Ref, Role,
+    Signed,
+};
+pub use blob_set::BlobSet;
 pub use cid::{Cid, CidError, HashKind};
 pub use document::{Annotation, Block, Document};
+pub use draft::{Draft, DraftError, Revision};
 pub use principal::{Principal, PrincipalError};
+pub use replay::{ReplayError, Replayed, Replayer};
+pub use resolve::{PathState, Published, RefFault, Resolution, ref_order};
+pub use signing::{MnemonicError, Remark, SigningKey};
 pub use time::Timestamp;
 pub use value::{Attributes, Value};
 pub use version::{Version, VersionError};

@@ -21,6 +21,17 @@ pub enum Value {
 }
 
 impl Value {
+    /// Roughly the bytes that it takes in memory.
+    pub(super) fn size(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::Text(text) => text.len(),
+                Self::Map(map) => size_of_attributes(map),
+                Self::List(items) => items.iter().map(Self::size).sum(),
+                _ => 0,
+            }
+    }
+
     pub fn as_text(&self) -> Option<&str> {
         match self {
             Self::Text(text) => Some(text),
@@ -40,4 +51,8 @@ impl From<&str> for Value {
     fn from(text: &str) -> Self {
         Self::Text(text.to_owned())
     }
+}
+
+pub(super) fn size_of_attributes(attributes: &Attributes) -> usize {
+    attributes.iter().map(|(key, value)| key.len() + value.size()).sum()
 }

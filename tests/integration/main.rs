@@ -1,4 +1,6 @@
 //! Tests through real parts. They share one binary, because linking is slow.
-#![allow(clippy::unwrap_used)]
+#![expect(clippy::unwrap_used, reason = "a test that panics has failed, which is the point")]
 
+mod drafts;
 mod search;
+mod vectors;

@@ -1,0 +1,113 @@
+//! `QueryDocuments`: the documents that a gateway says it holds.
+
+use serde::{Deserialize, Serialize, de::IgnoredAny};
+use serde_json::value::RawValue;
+
+use super::{Gateway, GatewayError, Pager, paging::readable};
+use crate::seed::{DocId, DocPath, Principal, Value, Version};
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum DocumentFilter {
+    And { filters: Vec<DocumentFilter> },
+    Or { filters: Vec<DocumentFilter> },
+    Exists { key: &'static str },
+    SpaceMatch { space: Principal },
+    PathMatch { path: DocPath },
+}
+
+/// The few attributes of a gateway's rendering that say whether a document is worth fetching.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Hints {
+    executor: Option<IgnoredAny>,
+    schema: Option<Value>,
+    children_schema: Option<Value>,
+}
+
+impl Hints {
+    pub fn has_executor(&self) -> bool {
+        self.executor.is_some()
+    }
+
+    pub fn schema(&self) -> Option<&str> {
+        self.schema.as_ref()?.as_text()
+    }
+
+    pub fn children_schema(&self) -> Option<&str> {
+        self.children_schema.as_ref()?.as_text()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub id: DocId,
+    pub version: Option<Version>,
+    pub hints: Hints,
+    pub has_comments: bool,
+    /// Differs whenever the document gains a Ref, or a comment comes, changes or goes.
+    pub state: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Request<'a> {
+    filter: &'a DocumentFilter,
+    page_size: usize,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    page_token: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Reply {
+    documents: Option<Vec<Box<RawValue>>>,
+    next_page_token: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Listed {
+    account: Principal,
+    path: Option<DocPath>,
+    metadata: Option<Hints>,
+    version: Option<String>,
+    generation_info: Option<Value>,
+    activity_summary: Option<Activity>,
+    redirect_info: Option<IgnoredAny>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Activity {
+    comment_count: Option<Value>,
+    latest_comment_id: Option<Value>,
+    latest_comment_time: Option<Value>,
+}
+
+impl Gateway {
+    /// The next page of matches. An older gateway gives [`GatewayError::NotFound`].
+    pub async fn documents(&self, filter: &DocumentFilter, pager: &mut Pager) -> Result<Option<Vec<Row>>, GatewayError> {
+        let fetch = |page_token, page_size| async move {
+            let reply: Reply = self.post("QueryDocuments", &Request { filter, page_size, page_token }).await?;
+            let rows = readable(reply.documents).filter_map(Listed::into_row);
+            Ok((rows.collect(), reply.next_page_token.unwrap_or_default()))
+        };
+        pager.next(fetch).await
+    }
+}
+
+impl Listed {
+    /// A republished path holds no document of its own.
+    fn into_row(self) -> Option<Row> {
+        let Activity { comment_count, latest_comment_id, latest_comment_time } = self.activity_summary.unwrap_or_default();
+        let state = (&self.version, self.generation_info, &comment_count, latest_comment_id, latest_comment_time);
+        self.redirect_info.is_none().then(|| Row {
+            id: DocId { space: self.account, path: self.path.unwrap_or_default() },
+            state: format!("{state:?}"),
+            version: self.version.as_deref().and_then(|version| version.parse().ok()),
+            hints: self.metadata.unwrap_or_default(),
+            has_comments: comment_count.as_ref().is_some_and(|count| *count != Value::Integer(0)),
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! Single questions to a gateway, and publishing.
+
+use ipld_core::ipld::Ipld;
+use serde::{Deserialize, Serialize, de::IgnoredAny};
+use serde_json::value::RawValue;
+
+use super::{Gateway, GatewayError, events::IdObject, paging::readable};
+use crate::seed::{Blob, Cid, DocId, Principal};
+
+/// What a gateway says that a path holds. No proof of it can be had.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Claim {
+    Document,
+    Deleted,
+    /// With the target, if it is an address that Seedrack can hold.
+    Redirect(Option<DocId>),
+    Private,
+    /// "Not found", or an error. It says nothing.
+    Unknown,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Resource {
+    #[serde(rename = "type")]
+    kind: String,
+    redirect_target: Option<Box<RawValue>>,
+    message: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Listing {
+    #[serde(alias = "changes", alias = "capabilities")]
+    items: Option<Vec<Box<RawValue>>>,
+}
+
+#[derive(Deserialize)]
+struct Item {
+    id: Cid,
+    delegate: Option<Principal>,
+}
+
+#[derive(Serialize)]
+struct Upload {
+    blobs: Vec<UploadedBlob>,
+}
+
+#[derive(Serialize)]
+struct UploadedBlob {
+    cid: Cid,
+    data: Ipld,
+}
+
+impl Gateway {
+    pub async fn claim(&self, id: &DocId) -> Result<Claim, GatewayError> {
+        let resource: Resource = match self.get("Resource", &[("id", &id.to_string())]).await {
+            Err(GatewayError::NotFound) => return Ok(Claim::Unknown),
+            Err(GatewayError::Refused("permission_denied")) => return Ok(Claim::Private),
+            reply => reply?,
+        };
+        let denied = resource.message.is_some_and(|text| text.starts_with("[permission_denied]"));
+        Ok(match resource.kind.as_str() {
+            "document" => Claim::Document,
+            "tombstone" => Claim::Deleted,
+            "redirect" => {
+                let target = readable::<IdObject>(resource.redirect_target.map(|raw| vec![raw])).next();
+                Claim::Redirect(target.map(|target| target.id))
+            }
+            "error" if denied => Claim::Private,
+            _ => Claim::Unknown,
+        })
+    }
+
+    /// The Capabilities that a space's owner is said to have signed for a path, with their delegates.
+    pub async fn capabilities(&self, id: &DocId) -> Result<Vec<(Cid, Principal)>, GatewayError> {
+        let items = self.list("ListCapabilities", id).await?;
+        Ok(items.filter_map(|item| Some((item.id, item.delegate?))).collect())
+    }
+
+    /// The Changes that a document is said to consist of, so that a long chain can be fetched at once.
+    pub async fn changes(&self, id: &DocId) -> Result<Vec<Cid>, GatewayError> {
+        Ok(self.list("ListChanges", id).await?.map(|item| item.id).collect())
+    }
+
+    /// Sends blobs in order. Success means stored, not visible.
+    pub async fn publish(&self, blobs: &[Blob]) -> Result<(), GatewayError> {
+        let uploaded = |blob: &Blob| UploadedBlob { cid: blob.cid(), data: blob.bytes().to_vec().into() };
+        let upload = Upload { blobs: blobs.iter().map(uploaded).collect() };
+        self.post::<IgnoredAny>("PublishBlobs", &upload).await.map(drop)
+    }
+
+    async fn list(&self, key: &str, id: &DocId) -> Result<impl Iterator<Item = Item> + use<>, GatewayError> {
+        let listing: Listing = self.get(key, &[("targetId", &id.to_string())]).await?;
+        Ok(readable(listing.items))
+    }
+}

@@ -1,0 +1,17 @@
+//! The HTTP client for a Seed gateway. It gives hints and bytes, and none of it is trusted.
+
+mod documents;
+mod error;
+mod events;
+mod lookups;
+mod paging;
+mod transport;
+mod url;
+
+pub use documents::{DocumentFilter, Hints, Row};
+pub use error::GatewayError;
+pub use events::{Event, EventKind, EventQuery};
+pub use lookups::Claim;
+pub use paging::Pager;
+pub use transport::{Gateway, Options, client_builder, read_limited};
+pub use url::GatewayUrl;
