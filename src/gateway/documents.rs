@@ -87,9 +87,14 @@ struct Activity {
 
 impl Gateway {
     /// The next page of matches. An older gateway gives [`GatewayError::NotFound`].
-    pub async fn documents(&self, filter: &DocumentFilter, pager: &mut Pager) -> Result<Option<Vec<Row>>, GatewayError> {
+    pub async fn documents(
+        &self,
+        filter: &DocumentFilter,
+        pager: &mut Pager,
+    ) -> Result<Option<Vec<Row>>, GatewayError> {
         let fetch = |page_token, page_size| async move {
-            let reply: Reply = self.post("QueryDocuments", &Request { filter, page_size, page_token }).await?;
+            let reply: Reply =
+                self.post("QueryDocuments", &Request { filter, page_size, page_token }).await?;
             let rows = readable(reply.documents).filter_map(Listed::into_row);
             Ok((rows.collect(), reply.next_page_token.unwrap_or_default()))
         };
@@ -100,8 +105,15 @@ impl Gateway {
 impl Listed {
     /// A republished path holds no document of its own.
     fn into_row(self) -> Option<Row> {
-        let Activity { comment_count, latest_comment_id, latest_comment_time } = self.activity_summary.unwrap_or_default();
-        let state = (&self.version, self.generation_info, &comment_count, latest_comment_id, latest_comment_time);
+        let Activity { comment_count, latest_comment_id, latest_comment_time } =
+            self.activity_summary.unwrap_or_default();
+        let state = (
+            &self.version,
+            self.generation_info,
+            &comment_count,
+            latest_comment_id,
+            latest_comment_time,
+        );
         self.redirect_info.is_none().then(|| Row {
             id: DocId { space: self.account, path: self.path.unwrap_or_default() },
             state: format!("{state:?}"),

@@ -62,7 +62,11 @@ struct Target {
 
 impl Gateway {
     /// The next page of events, latest arrival first.
-    pub async fn events(&self, query: EventQuery<'_>, pager: &mut Pager) -> Result<Option<Vec<Event>>, GatewayError> {
+    pub async fn events(
+        &self,
+        query: EventQuery<'_>,
+        pager: &mut Pager,
+    ) -> Result<Option<Vec<Event>>, GatewayError> {
         let names = query.kinds.iter().map(|kind| match kind {
             EventKind::Ref => "Ref",
             EventKind::Comment => "comment/target",
@@ -71,7 +75,8 @@ impl Gateway {
         let resource = &query.document.map(resource_pattern);
         let fetch = |token: String, size: usize| async move {
             let size = size.to_string();
-            let mut parameters = vec![("order", "observed"), ("pageSize", &*size), ("filterEventType", types)];
+            let mut parameters =
+                vec![("order", "observed"), ("pageSize", &*size), ("filterEventType", types)];
             parameters.extend(resource.as_deref().map(|pattern| ("filterResource", pattern)));
             parameters.extend((!token.is_empty()).then_some(("pageToken", &*token)));
             let reply: Reply = self.get("ListEvents", &parameters).await?;

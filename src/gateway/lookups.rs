@@ -64,7 +64,8 @@ impl Gateway {
             "document" => Claim::Document,
             "tombstone" => Claim::Deleted,
             "redirect" => {
-                let target = readable::<IdObject>(resource.redirect_target.map(|raw| vec![raw])).next();
+                let target =
+                    readable::<IdObject>(resource.redirect_target.map(|raw| vec![raw])).next();
                 Claim::Redirect(target.map(|target| target.id))
             }
             "error" if denied => Claim::Private,
@@ -85,12 +86,17 @@ impl Gateway {
 
     /// Sends blobs in order. Success means stored, not visible.
     pub async fn publish(&self, blobs: &[Blob]) -> Result<(), GatewayError> {
-        let uploaded = |blob: &Blob| UploadedBlob { cid: blob.cid(), data: blob.bytes().to_vec().into() };
+        let uploaded =
+            |blob: &Blob| UploadedBlob { cid: blob.cid(), data: blob.bytes().to_vec().into() };
         let upload = Upload { blobs: blobs.iter().map(uploaded).collect() };
         self.post::<IgnoredAny>("PublishBlobs", &upload).await.map(drop)
     }
 
-    async fn list(&self, key: &str, id: &DocId) -> Result<impl Iterator<Item = Item> + use<>, GatewayError> {
+    async fn list(
+        &self,
+        key: &str,
+        id: &DocId,
+    ) -> Result<impl Iterator<Item = Item> + use<>, GatewayError> {
         let listing: Listing = self.get(key, &[("targetId", &id.to_string())]).await?;
         Ok(readable(listing.items))
     }

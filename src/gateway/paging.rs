@@ -20,7 +20,12 @@ pub struct Pager {
 
 impl Pager {
     pub fn new(page_size: usize) -> Self {
-        Self { token: Some(String::new()), size: page_size, seen: HashSet::new(), empty_in_a_row: 0 }
+        Self {
+            token: Some(String::new()),
+            size: page_size,
+            seen: HashSet::new(),
+            empty_in_a_row: 0,
+        }
     }
 
     pub fn resize(&mut self, page_size: usize) {
@@ -29,7 +34,10 @@ impl Pager {
 
     /// `fetch` takes a token and a page size, and gives items and the next token. The result is
     /// `None` after the last page.
-    pub(super) async fn next<T, F>(&mut self, fetch: impl Fn(String, usize) -> F) -> Result<Option<Vec<T>>, GatewayError>
+    pub(super) async fn next<T, F>(
+        &mut self,
+        fetch: impl Fn(String, usize) -> F,
+    ) -> Result<Option<Vec<T>>, GatewayError>
     where
         F: Future<Output = Result<(Vec<T>, String), GatewayError>>,
     {
@@ -41,7 +49,9 @@ impl Pager {
         let (items, next) = loop {
             match fetch(token.clone(), self.size).await {
                 // A few large documents must not hide the rest of their page.
-                Err(GatewayError::TooLarge(_)) if self.size > 1 => self.size = self.size.div_ceil(4),
+                Err(GatewayError::TooLarge(_)) if self.size > 1 => {
+                    self.size = self.size.div_ceil(4)
+                }
                 page => break page?,
             }
         };

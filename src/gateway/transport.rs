@@ -37,7 +37,11 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { connections: 16, blob_timeout: Duration::from_secs(10), api_timeout: Duration::from_secs(30) }
+        Self {
+            connections: 16,
+            blob_timeout: Duration::from_secs(10),
+            api_timeout: Duration::from_secs(30),
+        }
     }
 }
 
@@ -124,7 +128,11 @@ impl Gateway {
     /// The bytes that the gateway serves for a CID, not yet checked against it.
     pub async fn blob(&self, cid: Cid) -> Result<Bytes, GatewayError> {
         let url = self.url.join(&format!("/ipfs/{cid}"));
-        self.send(|| self.client.get(url.clone()).timeout(self.options.blob_timeout), MAX_BLOB_BYTES).await
+        self.send(
+            || self.client.get(url.clone()).timeout(self.options.blob_timeout),
+            MAX_BLOB_BYTES,
+        )
+        .await
     }
 
     pub(super) async fn get<T: DeserializeOwned>(
@@ -143,20 +151,30 @@ impl Gateway {
         input: &(impl Serialize + Sync),
     ) -> Result<T, GatewayError> {
         let url = self.url.join(&format!("/api/{key}"));
-        let body = Bytes::from(serde_ipld_dagcbor::to_vec(input).map_err(|_| GatewayError::Malformed)?);
-        let request = || self.client.post(url.clone()).header(header::CONTENT_TYPE, "application/cbor");
+        let body =
+            Bytes::from(serde_ipld_dagcbor::to_vec(input).map_err(|_| GatewayError::Malformed)?);
+        let request =
+            || self.client.post(url.clone()).header(header::CONTENT_TYPE, "application/cbor");
         self.call(|| request().body(body.clone())).await
     }
 
-    async fn call<T: DeserializeOwned>(&self, request: impl Fn() -> RequestBuilder) -> Result<T, GatewayError> {
-        let reply = self.send(|| request().timeout(self.options.api_timeout), MAX_REPLY_BYTES).await;
+    async fn call<T: DeserializeOwned>(
+        &self,
+        request: impl Fn() -> RequestBuilder,
+    ) -> Result<T, GatewayError> {
+        let reply =
+            self.send(|| request().timeout(self.options.api_timeout), MAX_REPLY_BYTES).await;
         if matches!(reply, Err(GatewayError::TimedOut)) {
             self.failures_in_a_row.fetch_add(1, Relaxed);
         }
         serde_json::from_slice(&reply?).map_err(|_| GatewayError::Malformed)
     }
 
-    async fn send(&self, request: impl Fn() -> RequestBuilder, limit: usize) -> Result<Bytes, GatewayError> {
+    async fn send(
+        &self,
+        request: impl Fn() -> RequestBuilder,
+        limit: usize,
+    ) -> Result<Bytes, GatewayError> {
         let mut attempt = 0;
         loop {
             attempt += 1;
@@ -202,7 +220,9 @@ impl Gateway {
             GatewayError::Status(500..) => (backoff, MAX_ATTEMPTS),
             GatewayError::Throttled { retry_after } => {
                 let wait = retry_after.unwrap_or_default().min(MAX_PAUSE);
-                if self.throttles_in_a_row.fetch_add(1, Relaxed) >= THROTTLES_THAT_PAUSE || wait > MAX_WAIT {
+                if self.throttles_in_a_row.fetch_add(1, Relaxed) >= THROTTLES_THAT_PAUSE
+                    || wait > MAX_WAIT
+                {
                     *self.paused_until.lock() = Instant::now() + wait;
                 }
                 (wait + backoff, if wait > MAX_WAIT { 0 } else { MAX_ATTEMPTS })

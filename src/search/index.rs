@@ -137,10 +137,7 @@ impl Index {
         writer.set_merge_policy(Box::new(NoMergePolicy));
         let mut index = Self {
             writer,
-            reader: index
-                .reader_builder()
-                .reload_policy(ReloadPolicy::Manual)
-                .try_into()?,
+            reader: index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?,
             fields: schema().1,
             revision,
             snapshot: Arc::default(),
@@ -160,8 +157,7 @@ impl Index {
     }
 
     pub fn remove(&self, id: &DocId) {
-        self.writer
-            .delete_term(Term::from_field_text(self.fields.id, &id.to_string()));
+        self.writer.delete_term(Term::from_field_text(self.fields.id, &id.to_string()));
     }
 
     pub fn put(&self, listing: &Listing) -> Result<(), SearchError> {
@@ -179,10 +175,7 @@ impl Index {
 
     pub fn commit(&mut self, position: Position) -> Result<(), SearchError> {
         let revision = position.revision;
-        let payload = Payload {
-            format: FORMAT,
-            position,
-        };
+        let payload = Payload { format: FORMAT, position };
         let mut commit = self.writer.prepare_commit()?;
         commit.set_payload(&serde_json::to_string(&payload)?);
         commit.commit()?;
@@ -204,11 +197,7 @@ impl Index {
             }
             smaller += segment.num_docs();
         }
-        let ids: Vec<_> = segments
-            .into_iter()
-            .take(merged)
-            .map(|segment| segment.id())
-            .collect();
+        let ids: Vec<_> = segments.into_iter().take(merged).map(|segment| segment.id()).collect();
         if !ids.is_empty() {
             self.writer.merge(&ids).wait()?;
         }
@@ -218,10 +207,7 @@ impl Index {
     fn reload(&mut self) -> Result<(), SearchError> {
         self.reader.reload()?;
         let searcher = self.reader.searcher();
-        self.snapshot = Arc::new(
-            self.snapshot
-                .advanced(searcher.segment_readers(), &self.fields)?,
-        );
+        self.snapshot = Arc::new(self.snapshot.advanced(searcher.segment_readers(), &self.fields)?);
         self.writer.garbage_collect_files().wait()?;
         Ok(())
     }

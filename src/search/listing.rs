@@ -27,22 +27,12 @@ pub enum Facet {
 }
 
 impl Facet {
-    pub const ALL: [Self; 6] = [
-        Self::Executor,
-        Self::Auth,
-        Self::Mode,
-        Self::Category,
-        Self::Probe,
-        Self::Verified,
-    ];
+    pub const ALL: [Self; 6] =
+        [Self::Executor, Self::Auth, Self::Mode, Self::Category, Self::Probe, Self::Verified];
 
     /// Values that differ only in case or outer space are one value.
     pub(super) fn value(text: &str) -> String {
-        text.trim()
-            .chars()
-            .take(80)
-            .flat_map(char::to_lowercase)
-            .collect()
+        text.trim().chars().take(80).flat_map(char::to_lowercase).collect()
     }
 }
 
@@ -98,18 +88,9 @@ impl Impacts {
 
     fn word(&mut self, word: &str, impact: u8) {
         if word.starts_with(is_unspaced) {
-            grams(word, 1)
-                .chain(grams(word, 2))
-                .for_each(|gram| self.raise(gram, impact));
+            grams(word, 1).chain(grams(word, 2)).for_each(|gram| self.raise(gram, impact));
         } else {
-            self.raise(
-                word,
-                if is_filler(word) {
-                    impact.div_ceil(4)
-                } else {
-                    impact
-                },
-            );
+            self.raise(word, if is_filler(word) { impact.div_ceil(4) } else { impact });
         }
     }
 
@@ -128,10 +109,7 @@ impl Impacts {
             for (place, run) in words.windows(length).enumerate() {
                 let share = (8 * length / words.len()) as u8;
                 if length == 1 || place == 0 || length <= 3 {
-                    self.word(
-                        &fold(&run.concat()),
-                        NAME_IMPACT + share + 2 * u8::from(place == 0),
-                    );
+                    self.word(&fold(&run.concat()), NAME_IMPACT + share + 2 * u8::from(place == 0));
                 }
             }
         }
@@ -154,9 +132,7 @@ fn camel_humps(word: &str) -> impl Iterator<Item = &str> {
     let pairs = word.chars().zip(word.char_indices().skip(1));
     let humps = pairs.filter(|(before, (_, c))| before.is_lowercase() && !c.is_lowercase());
     let ends = humps.map(|(_, (at, _))| at).chain([word.len()]);
-    ends.scan(0, |start, end| {
-        Some(&word[std::mem::replace(start, end)..end])
-    })
+    ends.scan(0, |start, end| Some(&word[std::mem::replace(start, end)..end]))
 }
 
 impl Listing {
@@ -207,10 +183,7 @@ impl Listing {
         keys.raise(&key::address(&self.id.space.to_string()), 1);
         keys.raise(&key::address(&self.id.space.short()), 1);
         let host = self.host.split(':').next().unwrap_or_default();
-        for host in [Some(host), self.verified_domain.as_deref()]
-            .into_iter()
-            .flatten()
-        {
+        for host in [Some(host), self.verified_domain.as_deref()].into_iter().flatten() {
             let parents = host.match_indices('.').map(|(dot, _)| &host[dot + 1..]);
             let domains = parents.take(8).filter(|parent| parent.contains('.'));
             domains.for_each(|domain| keys.raise(&key::address(domain), 22));

@@ -41,9 +41,7 @@ impl Matches {
 
     fn reaches_a_name(&self) -> bool {
         let least = NAME_IMPACT * EIGHTHS as u8 / 2;
-        self.docs
-            .iter()
-            .any(|&doc| self.strengths[doc as usize] >= least)
+        self.docs.iter().any(|&doc| self.strengths[doc as usize] >= least)
     }
 }
 
@@ -55,11 +53,7 @@ struct Matcher<'a> {
 
 impl Matcher<'_> {
     fn no_matches(&self, group: usize) -> Matches {
-        Matches {
-            group,
-            docs: Vec::new(),
-            strengths: vec![0; self.snapshot.slots()],
-        }
+        Matches { group, docs: Vec::new(), strengths: vec![0; self.snapshot.slots()] }
     }
 
     /// Adds the documents that have `term`, and says whether there were any.
@@ -85,17 +79,12 @@ impl Matcher<'_> {
         prefix: &str,
         factor: f32,
     ) -> io::Result<()> {
-        self.snapshot
-            .completions(dictionary, prefix, |doc, impact, length| {
-                let typed = prefix.len() as f32 / length as f32;
-                // A name that starts so is far likelier to be meant than some word of a summary.
-                let place = if impact >= NAME_IMPACT.into() {
-                    1.0
-                } else {
-                    0.6
-                };
-                into.add(doc, impact, factor * place * (0.75 + 0.25 * typed));
-            })
+        self.snapshot.completions(dictionary, prefix, |doc, impact, length| {
+            let typed = prefix.len() as f32 / length as f32;
+            // A name that starts so is far likelier to be meant than some word of a summary.
+            let place = if impact >= NAME_IMPACT.into() { 1.0 } else { 0.6 };
+            into.add(doc, impact, factor * place * (0.75 + 0.25 * typed));
+        })
     }
 
     fn correct(&mut self, into: &mut Matches, typed: &str, slip: Slip) -> io::Result<()> {
@@ -115,15 +104,10 @@ impl Matcher<'_> {
             let mut halves = [self.no_matches(word.group), self.no_matches(word.group)];
             if self.look_up(&mut halves[0], Words, left, 1.0)?
                 && self.look_up(&mut halves[1], Words, right, 1.0)?
-                && halves[0]
-                    .docs
-                    .iter()
-                    .any(|&doc| halves[1].strengths[doc as usize] > 0)
+                && halves[0].docs.iter().any(|&doc| halves[1].strengths[doc as usize] > 0)
             {
                 self.found.extend(halves);
-                self.highlighter
-                    .words
-                    .extend([left, right].map(str::to_owned));
+                self.highlighter.words.extend([left, right].map(str::to_owned));
                 return Ok(true);
             }
         }
@@ -208,10 +192,7 @@ impl Matcher<'_> {
         };
         let weights: Vec<f32> = words.iter().map(rarity).collect();
         let group_of = |word: &Matches| -> u32 {
-            let peers = words
-                .iter()
-                .enumerate()
-                .filter(|(_, peer)| peer.group == word.group);
+            let peers = words.iter().enumerate().filter(|(_, peer)| peer.group == word.group);
             peers.map(|(at, _)| 1 << at).sum()
         };
         let groups: Vec<u32> = words.iter().map(group_of).collect();
@@ -225,9 +206,7 @@ impl Matcher<'_> {
             }
             for &doc in &word.docs {
                 let strength = |at: usize| words[at].strengths[doc as usize];
-                let held: u32 = (0..words.len())
-                    .map(|at| u32::from(strength(at) > 0) << at)
-                    .sum();
+                let held: u32 = (0..words.len()).map(|at| u32::from(strength(at) > 0) << at).sum();
                 if held.trailing_zeros() as usize != first {
                     continue;
                 }
@@ -252,11 +231,8 @@ impl Matcher<'_> {
 impl Snapshot {
     /// Each matching document with its score.
     pub(super) fn matching(&self, query: &Query) -> io::Result<(Vec<(u32, f32)>, Highlighter)> {
-        let mut matcher = Matcher {
-            snapshot: self,
-            found: Vec::new(),
-            highlighter: Highlighter::default(),
-        };
+        let mut matcher =
+            Matcher { snapshot: self, found: Vec::new(), highlighter: Highlighter::default() };
         let is_filler = |word: &Word| word.address.is_none() && is_filler(&word.text);
         let only_fillers = query.words.iter().all(is_filler);
         for (at, word) in query.words.iter().enumerate() {

@@ -28,10 +28,7 @@ fn host_and_path(chunk: &str) -> Option<(&str, &str)> {
     let location = chunk.split_once("://").map_or(chunk, |(_, rest)| rest);
     let location = location.split(['?', '#']).next()?;
     let (authority, path) = location.split_once('/').unwrap_or((location, ""));
-    let host = authority
-        .split(':')
-        .next()?
-        .trim_matches(|c: char| !c.is_alphanumeric());
+    let host = authority.split(':').next()?.trim_matches(|c: char| !c.is_alphanumeric());
     let (_, top) = host.rsplit_once('.')?;
     let is_host = (2..=12).contains(&top.len()) && top.chars().all(char::is_alphabetic);
     is_host.then_some((host.strip_prefix("www.").unwrap_or(host), path))
@@ -48,14 +45,8 @@ fn seed_address(chunk: &str) -> Option<String> {
 
 impl<'a> Query<'a> {
     pub(super) fn read(text: &'a str) -> Self {
-        let end = text
-            .char_indices()
-            .nth(MAX_CHARS)
-            .map_or(text.len(), |(end, _)| end);
-        let mut query = Self {
-            text: text[..end].trim(),
-            words: Vec::new(),
-        };
+        let end = text.char_indices().nth(MAX_CHARS).map_or(text.len(), |(end, _)| end);
+        let mut query = Self { text: text[..end].trim(), words: Vec::new() };
         for chunk in query.text.split(|c: char| c.is_whitespace() || c == ',') {
             if let Some(address) = seed_address(chunk) {
                 query.push(String::new(), Some(key::address(&address)));
@@ -73,11 +64,7 @@ impl<'a> Query<'a> {
 
     fn push(&mut self, text: String, address: Option<String>) {
         let group = self.words.len();
-        self.words.push(Word {
-            text,
-            group,
-            address,
-        });
+        self.words.push(Word { text, group, address });
     }
 
     fn push_together(&mut self, chunk: &str) {
@@ -86,11 +73,7 @@ impl<'a> Query<'a> {
             if text.starts_with(is_unspaced) && text.chars().nth(1).is_some() {
                 grams(&text, 2).for_each(|pair| self.push(pair.to_owned(), None));
             } else {
-                self.words.push(Word {
-                    text,
-                    group,
-                    address: None,
-                });
+                self.words.push(Word { text, group, address: None });
             }
         }
     }
@@ -117,13 +100,8 @@ impl Highlighter {
             if word.starts_with(is_unspaced) {
                 for (offset, _) in text[span.clone()].char_indices() {
                     let start = span.start + offset;
-                    let found = self
-                        .words
-                        .iter()
-                        .find(|typed| text[start..].starts_with(*typed));
-                    found
-                        .into_iter()
-                        .for_each(|typed| mark(start..start + typed.len()));
+                    let found = self.words.iter().find(|typed| text[start..].starts_with(*typed));
+                    found.into_iter().for_each(|typed| mark(start..start + typed.len()));
                 }
             } else if joined.is_some_and(|joined| self.words.contains(&joined)) {
                 mark(span.start..spans[at + 1].end);

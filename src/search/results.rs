@@ -50,10 +50,7 @@ pub struct Count<'a> {
 
 impl<'a> Results<'a> {
     pub fn counts_of(&self, facet: Facet) -> impl Iterator<Item = Count<'a>> {
-        self.counts
-            .iter()
-            .copied()
-            .filter(move |count| count.facet == facet)
+        self.counts.iter().copied().filter(move |count| count.facet == facet)
     }
 }
 
@@ -90,16 +87,9 @@ impl Snapshot {
         let mut hits = Vec::new();
         let mut counts = vec![0; self.labels.values.len()];
         let mut consider = |row, score: f32| {
-            let &LoadedRow {
-                facets,
-                deprecated,
-                standing,
-                ..
-            } = row;
+            let &LoadedRow { facets, deprecated, standing, .. } = row;
             if search.space.is_some_and(|space| space != row.id.space)
-                || filters
-                    .iter()
-                    .any(|&(facet, label)| Some(facets[facet]) != label)
+                || filters.iter().any(|&(facet, label)| Some(facets[facet]) != label)
             {
                 return;
             }
@@ -111,10 +101,7 @@ impl Snapshot {
                 Sort::Updated => row.updated.0,
                 Sort::Newest => row.first_seen.0,
             };
-            hits.push(Hit {
-                rank: (deprecated, !merit),
-                row,
-            });
+            hits.push(Hit { rank: (deprecated, !merit), row });
         };
 
         let query = Query::read(search.text);
@@ -124,9 +111,7 @@ impl Snapshot {
         } else {
             let scores;
             (scores, highlighter) = self.matching(&query)?;
-            scores
-                .into_iter()
-                .for_each(|(doc, score)| consider(self.row(doc), score));
+            scores.into_iter().for_each(|(doc, score)| consider(self.row(doc), score));
         }
 
         let total = hits.len();
@@ -134,24 +119,13 @@ impl Snapshot {
             search.sort == Sort::Name || (search.sort == Sort::Relevance && query.text.is_empty());
         keep_page(&mut hits, search.offset, search.limit, |a, b| {
             let names = || {
-                if by_name {
-                    a.row.name.cmp(&b.row.name)
-                } else {
-                    Ordering::Equal
-                }
+                if by_name { a.row.name.cmp(&b.row.name) } else { Ordering::Equal }
             };
-            a.rank
-                .cmp(&b.rank)
-                .then_with(names)
-                .then_with(|| a.row.id.cmp(&b.row.id))
+            a.rank.cmp(&b.rank).then_with(names).then_with(|| a.row.id.cmp(&b.row.id))
         });
         let mut counts: Vec<Count> = (self.labels.values.iter().zip(counts))
             .filter(|((_, value), count)| *count > 0 && !value.is_empty())
-            .map(|((facet, value), count)| Count {
-                facet: *facet,
-                value,
-                count,
-            })
+            .map(|((facet, value), count)| Count { facet: *facet, value, count })
             .collect();
         counts.sort_unstable_by_key(|count| (count.facet, Reverse(count.count), count.value));
         Ok(Results {

@@ -29,13 +29,10 @@ impl Labels {
     }
 
     fn number(&mut self, facet: Facet, value: &str) -> u32 {
-        *self
-            .numbers
-            .entry((facet, value.to_owned()))
-            .or_insert_with(|| {
-                self.values.push((facet, value.into()));
-                self.values.len() as u32 - 1
-            })
+        *self.numbers.entry((facet, value.to_owned())).or_insert_with(|| {
+            self.values.push((facet, value.into()));
+            self.values.len() as u32 - 1
+        })
     }
 }
 
@@ -134,10 +131,7 @@ impl Snapshot {
         let known: HashMap<SegmentId, &Arc<Contents>> = (self.segments.iter())
             .map(|segment| (segment.reader.segment_id(), &segment.contents))
             .collect();
-        let mut next = Self {
-            segments: Vec::new(),
-            labels: self.labels.clone(),
-        };
+        let mut next = Self { segments: Vec::new(), labels: self.labels.clone() };
         for reader in readers {
             let contents = match known.get(&reader.segment_id()) {
                 Some(&contents) => Arc::clone(contents),
@@ -159,17 +153,11 @@ impl Snapshot {
 
     /// How many document numbers there are, deleted documents' included.
     pub(super) fn slots(&self) -> usize {
-        self.segments
-            .iter()
-            .map(|segment| segment.contents.rows.len())
-            .sum()
+        self.segments.iter().map(|segment| segment.contents.rows.len()).sum()
     }
 
     pub(super) fn count(&self) -> u32 {
-        self.segments
-            .iter()
-            .map(|segment| segment.reader.num_docs())
-            .sum()
+        self.segments.iter().map(|segment| segment.reader.num_docs()).sum()
     }
 
     pub(super) fn row(&self, doc: u32) -> &LoadedRow {
@@ -179,10 +167,7 @@ impl Snapshot {
 
     pub(super) fn rows(&self) -> impl Iterator<Item = &LoadedRow> {
         self.segments.iter().flat_map(|segment| {
-            segment
-                .reader
-                .doc_ids_alive()
-                .map(|doc| &segment.contents.rows[doc as usize])
+            segment.reader.doc_ids_alive().map(|doc| &segment.contents.rows[doc as usize])
         })
     }
 
@@ -194,10 +179,7 @@ impl Snapshot {
         mut each: impl FnMut(u32, u32),
     ) -> io::Result<()> {
         for segment in &self.segments {
-            if let Some(term) = segment.dictionaries[dictionary as usize]
-                .terms()
-                .get(term)?
-            {
+            if let Some(term) = segment.dictionaries[dictionary as usize].terms().get(term)? {
                 segment.postings(dictionary, &term, &mut each)?;
             }
         }
@@ -216,9 +198,7 @@ impl Snapshot {
             let terms = segment.dictionaries[dictionary as usize].terms();
             let mut terms = terms.range().gt(prefix).lt(&end).into_stream()?;
             while let Some((text, term)) = terms.next() {
-                segment.postings(dictionary, term, |doc, impact| {
-                    each(doc, impact, text.len())
-                })?;
+                segment.postings(dictionary, term, |doc, impact| each(doc, impact, text.len()))?;
             }
         }
         Ok(())
@@ -228,16 +208,11 @@ impl Snapshot {
     pub(super) fn corrections(&self, typed: &str, slip: Slip) -> Vec<(&str, f32)> {
         let mut words = Vec::new();
         for segment in &self.segments {
-            segment
-                .contents
-                .vocabulary
-                .candidates(typed, slip, &mut words);
+            segment.contents.vocabulary.candidates(typed, slip, &mut words);
         }
         words.sort_unstable();
         words.dedup();
-        let rated = words
-            .into_iter()
-            .map(|word| (word, slip.likelihood(typed, word)));
+        let rated = words.into_iter().map(|word| (word, slip.likelihood(typed, word)));
         rated.filter(|&(_, likelihood)| likelihood > 0.0).collect()
     }
 }

@@ -27,8 +27,7 @@ pub(super) enum Slip {
 }
 
 fn letters(word: &str) -> u32 {
-    word.chars()
-        .fold(0, |set, c| set | 1 << (u32::from(c) % 32))
+    word.chars().fold(0, |set, c| set | 1 << (u32::from(c) % 32))
 }
 
 /// Numbers and keys that differ by a character are different things, not misspellings.
@@ -98,10 +97,6 @@ impl Slip {
             }
             Self::Two | Self::Unfinished => 0.0,
         };
-        if same_start {
-            likelihood
-        } else {
-            likelihood * 0.85
-        }
+        if same_start { likelihood } else { likelihood * 0.85 }
     }
 }

@@ -54,17 +54,13 @@ pub(super) fn fold(word: &str) -> String {
 }
 
 pub(super) fn words(text: &str) -> impl Iterator<Item = String> {
-    spans(text)
-        .map(|span| fold(&text[span]))
-        .filter(|word| !word.is_empty())
+    spans(text).map(|span| fold(&text[span])).filter(|word| !word.is_empty())
 }
 
 /// Each run of `length` characters in `word`.
 pub(super) fn grams(word: &str, length: usize) -> impl Iterator<Item = &str> {
     let bounds = || word.char_indices().map(|(at, _)| at).chain([word.len()]);
-    bounds()
-        .zip(bounds().skip(length))
-        .map(|(start, end)| &word[start..end])
+    bounds().zip(bounds().skip(length)).map(|(start, end)| &word[start..end])
 }
 
 pub(super) fn stem(word: &str) -> Cow<'_, str> {

@@ -8,12 +8,8 @@ use super::{Principal, PrincipalError, Version, VersionError, text_form::text_fo
 
 const MAX_PATH_BYTES: usize = 1024;
 
-const ENCODED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'/')
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'.')
-    .remove(b'~');
+const ENCODED_IN_PATHS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum AddressError {
@@ -43,9 +39,7 @@ impl DocPath {
     }
 
     pub fn parent(&self) -> Option<Self> {
-        self.0
-            .rsplit_once('/')
-            .map(|(parent, _)| Self(parent.into()))
+        self.0.rsplit_once('/').map(|(parent, _)| Self(parent.into()))
     }
 
     /// Whether `other` is this path or lies below it.
@@ -110,10 +104,7 @@ impl DocId {
 
     fn from_space_and_path(text: &str) -> Result<Self, AddressError> {
         let (space, path) = text.split_at(text.find('/').unwrap_or(text.len()));
-        Ok(Self {
-            space: space.parse()?,
-            path: path.parse()?,
-        })
+        Ok(Self { space: space.parse()?, path: path.parse()? })
     }
 }
 

@@ -10,7 +10,8 @@ pub struct Writers(HashMap<Principal, Vec<Arc<Signed<Capability>>>>);
 impl Writers {
     pub fn of(id: &DocId, blobs: &BlobSet) -> Self {
         // In CID order, so that the same blobs always give the same chain.
-        let mut grants: Vec<_> = blobs.capabilities().filter(|grant| grant.role.is_some()).collect();
+        let mut grants: Vec<_> =
+            blobs.capabilities().filter(|grant| grant.role.is_some()).collect();
         grants.sort_unstable_by_key(|grant| grant.cid());
 
         let mut chains = HashMap::from([(id.space, Vec::new())]);

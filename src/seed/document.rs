@@ -55,10 +55,16 @@ impl Block {
     pub(super) fn size(&self) -> usize {
         let annotations = self.annotations.iter().map(|mark| {
             let offsets = size_of::<i32>() * (mark.starts.len() + mark.ends.len());
-            size_of::<Annotation>() + mark.kind.len() + mark.link.len() + offsets + size_of_attributes(&mark.attributes)
+            size_of::<Annotation>()
+                + mark.kind.len()
+                + mark.link.len()
+                + offsets
+                + size_of_attributes(&mark.attributes)
         });
         let texts = [&self.id, &self.kind, &self.text, &self.link].map(String::len);
-        size_of::<Self>() + texts.into_iter().chain(annotations).sum::<usize>() + size_of_attributes(&self.attributes)
+        size_of::<Self>()
+            + texts.into_iter().chain(annotations).sum::<usize>()
+            + size_of_attributes(&self.attributes)
     }
 
     /// An attribute, if it is text.

@@ -53,20 +53,31 @@ impl Draft {
     /// redirected or broken, the next step opens a generation above it.
     pub fn resume(id: DocId, blobs: &BlobSet, now: Timestamp) -> Self {
         let resolution = Resolution::of(&id, blobs);
-        let authorised = || blobs.refs().filter(|r| r.id == id && resolution.writers.chain(r.signer()).is_some());
+        let authorised = || {
+            blobs.refs().filter(|r| r.id == id && resolution.writers.chain(r.signer()).is_some())
+        };
         let generation = authorised().map(|reference| reference.generation).max().unwrap_or(0);
         let mut replayer = Replayer::new(blobs, now);
         let mut newest_first = resolution.releases.iter().rev().enumerate();
-        let found = newest_first.find_map(|(age, release)| Some((age, release, replayer.replay(&release.version).ok()?)));
+        let found = newest_first.find_map(|(age, release)| {
+            Some((age, release, replayer.replay(&release.version).ok()?))
+        });
         let Some((age, release, replayed)) = found else {
             return Self { generation, ..Self::new(id) };
         };
         let heads = || replayed.version.heads().iter().filter_map(|head| blobs.change(head));
-        let current = age == 0 && release.by.generation == generation && resolution.state == PathState::Document;
+        let current = age == 0
+            && release.by.generation == generation
+            && resolution.state == PathState::Document;
         let rivals = authorised().filter(|r| current && r.generation == generation).map(|r| r.ts());
         let last_ts = heads().map(|head| head.ts()).chain(rivals).max().unwrap_or_default();
         let depth = heads().map(|head| head.depth).max().unwrap_or(0);
-        let tip = Tip { genesis: replayed.genesis, version: replayed.version, depth, document: replayed.document };
+        let tip = Tip {
+            genesis: replayed.genesis,
+            version: replayed.version,
+            depth,
+            document: replayed.document,
+        };
         Self { id, tip: Some(tip), generation, opens_generation: !current, last_ts }
     }
 
@@ -98,7 +109,8 @@ impl Draft {
             blobs.push(sentinel);
         }
         let nothing = Document::default();
-        let (ops, document) = edit::plan(self.tip.as_ref().map_or(&nothing, |tip| &tip.document), wanted);
+        let (ops, document) =
+            edit::plan(self.tip.as_ref().map_or(&nothing, |tip| &tip.document), wanted);
         if ops.is_empty() && !self.opens_generation {
             return Ok(None);
         }
@@ -130,10 +142,16 @@ impl Draft {
     }
 
     /// Signs a Ref at the new address and a redirect at the old one, and continues at the new.
-    pub fn move_to(&mut self, key: &SigningKey, target: DocId, now: Timestamp) -> Result<[Blob; 2], DraftError> {
+    pub fn move_to(
+        &mut self,
+        key: &SigningKey,
+        target: DocId,
+        now: Timestamp,
+    ) -> Result<[Blob; 2], DraftError> {
         let version = self.version().ok_or(DraftError::NoDocument)?.clone();
         let ts = self.next_ts(now);
-        let redirect = self.sign_ref(key, ts, &[], Some(Record::address(&target, self.id.space)))?;
+        let redirect =
+            self.sign_ref(key, ts, &[], Some(Record::address(&target, self.id.space)))?;
         self.id = target;
         self.open_generation();
         Ok([self.sign_ref(key, ts, version.heads(), None)?, redirect])

@@ -20,14 +20,19 @@ pub(super) fn plan(current: &Document, wanted: &Document) -> (Vec<Record>, Docum
     let (before, after) = (leaves(&current.metadata), leaves(&target.metadata));
     if before != after {
         // Every leaf is written again, since one write discards a whole map value above it.
-        let removed = before.keys().filter(|key| !after.contains_key(*key)).map(|key| (key, &Value::Null));
-        let writes = removed.chain(after.iter().map(|(key, value)| (key, *value))).map(|(key, value)| {
-            Record::default().with_list("key", key.iter().map(String::as_str)).always("value", value)
-        });
+        let removed =
+            before.keys().filter(|key| !after.contains_key(*key)).map(|key| (key, &Value::Null));
+        let writes =
+            removed.chain(after.iter().map(|(key, value)| (key, *value))).map(|(key, value)| {
+                Record::default()
+                    .with_list("key", key.iter().map(String::as_str))
+                    .always("value", value)
+            });
         ops.push(op("SetAttributes").with_list("attrs", writes));
     }
 
-    let mut old: HashMap<&str, &Block> = current.blocks().map(|block| (&*block.id, block)).collect();
+    let mut old: HashMap<&str, &Block> =
+        current.blocks().map(|block| (&*block.id, block)).collect();
     let mut moves = Vec::from_iter(move_op("", &current.content, &target.content));
     for block in target.blocks() {
         let previous = old.remove(&*block.id);
@@ -51,22 +56,27 @@ fn op(kind: &str) -> Record {
 
 /// All of a parent's children, with no `ref`, as Seed's SDK writes it.
 fn move_op(parent: &str, before: &[Block], after: &[Block]) -> Option<Record> {
-    let ids = |blocks: &[Block]| blocks.iter().map(|block| Ipld::from(&*block.id)).collect::<Vec<_>>();
+    let ids =
+        |blocks: &[Block]| blocks.iter().map(|block| Ipld::from(&*block.id)).collect::<Vec<_>>();
     let changed = !after.is_empty() && ids(before) != ids(after);
     changed.then(|| op("MoveBlocks").with("parent", parent).with("blocks", ids(after)))
 }
 
 /// Seed's clients write one entry for each leaf, and a list as a map from positions.
 fn leaves(attributes: &Attributes) -> BTreeMap<Vec<String>, &Value> {
-    let mut pending: Vec<_> = attributes.iter().map(|(key, value)| (vec![key.clone()], value)).collect();
+    let mut pending: Vec<_> =
+        attributes.iter().map(|(key, value)| (vec![key.clone()], value)).collect();
     let mut leaves = BTreeMap::new();
     while let Some((path, value)) = pending.pop() {
         let below = |key: String| [&path[..], &[key]].concat();
         match value {
             Value::Null => {}
-            Value::Map(map) => pending.extend(map.iter().map(|(key, item)| (below(key.clone()), item))),
+            Value::Map(map) => {
+                pending.extend(map.iter().map(|(key, item)| (below(key.clone()), item)))
+            }
             Value::List(items) => {
-                pending.extend(items.iter().enumerate().map(|(i, item)| (below(i.to_string()), item)));
+                pending
+                    .extend(items.iter().enumerate().map(|(i, item)| (below(i.to_string()), item)));
             }
             _ => drop(leaves.insert(path, value)),
         }
@@ -98,7 +108,8 @@ fn adopt_ids(current: &Document, wanted: &mut [Block]) {
             let twins = by_content.get_mut(&content_key(block))?;
             std::iter::from_fn(|| twins.pop_front()).find(|id| unclaimed.remove(id))
         });
-        let fresh = || std::iter::repeat_with(fastrand::alphanumeric).take(BLOCK_ID_LENGTH).collect();
+        let fresh =
+            || std::iter::repeat_with(fastrand::alphanumeric).take(BLOCK_ID_LENGTH).collect();
         let given = std::mem::replace(&mut block.id, id.map_or_else(fresh, str::to_owned));
         if block.kind == "TableColumn" {
             columns.insert(given, block.id.clone());

@@ -47,8 +47,7 @@ impl Principal {
     pub fn signed(&self, message: &[u8], signature: &[u8; 64]) -> bool {
         match self {
             Self::Ed25519(key) => ed25519_dalek::VerifyingKey::from_bytes(key).is_ok_and(|key| {
-                key.verify_strict(message, &ed25519_dalek::Signature::from_bytes(signature))
-                    .is_ok()
+                key.verify_strict(message, &ed25519_dalek::Signature::from_bytes(signature)).is_ok()
             }),
             Self::P256(key) => p256::ecdsa::VerifyingKey::from_sec1_bytes(key)
                 .and_then(|key| {
@@ -78,9 +77,7 @@ impl FromStr for Principal {
     type Err = PrincipalError;
 
     fn from_str(text: &str) -> Result<Self, PrincipalError> {
-        let base58 = text
-            .strip_prefix('z')
-            .filter(|_| text.len() <= MAX_TEXT_LEN);
+        let base58 = text.strip_prefix('z').filter(|_| text.len() <= MAX_TEXT_LEN);
         let mut bytes = [0; 36];
         let length = bs58::decode(base58.ok_or(PrincipalError)?)
             .onto(&mut bytes)

@@ -42,7 +42,12 @@ pub struct Proven {
 
 impl Proven {
     /// Checks one version of a document against all that is known of it.
-    pub fn of(id: &DocId, version: &Version, blobs: &BlobSet, now: Timestamp) -> Result<Self, ProofError> {
+    pub fn of(
+        id: &DocId,
+        version: &Version,
+        blobs: &BlobSet,
+        now: Timestamp,
+    ) -> Result<Self, ProofError> {
         let resolution = Resolution::of(id, blobs);
         let release = covering(&resolution, version, blobs)?;
         let signers = release.refs.iter().map(|reference| {
@@ -58,7 +63,8 @@ impl Proven {
     /// Checks a bundle. Every blob in it must be valid, and every Ref authorised and whole.
     pub fn from_bundle(file: &Bytes, now: Timestamp) -> Result<Self, ProofError> {
         let car = car::read(file)?;
-        let verify = |(cid, bytes)| Blob::verify(cid, bytes).map_err(|error| ProofError::Blob(cid, error));
+        let verify =
+            |(cid, bytes)| Blob::verify(cid, bytes).map_err(|error| ProofError::Blob(cid, error));
         let blobs: BlobSet = car.blocks.into_iter().map(verify).collect::<Result<_, _>>()?;
         let (mut ids, mut heads) = (Vec::new(), Vec::new());
         for root in car.roots {
@@ -94,7 +100,10 @@ pub fn bundle(id: &DocId, version: &Version, blobs: &BlobSet) -> Result<Vec<u8>,
     grants.dedup();
     let changes = blobs.ancestry(refs.iter().flat_map(|reference| reference.heads.iter().copied()));
     let roots: Vec<Cid> = ref_cids().chain(version.heads().iter().copied()).collect();
-    Ok(car::write(&roots, ref_cids().chain(grants).chain(changes).filter_map(|cid| blobs.get(&cid))))
+    Ok(car::write(
+        &roots,
+        ref_cids().chain(grants).chain(changes).filter_map(|cid| blobs.get(&cid)),
+    ))
 }
 
 /// The release itself if `version` is one, else the first that contains it.

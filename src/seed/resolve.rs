@@ -71,7 +71,8 @@ impl Resolution {
 
         let mut releases = Vec::new();
         let mut state = PathState::NotFound;
-        for group in usable.chunk_by(|a, b| (a.generation, a.genesis) == (b.generation, b.genesis)) {
+        for group in usable.chunk_by(|a, b| (a.generation, a.genesis) == (b.generation, b.genesis))
+        {
             add_releases(group, blobs, &mut releases, &mut faulty);
             state = state_of(group);
         }
@@ -146,7 +147,12 @@ fn add_releases(
         let mut refs: Vec<SignedRef> = named_by.values().copied().cloned().collect();
         refs.sort_unstable_by_key(|reference| reference.cid());
         refs.dedup_by_key(|reference| reference.cid());
-        releases.push(Published { version, by: Arc::clone(reference), refs, new_signers: Vec::new() });
+        releases.push(Published {
+            version,
+            by: Arc::clone(reference),
+            refs,
+            new_signers: Vec::new(),
+        });
     }
 }
 

@@ -8,8 +8,8 @@ use ipld_core::ipld::Ipld;
 use sha2::Sha512;
 
 use super::{
-    Attributes, Blob, BlobError, Block, Cid, Comment, CommentId, DocId, DocPath, HashKind, Principal,
-    Role, Signed, Timestamp, Value, Version,
+    Attributes, Blob, BlobError, Block, Cid, Comment, CommentId, DocId, DocPath, HashKind,
+    Principal, Role, Signed, Timestamp, Value, Version,
 };
 
 /// Seed's account key is at m/44'/104109'/0'.
@@ -43,7 +43,8 @@ impl SigningKey {
         let seed = bip39::Mnemonic::parse(words)?.to_seed("");
         let (mut secret, mut chain) = slip10_step(b"ed25519 seed", &[&seed]);
         for index in ACCOUNT_PATH {
-            (secret, chain) = slip10_step(&chain, &[&[0], &secret, &(index | HARDENED).to_be_bytes()]);
+            (secret, chain) =
+                slip10_step(&chain, &[&[0], &secret, &(index | HARDENED).to_be_bytes()]);
         }
         Ok(Self::from_secret(&secret))
     }
@@ -91,8 +92,15 @@ impl SigningKey {
     }
 
     /// The result passes through the verifier, so nothing invalid can be signed and sent.
-    pub(super) fn sign(&self, kind: &str, ts: Timestamp, fields: Record) -> Result<Blob, BlobError> {
-        let encode = |fields: &Record| serde_ipld_dagcbor::to_vec(&fields.0).map_err(|_| BlobError::Encoding);
+    pub(super) fn sign(
+        &self,
+        kind: &str,
+        ts: Timestamp,
+        fields: Record,
+    ) -> Result<Blob, BlobError> {
+        let encode = |fields: &Record| {
+            serde_ipld_dagcbor::to_vec(&fields.0).map_err(|_| BlobError::Encoding)
+        };
         let unsigned = fields
             .with("type", kind)
             .always("ts", ts.0)
@@ -128,7 +136,11 @@ impl Record {
         if super::blob::is_empty(&value) { self } else { self.always(name, value) }
     }
 
-    pub(super) fn with_list<T: Into<Ipld>>(self, name: &str, items: impl IntoIterator<Item = T>) -> Self {
+    pub(super) fn with_list<T: Into<Ipld>>(
+        self,
+        name: &str,
+        items: impl IntoIterator<Item = T>,
+    ) -> Self {
         self.with(name, items.into_iter().map(Into::into).collect::<Vec<Ipld>>())
     }
 

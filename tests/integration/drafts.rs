@@ -2,7 +2,7 @@
 
 use proptest::{prelude::*, test_runner::RngSeed};
 use seedrack::seed::{
-    Block, BlobSet, DocId, Document, Draft, Resolution, SigningKey, Timestamp, Value,
+    BlobSet, Block, DocId, Document, Draft, Resolution, SigningKey, Timestamp, Value,
     proof::{self, Proven},
 };
 
@@ -28,7 +28,11 @@ fn document() -> impl Strategy<Value = Document> {
 }
 
 fn without_ids(blocks: &[Block]) -> Vec<Block> {
-    let strip = |block: &Block| Block { id: String::new(), children: without_ids(&block.children), ..block.clone() };
+    let strip = |block: &Block| Block {
+        id: String::new(),
+        children: without_ids(&block.children),
+        ..block.clone()
+    };
     blocks.iter().map(strip).collect()
 }
 

@@ -51,7 +51,9 @@ fn with_doubles(value: &Json) -> Json {
     match value {
         Json::Number(number) => json!(number.as_f64()),
         Json::Array(items) => items.iter().map(with_doubles).collect(),
-        Json::Object(map) => map.iter().map(|(key, item)| (key.clone(), with_doubles(item))).collect(),
+        Json::Object(map) => {
+            map.iter().map(|(key, item)| (key.clone(), with_doubles(item))).collect()
+        }
         other => other.clone(),
     }
 }
@@ -114,7 +116,8 @@ fn histories() {
     assert_eq!(vectors.cases.len(), 190);
     let blobs: BlobSet = vectors.blobs.keys().filter_map(|cid| vectors.verify(cid).ok()).collect();
     for case in &vectors.cases {
-        let version = Version::new(texts(&case["heads"]).map(|head| head.parse().unwrap())).unwrap();
+        let version =
+            Version::new(texts(&case["heads"]).map(|head| head.parse().unwrap())).unwrap();
         let (name, result) = (&case["name"], replay(&blobs, &version));
         if case.get("expect").is_some() {
             assert_eq!(result, Ok(with_doubles(&case["expect"])), "{name}");
@@ -131,7 +134,8 @@ fn replaying_step_by_step_equals_replaying_from_the_start() {
     let vectors = Vectors::load("replay");
     let blobs: BlobSet = vectors.blobs.keys().filter_map(|cid| vectors.verify(cid).ok()).collect();
     for case in &vectors.cases {
-        let mut history: Vec<_> = blobs.ancestry(texts(&case["heads"]).map(|head| head.parse().unwrap())).collect();
+        let mut history: Vec<_> =
+            blobs.ancestry(texts(&case["heads"]).map(|head| head.parse().unwrap())).collect();
         history.sort_by_key(|cid| blobs.change(cid).map(|change| change.ts()));
         let mut stepping = Replayer::new(&blobs, Timestamp::now());
         for version in history.into_iter().map(Version::from) {
@@ -146,7 +150,8 @@ fn addresses() {
     let vectors = Vectors::load("authority");
     assert_eq!(vectors.cases.len(), 51);
     for case in &vectors.cases {
-        let blobs: BlobSet = texts(&case["blobs"]).filter_map(|cid| vectors.verify(cid).ok()).collect();
+        let blobs: BlobSet =
+            texts(&case["blobs"]).filter_map(|cid| vectors.verify(cid).ok()).collect();
         let id: DocId = text(&case["id"]).parse().unwrap();
         let resolution = Resolution::of(&id, &blobs);
         let document = |version: &Version, place: usize| {
@@ -170,7 +175,9 @@ fn addresses() {
             }
             (None, PathState::Deleted) => json!({"outcome": "deleted"}),
             (None, PathState::Private) => json!({"outcome": "private"}),
-            (None, PathState::NotFound) if resolution.unauthorized.is_empty() => json!({"outcome": "not-found"}),
+            (None, PathState::NotFound) if resolution.unauthorized.is_empty() => {
+                json!({"outcome": "not-found"})
+            }
             (None, PathState::NotFound) => json!({"outcome": "unauthorized"}),
         };
         assert_eq!(with_doubles(&outcome), with_doubles(&case["expect"]), "{}", case["name"]);

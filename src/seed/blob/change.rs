@@ -19,10 +19,22 @@ pub struct Change {
 #[derive(Debug)]
 pub(in crate::seed) enum Op {
     /// The legacy `SetKey` too, which takes the same op id as a list of one.
-    SetAttributes { writes: Vec<Write>, on_block: bool },
-    ReplaceBlock { block: Block, holds_link: bool },
-    MoveBlocks { blocks: Vec<String>, parent: String, anchor: Vec<u64> },
-    DeleteBlocks { blocks: Vec<String> },
+    SetAttributes {
+        writes: Vec<Write>,
+        on_block: bool,
+    },
+    ReplaceBlock {
+        block: Block,
+        holds_link: bool,
+    },
+    MoveBlocks {
+        blocks: Vec<String>,
+        parent: String,
+        anchor: Vec<u64>,
+    },
+    DeleteBlocks {
+        blocks: Vec<String>,
+    },
 }
 
 #[derive(Debug)]
@@ -62,10 +74,11 @@ impl Op {
     fn read(mut fields: Fields) -> Result<Self, BlobError> {
         let op = match fields.required("type", Fields::text)?.as_str() {
             "SetAttributes" => {
-                let writes = fields.or_default("attrs", Fields::maps)?.into_iter().map(|mut attr| {
-                    let write = Write::read(attr.or_default("key", Fields::texts)?, &mut attr)?;
-                    attr.finish().map(|()| write)
-                });
+                let writes =
+                    fields.or_default("attrs", Fields::maps)?.into_iter().map(|mut attr| {
+                        let write = Write::read(attr.or_default("key", Fields::texts)?, &mut attr)?;
+                        attr.finish().map(|()| write)
+                    });
                 Self::SetAttributes {
                     writes: writes.collect::<Result<_, _>>()?,
                     on_block: !fields.or_default("block", Fields::text)?.is_empty(),
@@ -73,13 +86,17 @@ impl Op {
             }
             "SetKey" => {
                 let key = vec![fields.or_default("key", Fields::text)?];
-                Self::SetAttributes { writes: vec![Write::read(key, &mut fields)?], on_block: false }
+                Self::SetAttributes {
+                    writes: vec![Write::read(key, &mut fields)?],
+                    on_block: false,
+                }
             }
             "ReplaceBlock" => {
                 fields.drop_nulls(&["block"]);
                 let mut reader = ValueReader::default();
                 let block = fields.optional("block", Fields::map)?;
-                let block = block.map(|block| reader.block(block.allowing_empties())).transpose()?;
+                let block =
+                    block.map(|block| reader.block(block.allowing_empties())).transpose()?;
                 Self::ReplaceBlock { block: block.unwrap_or_default(), holds_link: reader.met_link }
             }
             "MoveBlocks" => Self::MoveBlocks {

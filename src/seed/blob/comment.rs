@@ -5,7 +5,9 @@ use std::{fmt, str::FromStr};
 use sha2::{Digest, Sha256};
 
 use super::{BlobError, Envelope, Fields, block::ValueReader};
-use crate::seed::{Block, Cid, DocId, Document, Principal, Timestamp, Version, text_form::text_form};
+use crate::seed::{
+    Block, Cid, DocId, Document, Principal, Timestamp, Version, text_form::text_form,
+};
 
 const MAX_TSID_TEXT: usize = 16;
 

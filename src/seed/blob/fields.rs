@@ -31,7 +31,11 @@ impl Fields {
         self.map.remove(name)
     }
 
-    pub(super) fn required<T>(&mut self, name: &'static str, read: Read<T>) -> Result<T, BlobError> {
+    pub(super) fn required<T>(
+        &mut self,
+        name: &'static str,
+        read: Read<T>,
+    ) -> Result<T, BlobError> {
         let value = self.take(name).ok_or("is missing");
         value.and_then(read).map_err(|fault| BlobError::Field { name, fault })
     }

@@ -42,7 +42,9 @@ impl<'a> AttributeState<'a> {
             if write.holds_link && !write.key.is_empty() {
                 return Err(ReplayError::LinkValue);
             }
-            budget.spend_on_bytes(write.key.iter().map(String::len).sum::<usize>() + write.value.size())?;
+            budget.spend_on_bytes(
+                write.key.iter().map(String::len).sum::<usize>() + write.value.size(),
+            )?;
             if write.value != Value::Null {
                 place(&mut root, &write.key, &write.value);
             }

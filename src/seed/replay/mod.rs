@@ -12,7 +12,9 @@ use std::{
 use attributes::AttributeState;
 use tree::Tree;
 
-use super::{Block, BlobSet, Change, Cid, Document, Principal, Signed, Timestamp, Version, blob::Op};
+use super::{
+    BlobSet, Block, Change, Cid, Document, Principal, Signed, Timestamp, Version, blob::Op,
+};
 
 const CLOCK_TOLERANCE: Duration = Duration::from_secs(40);
 const MAX_OP_INDEX: u64 = i32::MAX as u64;
@@ -148,7 +150,10 @@ impl<'a> Replayer<'a> {
 
     /// The Changes that lead from the current state to `version`, in the order to apply them.
     /// `None` if the version leaves out an applied Change, or puts one before it.
-    fn extension(&mut self, version: &Version) -> Result<Option<Vec<&'a Signed<Change>>>, ReplayError> {
+    fn extension(
+        &mut self,
+        version: &Version,
+    ) -> Result<Option<Vec<&'a Signed<Change>>>, ReplayError> {
         const STEPS_PER_CHANGE: usize = 16;
         let mut seen = HashSet::new();
         let mut pending = version.heads().to_vec();
@@ -225,7 +230,8 @@ impl<'a> Replayer<'a> {
 /// of one op take 0, 1, 3, 6, 10, …, and signed refs depend on exactly that.
 fn numbered_ops(
     change: &Signed<Change>,
-) -> impl Iterator<Item = (&Op, impl DoubleEndedIterator<Item = OpId> + ExactSizeIterator + Clone)> {
+) -> impl Iterator<Item = (&Op, impl DoubleEndedIterator<Item = OpId> + ExactSizeIterator + Clone)>
+{
     let base = change_id(change);
     let offset = |item: usize| item as u64 * (item as u64 + 1) / 2;
     let mut next = 0;

@@ -41,7 +41,11 @@ pub(super) struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
-    pub(super) fn replace(&mut self, block: &'a Block, holds_link: bool) -> Result<(), ReplayError> {
+    pub(super) fn replace(
+        &mut self,
+        block: &'a Block,
+        holds_link: bool,
+    ) -> Result<(), ReplayError> {
         if block.id.is_empty() {
             return Err(ReplayError::Op("a block has no id"));
         }
@@ -101,7 +105,10 @@ impl<'a> Tree<'a> {
         self.node_by_id.get(ROOT).map_or(Ok(Vec::new()), |root| self.children(*root, 1, budget))
     }
 
-    pub(super) fn detached(&self, budget: &mut Budget) -> Result<BTreeMap<String, Block>, ReplayError> {
+    pub(super) fn detached(
+        &self,
+        budget: &mut Budget,
+    ) -> Result<BTreeMap<String, Block>, ReplayError> {
         let nodes = self.nodes.iter().enumerate();
         nodes
             .filter(|(_, node)| node.content.is_some() && node.position.is_none())
@@ -181,7 +188,12 @@ impl<'a> Tree<'a> {
         Ok(children)
     }
 
-    fn block(&self, index: NodeIndex, depth: usize, budget: &mut Budget) -> Result<Block, ReplayError> {
+    fn block(
+        &self,
+        index: NodeIndex,
+        depth: usize,
+        budget: &mut Budget,
+    ) -> Result<Block, ReplayError> {
         let node = &self.nodes[index];
         if depth > Document::MAX_DEPTH {
             return Err(ReplayError::TooDeep);
@@ -191,7 +203,8 @@ impl<'a> Tree<'a> {
         }
         budget.spend_on_bytes(node.content.map_or(node.id.len(), Block::size))?;
         let content = node.content.cloned();
-        let content = content.unwrap_or_else(|| Block { id: node.id.to_owned(), ..Block::default() });
+        let content =
+            content.unwrap_or_else(|| Block { id: node.id.to_owned(), ..Block::default() });
         Ok(Block { children: self.children(index, depth + 1, budget)?, ..content })
     }
 }

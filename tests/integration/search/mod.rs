@@ -52,10 +52,7 @@ impl Shelf {
     fn of(listings: &[Listing]) -> Self {
         let folder = TempDir::new().unwrap();
         let mut shelf = Self {
-            index: IndexFolder::lock(folder.path())
-                .unwrap()
-                .open(&position(0))
-                .unwrap(),
+            index: IndexFolder::lock(folder.path()).unwrap().open(&position(0)).unwrap(),
             names: HashMap::new(),
             _folder: folder,
         };
@@ -68,9 +65,7 @@ impl Shelf {
             self.index.put(listing).unwrap();
             self.names.insert(listing.id.clone(), listing.name.clone());
         }
-        self.index
-            .commit(position(self.index.revision() + 1))
-            .unwrap();
+        self.index.commit(position(self.index.revision() + 1)).unwrap();
     }
 
     fn run(&self, search: &Search) -> Vec<&str> {
@@ -85,9 +80,5 @@ impl Shelf {
 }
 
 fn first_ten(text: &str) -> Search<'_> {
-    Search {
-        text,
-        limit: 10,
-        ..Search::default()
-    }
+    Search { text, limit: 10, ..Search::default() }
 }

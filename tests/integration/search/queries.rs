@@ -7,53 +7,25 @@ use super::{Shelf, first_ten, listing, position};
 
 fn listings() -> Vec<Listing> {
     let rows = [
-        (
-            "GitHub",
-            "api.githubcopilot.example",
-            "Issues and pull requests",
-        ),
-        (
-            "GitHub Actions Insights",
-            "mcp.insights.example",
-            "GitHub GitHub GitHub runs",
-        ),
-        (
-            "Google Drive",
-            "drive.google.example",
-            "Find and read files",
-        ),
-        (
-            "Google Cloud BigQuery",
-            "bq.google.example",
-            "Run SQL on a warehouse",
-        ),
-        (
-            "Salesforce",
-            "{mcpUrl}",
-            "Accounts and opportunities in your CRM",
-        ),
+        ("GitHub", "api.githubcopilot.example", "Issues and pull requests"),
+        ("GitHub Actions Insights", "mcp.insights.example", "GitHub GitHub GitHub runs"),
+        ("Google Drive", "drive.google.example", "Find and read files"),
+        ("Google Cloud BigQuery", "bq.google.example", "Run SQL on a warehouse"),
+        ("Salesforce", "{mcpUrl}", "Accounts and opportunities in your CRM"),
         ("Košík Straße", "mcp.kosik.example", "Épicerie en ligne"),
-        (
-            "電気・ガス比較",
-            "denki.example",
-            "電気料金プランを比較します",
-        ),
+        ("電気・ガス比較", "denki.example", "電気料金プランを比較します"),
         ("C++", "cpp.example", "Reference pages"),
         ("C#", "csharp.example", "Reference pages"),
         ("Harvester", "harvest.example", "Web scraping at scale"),
     ];
     let rows = rows.iter().enumerate();
-    let mut listings: Vec<_> = rows
-        .map(|(n, (name, host, summary))| listing(n, name, host, summary))
-        .collect();
+    let mut listings: Vec<_> =
+        rows.map(|(n, (name, host, summary))| listing(n, name, host, summary)).collect();
     listings[2].tags = vec!["storage".to_owned()];
     listings[2].category = "Productivity".to_owned();
     listings[3].auth = "secret";
     listings[4].publisher = "Tidewater Labs".to_owned();
-    listings[9].guide = format!(
-        "{} Obey robots.txt and throttle.",
-        "filler words ".repeat(5000)
-    );
+    listings[9].guide = format!("{} Obey robots.txt and throttle.", "filler words ".repeat(5000));
     listings
 }
 
@@ -103,12 +75,7 @@ fn each_way_of_asking_finds_the_template_first() {
 #[test]
 fn text_that_matches_nothing_finds_nothing() {
     let shelf = Shelf::of(&listings());
-    for query in [
-        "zzzqqq",
-        "???",
-        "mcp.unknown.example",
-        "github_0123456789abcdef",
-    ] {
+    for query in ["zzzqqq", "???", "mcp.unknown.example", "github_0123456789abcdef"] {
         assert_eq!(shelf.find(query), [""; 0], "{query}");
     }
 }
@@ -119,10 +86,7 @@ fn facets_count_the_filtered_results() {
     let snapshot = shelf.index.snapshot();
     let mut search = first_ten("google");
     let results = snapshot.search(&search).unwrap();
-    let counts: Vec<_> = results
-        .counts_of(Facet::Auth)
-        .map(|c| (c.value, c.count))
-        .collect();
+    let counts: Vec<_> = results.counts_of(Facet::Auth).map(|c| (c.value, c.count)).collect();
     assert_eq!(counts, [("oauth", 1), ("secret", 1)]);
     search.filters = vec![(Facet::Category, "PRODUCTIVITY")];
     assert_eq!(shelf.run(&search), ["Google Drive"]);
@@ -132,43 +96,26 @@ fn facets_count_the_filtered_results() {
 
 #[test]
 fn what_seedrack_checked_orders_equal_matches() {
-    let mut listings: Vec<_> = (0..5)
-        .map(|n| listing(n, &format!("Ledger {n}"), "a.example", ""))
-        .collect();
+    let mut listings: Vec<_> =
+        (0..5).map(|n| listing(n, &format!("Ledger {n}"), "a.example", "")).collect();
     listings[0].deprecated = true;
     listings[1].probe = Some(("unreachable", false));
     listings[3].probe = Some(("reachable", true));
     listings[4].verified_domain = Some("ledger.example".to_owned());
     let shelf = Shelf::of(&listings);
-    assert_eq!(
-        shelf.find("ledger"),
-        ["Ledger 4", "Ledger 3", "Ledger 2", "Ledger 1", "Ledger 0"]
-    );
+    assert_eq!(shelf.find("ledger"), ["Ledger 4", "Ledger 3", "Ledger 2", "Ledger 1", "Ledger 0"]);
 }
 
 #[test]
 fn pages_join_up_in_every_order() {
     let shelf = Shelf::of(&listings());
     for sort in [Sort::Relevance, Sort::Name, Sort::Updated, Sort::Newest] {
-        let page = |offset, limit| {
-            shelf.run(&Search {
-                sort,
-                offset,
-                limit,
-                ..Search::default()
-            })
-        };
+        let page = |offset, limit| shelf.run(&Search { sort, offset, limit, ..Search::default() });
         let pages: Vec<_> = (0..5).flat_map(|number| page(number * 3, 3)).collect();
         assert_eq!(pages, page(0, 100));
         assert_eq!(pages.len(), 10);
     }
-    assert_eq!(
-        shelf.run(&Search {
-            sort: Sort::Newest,
-            ..first_ten("")
-        })[0],
-        "Harvester"
-    );
+    assert_eq!(shelf.run(&Search { sort: Sort::Newest, ..first_ten("") })[0], "Harvester");
 }
 
 #[test]
@@ -181,12 +128,7 @@ fn matched_words_are_highlighted() {
         ("epicerie", "Une Épicerie", vec!["Épicerie"]),
         ("電気料金", "今の電気料金を", vec!["電気料金"]),
     ] {
-        let highlighter = shelf
-            .index
-            .snapshot()
-            .search(&first_ten(query))
-            .unwrap()
-            .highlighter;
+        let highlighter = shelf.index.snapshot().search(&first_ten(query)).unwrap().highlighter;
         let ranges = highlighter.ranges(text).into_iter();
         assert_eq!(ranges.map(|range| &text[range]).collect::<Vec<_>>(), marked);
     }
@@ -196,12 +138,7 @@ fn matched_words_are_highlighted() {
 fn any_text_is_a_query_and_history_leaves_no_trace() {
     let listings = listings();
     let fresh = Shelf::of(&listings);
-    let mut edited = Shelf::of(&[listing(
-        99,
-        "Google Reference",
-        "gone.example",
-        "GitHub pages",
-    )]);
+    let mut edited = Shelf::of(&[listing(99, "Google Reference", "gone.example", "GitHub pages")]);
     listings
         .iter()
         .rev()

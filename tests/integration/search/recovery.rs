@@ -15,14 +15,9 @@ fn reopened(damage: impl Fn(&Path), store: &Position) -> (i64, usize) {
     index.put(&listing(1, "Ledger", "a.example", "")).unwrap();
     index.commit(position(7)).unwrap();
     drop(index);
-    fs::read_dir(path.path())
-        .unwrap()
-        .for_each(|entry| damage(&entry.unwrap().path()));
+    fs::read_dir(path.path()).unwrap().for_each(|entry| damage(&entry.unwrap().path()));
     let index = folder.open(store).unwrap();
-    (
-        index.revision(),
-        index.snapshot().search(&first_ten("ledger")).unwrap().total,
-    )
+    (index.revision(), index.snapshot().search(&first_ten("ledger")).unwrap().total)
 }
 
 #[test]
@@ -34,16 +29,7 @@ fn a_sound_index_is_resumed() {
 fn an_index_ahead_of_the_store_or_of_another_starts_again() {
     assert_eq!(reopened(|_| {}, &position(6)), (0, 0));
     let source = "another store".to_owned();
-    assert_eq!(
-        reopened(
-            |_| {},
-            &Position {
-                source,
-                revision: 7
-            }
-        ),
-        (0, 0)
-    );
+    assert_eq!(reopened(|_| {}, &Position { source, revision: 7 }), (0, 0));
 }
 
 #[test]
