@@ -1,6 +1,10 @@
 //! Seedrack crawls, verifies, lints, indexes and serves Connector templates from the Seed
 //! Hypermedia network. Data flows one way: a module uses only those declared above it.
 
+pub mod cli;
 pub mod gateway;
+pub mod lint;
 pub mod search;
 pub mod seed;
+pub mod template;
+pub mod update;

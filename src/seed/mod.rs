@@ -9,6 +9,7 @@ mod cid;
 mod document;
 mod draft;
 mod edit;
+pub mod markdown;
 mod principal;
 pub mod proof;
 mod replay;

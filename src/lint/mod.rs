@@ -1,0 +1,84 @@
+//! The linter. A file becomes the document that publishing would sign, so a file, the web form
+//! and a crawled version get their findings from the same code.
+
+mod finding;
+mod names;
+mod place;
+mod report;
+mod rule;
+mod rules;
+mod schema;
+mod secrets;
+mod source;
+mod subject;
+mod wording;
+
+pub use finding::{Excerpt, Finding, Severity};
+pub(crate) use names::nearest;
+pub use report::{FileReport, Report};
+pub use rule::{Rule, manual};
+pub use rules::RuleId;
+pub use schema::json_schema;
+pub use secrets::{mask, mask_text};
+pub use source::{MAX_FILE_BYTES, check_bytes, check_source};
+pub use wording::visible;
+
+use self::{finding::Problem, secrets::Secrets, subject::Subject};
+use crate::{
+    seed::{Attributes, Document, markdown::Form},
+    template::Template,
+};
+
+/// A rule reports no more than this about one template.
+const MAX_FINDINGS_PER_RULE: usize = 50;
+
+/// A linted document. Nothing in it holds an unmasked secret.
+#[derive(Clone, Debug)]
+pub struct Checked {
+    pub findings: Vec<Finding>,
+    /// The document, masked.
+    pub shown: Document,
+    /// Read from `shown`.
+    pub template: Template,
+}
+
+impl Checked {
+    pub fn errors(&self) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == Severity::Error).count()
+    }
+}
+
+pub fn check(document: &Document) -> Checked {
+    let secrets = Secrets::of(document);
+    run(document, &document.metadata, Form::Markdown, &secrets, |_, _| ())
+}
+
+/// Rules read the masked document, so no message can quote a secret. `locate` adds to a finding
+/// what only a file can tell.
+fn run(
+    document: &Document,
+    written: &Attributes,
+    form: Form,
+    secrets: &Secrets,
+    mut locate: impl FnMut(&Problem, &mut Finding),
+) -> Checked {
+    let mut shown = document.clone();
+    secrets.mask(&mut shown);
+    let template = Template::read(&shown);
+    let subject = Subject::new(&shown, written, form, &template, secrets);
+
+    let mut reported: Vec<Problem> = Vec::new();
+    let mut findings = Vec::new();
+    for id in RuleId::by_precedence() {
+        let mut problems = (id.rule().check)(&subject);
+        problems.truncate(MAX_FINDINGS_PER_RULE);
+        problems.retain(|problem| !reported.iter().any(|earlier| earlier.explains(&problem.place)));
+        for problem in &problems {
+            let mut finding = Finding::new(id, problem, secrets);
+            locate(problem, &mut finding);
+            findings.push(finding);
+        }
+        reported.extend(problems);
+    }
+    Checked { findings, shown, template }
+}

@@ -1,0 +1,242 @@
+//! Which keys a template has.
+
+use crate::{
+    lint::{
+        Rule,
+        finding::{Fix, Problem},
+        names::{among, nearest, squashed},
+        place::{Place, dotted},
+        subject::{SERVICE_URL, Subject},
+        wording::{one_of, quote},
+    },
+    seed::Value,
+    template::{Auth, Executor},
+};
+
+const TEMPLATE_KEYS: [&str; 12] = [
+    "name",
+    "summary",
+    "executor",
+    "service",
+    "auth",
+    "params",
+    "mode",
+    "secrets",
+    "category",
+    "tags",
+    "homepage",
+    "deprecated",
+];
+
+pub(crate) const BUILT_IN_KEYS: [&str; 23] = [
+    "name",
+    "summary",
+    "icon",
+    "thumbnail",
+    "cover",
+    "siteUrl",
+    "agentServerUrl",
+    "spaceAgents",
+    "layout",
+    "displayPublishTime",
+    "displayAuthor",
+    "seedExperimentalLogo",
+    "seedExperimentalHomeOrder",
+    "showOutline",
+    "showActivity",
+    "contentWidth",
+    "childrenType",
+    "theme",
+    "importCategories",
+    "importTags",
+    "schema",
+    "childrenSchema",
+    "schemaDefinition",
+];
+
+/// What other formats call a key, without case or separators.
+const SYNONYMS: [(&str, &str); 11] = [
+    ("name", "title displayname"),
+    ("summary", "description desc"),
+    ("executor", "type kind runtime"),
+    ("auth", "authentication authorization authtype"),
+    ("service", "server remote"),
+    ("url", "uri endpoint baseurl serviceurl serverurl mcpurl"),
+    ("params", "parameters variables inputs"),
+    ("tags", "keywords labels"),
+    ("homepage", "website websiteurl"),
+    ("category", "categories"),
+    ("choices", "enum options values"),
+];
+
+pub(super) const INVALID_YAML: Rule = Rule {
+    title: "The file cannot be read",
+    what: "The file has no front matter, or its YAML has bad syntax, a duplicate key or an unquoted `: ` in a \
+           value. A file that is not UTF-8, is larger than 4 MiB or is nested too deeply is refused here too.",
+    why: "`seed-cli` publishes front matter that it cannot parse as body text, so the document would be no \
+          template at all.",
+    bad: example!(keys "auth: oauth\nsummary: Acme: orders and customers\n"),
+    good: example!(keys "auth: oauth\nsummary: \"Acme: orders and customers\"\n"),
+    fixable: true,
+    // Reading the file reports it: a document has no syntax.
+    check: |_| Vec::new(),
+};
+
+pub(super) const MISSING_KEY: Rule = Rule {
+    title: "A required key is absent or empty",
+    what: "Every template needs `name`, `executor` and `auth`. The `mcp` and `code` executors also need \
+           `service.url`. Keys are case-sensitive.",
+    why: "An agents server cannot install a template without them.",
+    bad: example!("mcp", "url: https://mcp.acme.example/mcp\nauth: oauth\n"),
+    good: example!(url "https://mcp.acme.example/mcp"),
+    fixable: true,
+    check: missing_key,
+};
+
+fn missing_key<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
+    let is_missing = |path: &[&str]| match subject.written(path) {
+        None | Some(Value::Null) => true,
+        Some(value) => value.as_text().is_some_and(|text| text.trim().is_empty()),
+    };
+    let required = [("name", &[][..]), ("executor", Executor::WORDS), ("auth", Auth::WORDS)];
+    let absent = required.into_iter().filter(|(key, _)| is_missing(&[key]));
+    let mut problems: Vec<_> = absent
+        .map(|(key, words)| {
+            misspelled(subject, &[], key).unwrap_or_else(|| {
+                let value = if words.is_empty() {
+                    "what people call the service".to_owned()
+                } else {
+                    one_of(words)
+                };
+                missing(subject, &[key], format!("set `{key}` to {value}"))
+            })
+        })
+        .collect();
+    if matches!(subject.template.executor, Some(Executor::Mcp | Executor::Code))
+        && is_missing(SERVICE_URL)
+    {
+        problems.push(missing_url(subject));
+    }
+    problems
+}
+
+fn missing<'a>(subject: &Subject, path: &[&'a str], help: String) -> Problem<'a> {
+    let state = if subject.get(path).is_some() { "empty" } else { "missing" };
+    Problem::new(Place::Key(path.to_vec()), format!("`{}` is {state}", dotted(path)), help)
+}
+
+fn missing_url<'a>(subject: &Subject<'a>) -> Problem<'a> {
+    const NEST: &str = "write `service:`, and `url: https://…` indented on the line below";
+    let misplaced = subject.entries(&[]).find(|(key, value)| {
+        value.as_text().is_some()
+            && (*key == "service"
+                || !is_known(&[], key) && meant(key, &["url", "service"]).is_some())
+    });
+    match misplaced {
+        Some((key, _)) => {
+            let message =
+                format!("`service.url` is missing: the address is in a top-level {}", quote(key));
+            Problem::new(Place::Key(vec![key]), message, NEST)
+        }
+        None => misspelled(subject, &["service"], "url")
+            .or_else(|| misspelled(subject, &[], "service"))
+            .unwrap_or_else(|| missing(subject, SERVICE_URL, NEST.to_owned())),
+    }
+}
+
+/// An unknown key in the map at `parent` that stands for `wanted`.
+fn misspelled<'a>(
+    subject: &Subject<'a>,
+    parent: &[&'a str],
+    wanted: &'static str,
+) -> Option<Problem<'a>> {
+    let path = [parent, &[wanted]].concat();
+    let keys = subject.entries(parent).map(|(key, _)| key);
+    let candidates = keys.filter(|key| !is_known(parent, key) && meant(key, &[wanted]).is_some());
+    let found = candidates
+        .min_by_key(|key| squashed(key) != wanted)
+        .filter(|_| subject.written(&path).is_none())?;
+    let message = format!("`{}` is missing, but there is {}", dotted(&path), quote(found));
+    let problem = Problem::new(
+        Place::Key([parent, &[found]].concat()),
+        message,
+        format!("rename it to `{wanted}`"),
+    );
+    Some(problem.fixed_by(found.eq_ignore_ascii_case(wanted).then_some(Fix::Rename(wanted))))
+}
+
+/// The keys that the map at `parent` may have, where this module knows them.
+fn known_in(parent: &[&str]) -> Option<&'static [&'static str]> {
+    match parent {
+        [] => Some(&TEMPLATE_KEYS),
+        ["service"] => Some(&["url"]),
+        ["params", _] => Some(&["description", "default", "choices"]),
+        _ => None,
+    }
+}
+
+fn is_known(parent: &[&str], key: &str) -> bool {
+    known_in(parent).is_none_or(|known| known.contains(&key))
+        || (parent.is_empty() && BUILT_IN_KEYS.contains(&key))
+}
+
+/// The one of `known` that `key` is a slip or another word for.
+pub(super) fn meant(key: &str, known: &[&'static str]) -> Option<&'static str> {
+    let word = squashed(key);
+    let synonym =
+        SYNONYMS.iter().find(|(name, others)| known.contains(name) && among(&word, others));
+    synonym.map(|(name, _)| *name).or_else(|| nearest(key, known.iter().copied()))
+}
+
+pub(super) const UNKNOWN_KEY: Rule = Rule {
+    title: "A key means nothing to Seed or Seedrack",
+    what: "The key is neither a template's nor one of Seed's built-in attributes. The finding names the nearest \
+           known key.",
+    why: "It is signed and then ignored. A misspelled `mode` leaves the connector read-only with no other sign.",
+    bad: example!(keys "auth: oauth\nmdoe: all\n"),
+    good: example!(keys "auth: oauth\nmode: all\n"),
+    fixable: false,
+    check: unknown_key,
+};
+
+fn unknown_key<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
+    let unknown = subject.attributes.iter().filter_map(|attribute| {
+        let (key, parent) = attribute.path.split_last()?;
+        let known = known_in(parent).filter(|_| !is_known(parent, key) && !key.contains("****"))?;
+        // An item of a list is no key, and the list is reported as a wrong type.
+        if !parent.is_empty() && key.bytes().all(|byte| byte.is_ascii_digit()) {
+            return None;
+        }
+        let built_in = || nearest(key, BUILT_IN_KEYS.into_iter().filter(|_| parent.is_empty()));
+        let help = match meant(key, known).or_else(built_in) {
+            Some(known) => format!("did you mean `{known}`?"),
+            None if TEMPLATE_KEYS.contains(key) => {
+                "remove its indentation: it is a top-level key".to_owned()
+            }
+            None if parent.is_empty() => {
+                "remove it, or move what it says into the guide".to_owned()
+            }
+            None => format!("remove it: only {} belongs here", one_of(known)),
+        };
+        let message = format!("unknown key {}", quote(&dotted(&attribute.path)));
+        Some(Problem::new(Place::Key(attribute.path.clone()), message, help))
+    });
+    unknown.take(crate::lint::MAX_FINDINGS_PER_RULE).collect()
+}
+
+pub(super) const LISTED_TOOLS: Rule = Rule {
+    title: "An MCP template lists its tools",
+    what: "An `mcp` template has a `tools` key. Naming tools in the guide is fine.",
+    why: "The server lists its own tools, so a signed copy is ignored and goes stale.",
+    bad: example!(keys "auth: oauth\ntools: [find_customer, list_orders]\n"),
+    good: example!(guide "Call `find_customer` before `list_orders`.\n"),
+    fixable: false,
+    check: |subject| {
+        let is_listed =
+            subject.template.executor == Some(Executor::Mcp) && subject.get(&["tools"]).is_some();
+        Vec::from_iter(is_listed.then(|| {
+            let help = "remove `tools`, and say in the guide when to use which";
+            Problem::new(Place::Key(vec!["tools"]), "an MCP server lists its own tools", help)
+        }))
+    },
+};

@@ -1,0 +1,244 @@
+//! Finds credentials, and masks them. A mask is as long as what it hides, in bytes and in
+//! characters, so every offset and annotation still holds.
+
+mod in_text;
+mod in_url;
+mod shape;
+mod vendors;
+
+use std::{collections::HashMap, ops::Range};
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+pub(super) use in_url::url_secrets;
+
+use self::in_text::Scanner;
+use super::{
+    RuleId,
+    names::{Credential, is_client_secret},
+    place::{Place, each_text},
+    subject::SERVICE_URL,
+};
+use crate::{
+    seed::{Attributes, Block, Document, Value},
+    template::UrlPattern,
+};
+
+pub(super) struct Secret<'a> {
+    /// The rule that takes it for a credential.
+    pub rule: RuleId,
+    pub place: Place<'a>,
+    /// Such as "a GitHub token".
+    pub what: &'static str,
+    pub value: &'a str,
+}
+
+/// The credentials in one document.
+#[derive(Default)]
+pub(super) struct Secrets<'a> {
+    pub found: Vec<Secret<'a>>,
+    by_text: HashMap<&'a str, Vec<Range<usize>>>,
+    /// Finds a credential again where nothing around it gives it away.
+    repeats: Option<AhoCorasick>,
+}
+
+impl<'a> Secrets<'a> {
+    pub(super) fn of(document: &'a Document) -> Self {
+        let mut secrets = Self::default();
+        let mut scanner = Scanner::default();
+        each_text(document, |place, text| {
+            let found = find(&mut scanner, place, text);
+            if !found.is_empty() {
+                secrets
+                    .by_text
+                    .entry(text)
+                    .or_default()
+                    .extend(found.iter().map(|(.., range)| range.clone()));
+            }
+            secrets.found.extend(found.into_iter().map(|(rule, what, range)| Secret {
+                rule,
+                what,
+                place: place.part(range.clone()),
+                value: &text[range],
+            }));
+        });
+        for ranges in secrets.by_text.values_mut() {
+            ranges.sort_unstable_by_key(|range| (range.start, range.end));
+            ranges.dedup();
+        }
+        // A password that is a plain word would take every other use of that word with it.
+        let is_distinctive = |value: &&str| {
+            value.len() >= 16
+                || (value.len() >= 6 && !value.bytes().all(|byte| byte.is_ascii_alphabetic()))
+        };
+        if !secrets.found.is_empty() {
+            secrets.repeats = AhoCorasick::builder()
+                .match_kind(MatchKind::LeftmostLongest)
+                .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+                .build(secrets.found.iter().map(|secret| secret.value).filter(is_distinctive))
+                .ok();
+        }
+        secrets
+    }
+
+    fn ranges(&self, text: &str) -> Vec<Range<usize>> {
+        let repeats = self.repeats.iter().flat_map(|repeats| repeats.find_iter(text));
+        let own = self.by_text.get(text).into_iter().flatten().cloned();
+        own.chain(repeats.map(|found| found.range())).collect()
+    }
+
+    pub(super) fn masked(&self, text: &str) -> String {
+        hide(text, self.ranges(text))
+    }
+
+    /// Masks a file, given where this document's secrets are in it. A file holds more than its
+    /// document does: comments, and lines that did not parse.
+    pub(super) fn masked_file(&self, text: &str, located: Vec<Range<usize>>) -> String {
+        let scanned = Scanner::default().scan(text, true).into_iter().map(|(range, _)| range);
+        hide(text, [self.ranges(text), located, scanned.collect(), in_lines(text)].concat())
+    }
+
+    pub(super) fn mask(&self, document: &mut Document) {
+        if !self.found.is_empty() {
+            self.mask_map(&mut document.metadata);
+            self.mask_blocks(&mut document.content);
+        }
+    }
+
+    fn mask_blocks(&self, blocks: &mut [Block]) {
+        for block in blocks {
+            let marks = block.annotations.iter_mut().flat_map(|mark| {
+                self.mask_map(&mut mark.attributes);
+                [&mut mark.kind, &mut mark.link]
+            });
+            for text in
+                marks.chain([&mut block.id, &mut block.kind, &mut block.text, &mut block.link])
+            {
+                *text = self.masked(text);
+            }
+            self.mask_map(&mut block.attributes);
+            self.mask_blocks(&mut block.children);
+        }
+    }
+
+    fn mask_map(&self, map: &mut Attributes) {
+        map.values_mut().for_each(|value| self.mask_value(value));
+        *map = std::mem::take(map)
+            .into_iter()
+            .map(|(key, value)| (self.masked(&key), value))
+            .collect();
+    }
+
+    fn mask_value(&self, value: &mut Value) {
+        match value {
+            Value::Text(text) => *text = self.masked(text),
+            Value::Map(map) => self.mask_map(map),
+            Value::List(items) => items.iter_mut().for_each(|item| self.mask_value(item)),
+            _ => {}
+        }
+    }
+}
+
+/// Masks every credential in a document, such as a review.
+pub fn mask(document: &mut Document) {
+    let original = document.clone();
+    Secrets::of(&original).mask(document);
+}
+
+/// Masks the credentials that a piece of text gives away by itself.
+pub fn mask_text(text: &str) -> String {
+    hide(text, Scanner::default().scan(text, true).into_iter().map(|(range, _)| range).collect())
+}
+
+fn find(
+    scanner: &mut Scanner,
+    place: &Place,
+    text: &str,
+) -> Vec<(RuleId, &'static str, Range<usize>)> {
+    let path = if let Place::Value(path, _) = place { &path[..] } else { &[] };
+    let is_url = path == SERVICE_URL || (is_preset(path) && text.contains("://"));
+    let leaked = scanner.scan(text, !is_url).into_iter();
+    let mut found: Vec<_> =
+        leaked.map(|(range, what)| (RuleId::LeakedSecret, what, range)).collect();
+    if is_url {
+        let literals =
+            url_secrets(&UrlPattern::new(text)).into_iter().filter_map(|secret| secret.literal);
+        found.extend(literals.map(|range| (RuleId::SecretInUrl, "a credential", range)));
+    }
+    if found.is_empty() {
+        found.extend(named_by_key(path, text).map(|(rule, what)| (rule, what, 0..text.len())));
+    }
+    found
+}
+
+/// Whether this is a param's default, or one of its choices.
+fn is_preset(path: &[&str]) -> bool {
+    matches!(path, ["params", _, "default"] | ["params", _, "choices", _])
+}
+
+/// A value that only its key shows to be a credential.
+fn named_by_key(path: &[&str], value: &str) -> Option<(RuleId, &'static str)> {
+    let name = match path {
+        [.., name, "default" | "value"]
+        | [.., name, "choices", _]
+        | [.., name, "" | "0"]
+        | [.., name] => name,
+        [] => return None,
+    };
+    let describes = matches!(path, ["params" | "secrets", _]);
+    if is_client_secret(name) && !(describes && value.contains(' ')) {
+        return Some((RuleId::OauthEndpoint, "a client secret"));
+    }
+    if value.len() < 6 || value.contains(' ') {
+        return None;
+    }
+    let credential = Credential::named(name)?;
+    shape::is_live(credential, value).then_some((RuleId::LeakedSecret, credential.noun()))
+}
+
+/// What would be masked if each `key: value` line stood alone.
+fn in_lines(text: &str) -> Vec<Range<usize>> {
+    let mut ranges = Vec::new();
+    let mut start = 0;
+    for line in text.split_inclusive('\n') {
+        let mut at = start;
+        let mut key = "";
+        for word in line.split([' ', '\t', '"', '\'', '\r', '\n']) {
+            let (own_key, value) = match word.split_once(':') {
+                Some((name, value)) if !value.starts_with("//") => (Some(name), value),
+                _ => (None, word),
+            };
+            key = own_key.unwrap_or(key);
+            let offset = at + word.len() - value.len();
+            if value.contains("://") || value.contains('?') {
+                let literals = url_secrets(&UrlPattern::new(value))
+                    .into_iter()
+                    .filter_map(|secret| secret.literal);
+                ranges.extend(literals.map(|range| offset + range.start..offset + range.end));
+            } else if !value.is_empty() && !key.is_empty() && named_by_key(&[key], value).is_some()
+            {
+                ranges.push(offset..offset + value.len());
+            }
+            if !value.is_empty() {
+                key = "";
+            }
+            at += word.len() + 1;
+        }
+        start += line.len();
+    }
+    ranges
+}
+
+fn hide(text: &str, mut ranges: Vec<Range<usize>>) -> String {
+    const MASKS: [char; 4] = ['*', '·', '•', '🞄'];
+    ranges.sort_unstable_by_key(|range| range.start);
+    let mut masked = String::with_capacity(text.len());
+    for range in ranges {
+        let start = text.floor_char_boundary(range.start).max(masked.len());
+        let end = text.ceil_char_boundary(range.end).max(start);
+        masked.push_str(&text[masked.len()..start]);
+        let mask = |c: char| if matches!(c, '\n' | '\r') { c } else { MASKS[c.len_utf8() - 1] };
+        masked.extend(text[start..end].chars().map(mask));
+    }
+    masked.push_str(&text[masked.len()..]);
+    masked
+}

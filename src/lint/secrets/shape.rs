@@ -1,0 +1,77 @@
+//! Tells a live credential from a stand-in for one, and from a public identifier.
+
+use crate::lint::names::{Credential, among, words_of};
+
+/// `YOUR_TOKEN_HERE`, `xxxx`, `<password>`, `${TOKEN}` and the like.
+pub(super) fn is_stand_in(value: &str) -> bool {
+    const MARKS: &str =
+        "your example xxxx placeholder redacted changeme dummy sample replace **** ... …";
+    const FILLERS: &str = "my the a some db user admin root password pass passwd pwd pw secret token key \
+        api access here test change me foo bar baz value string mypassword mypass mysecret none null \
+        mysql database x xx xxx p";
+    let has_mark = |mark: &str| value.contains(mark) || value.contains(&mark.to_uppercase());
+    let is_wrapped = |(open, close)| value.starts_with(open) && value.contains(close);
+    let is_variable = value
+        .strip_prefix('$')
+        .is_some_and(|name| name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_'));
+    let has_digit = value.contains(|c: char| c.is_ascii_digit());
+    MARKS.split(' ').any(has_mark)
+        || value.starts_with("Your")
+        || [("<", ">"), ("{", "}"), ("[", "]"), ("${", "}"), ("$(", ")"), ("%", "s")]
+            .into_iter()
+            .any(is_wrapped)
+        || is_variable
+        || is_variable_name(value)
+        || value.chars().all(|c| value.starts_with(c))
+        || (!has_digit && words_of(value).iter().all(|word| among(word, FILLERS)))
+}
+
+/// `GITHUB_TOKEN`
+fn is_variable_name(value: &str) -> bool {
+    let is_word = |word: &str| {
+        word.trim_end_matches(|c: char| c.is_ascii_digit())
+            .bytes()
+            .all(|byte| byte.is_ascii_uppercase())
+    };
+    value.contains('_') && value.split('_').all(is_word)
+}
+
+/// Random text switches between digits, capitals and small letters far more often than names do.
+pub(super) fn looks_random(value: &str) -> bool {
+    let switches = |pair: &&[u8]| match (pair[0], pair[1]) {
+        (a, b) if !a.is_ascii_alphanumeric() || !b.is_ascii_alphanumeric() => false,
+        (a, b) => {
+            a.is_ascii_digit() != b.is_ascii_digit()
+                || (a.is_ascii_lowercase() && b.is_ascii_uppercase())
+        }
+    };
+    let count = value.as_bytes().windows(2).filter(switches).count();
+    let needed = if value.contains(|c: char| c.is_ascii_digit()) { 5 } else { 4 };
+    count >= 4 && count * needed >= value.len()
+}
+
+/// A CID, an account id, a UUID, a commit hash or a blockchain address.
+pub(super) fn is_public_id(value: &str) -> bool {
+    let is_hex = |text: &str| text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_uuid =
+        value.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && value.split('-').all(is_hex);
+    let digits = value.strip_prefix("0x").unwrap_or(value);
+    is_uuid
+        || (digits.len() == 40 && is_hex(digits))
+        || (value.len() >= 46
+            && ["baf", "Qm", "z6Mk", "zDn"].iter().any(|start| value.starts_with(start)))
+}
+
+/// Whether a value that stands under a credential's name is one.
+pub(super) fn is_live(credential: Credential, value: &str) -> bool {
+    let fits = match credential {
+        Credential::Password => {
+            value.len() >= 6
+                && value.contains(|c: char| c.is_ascii_digit())
+                && value.contains(|c: char| c.is_ascii_alphabetic())
+                && !value.contains("-char")
+        }
+        _ => value.len() >= 16 && looks_random(value) && !is_public_id(value),
+    };
+    fits && !value.contains("://") && !is_stand_in(value)
+}

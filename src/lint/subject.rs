@@ -1,0 +1,63 @@
+//! What rules read.
+
+use super::{
+    place::{Attribute, attributes},
+    secrets::Secrets,
+};
+use crate::{
+    seed::{Attributes, Document, Value, markdown::Form},
+    template::{Template, UrlPattern, service_url},
+};
+
+pub(super) const SERVICE_URL: &[&str] = &["service", "url"];
+
+pub(super) struct Subject<'a> {
+    /// Masked.
+    pub document: &'a Document,
+    pub template: &'a Template,
+    pub attributes: Vec<Attribute<'a>>,
+    pub url: Option<UrlPattern<'a>>,
+    pub form: Form,
+    pub secrets: &'a Secrets<'a>,
+    written: &'a Attributes,
+}
+
+impl<'a> Subject<'a> {
+    pub(super) fn new(
+        document: &'a Document,
+        written: &'a Attributes,
+        form: Form,
+        template: &'a Template,
+        secrets: &'a Secrets<'a>,
+    ) -> Self {
+        let attributes = attributes(&document.metadata);
+        let url = service_url(document).map(UrlPattern::new);
+        Self { document, template, attributes, url, form, secrets, written }
+    }
+
+    pub(super) fn get(&self, path: &[&str]) -> Option<&'a Value> {
+        lookup(&self.document.metadata, path)
+    }
+
+    /// As a file has it: unmasked, and with the empty values that publishing drops.
+    pub(super) fn written(&self, path: &[&str]) -> Option<&'a Value> {
+        lookup(self.written, path)
+    }
+
+    /// The keys and values of the map at `path`, if there is one.
+    pub(super) fn entries(
+        &self,
+        path: &[&str],
+    ) -> impl Iterator<Item = (&'a str, &'a Value)> + Clone + use<'a> {
+        let map = match path {
+            [] => Some(&self.document.metadata),
+            _ => self.get(path).and_then(Value::as_map),
+        };
+        map.into_iter().flatten().map(|(key, value)| (key.as_str(), value))
+    }
+}
+
+pub(super) fn lookup<'a>(map: &'a Attributes, path: &[&str]) -> Option<&'a Value> {
+    let (first, rest) = path.split_first()?;
+    rest.iter().try_fold(map.get(*first)?, |value, key| value.as_map()?.get(*key))
+}

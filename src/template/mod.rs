@@ -1,0 +1,235 @@
+//! The Connector template, read from a document. Reading never fails, so that a version with
+//! mistakes still has a page. Finding those mistakes is the linter's job.
+
+mod guide;
+mod starters;
+mod url_pattern;
+mod words;
+
+use std::collections::HashMap;
+
+pub use guide::{guide_text, tools};
+pub(crate) use guide::{is_code_in, is_tool};
+use serde::{Deserialize, Serialize};
+pub use starters::{Starter, starters};
+pub(crate) use url_pattern::{Placeholder, UrlPattern, is_param_name};
+use utoipa::ToSchema;
+pub(crate) use words::words;
+pub use words::{Auth, Executor, Mode, ParamKind, RoleName, UnknownWord};
+
+use crate::seed::{Attributes, Document, Value};
+
+const MAX_NAME_CHARS: usize = 200;
+const MAX_SUMMARY_CHARS: usize = 500;
+const MAX_TAGS: usize = 32;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Template {
+    /// Empty if the document has none.
+    pub name: String,
+    /// The `summary` attribute, or else the guide's first sentence.
+    pub summary: String,
+    pub executor: Option<Executor>,
+    pub auth: Option<Auth>,
+    pub mode: Mode,
+    pub service: Option<Service>,
+    pub params: Vec<Param>,
+    pub roles: Vec<Role>,
+    pub category: Option<String>,
+    pub tags: Vec<String>,
+    /// Always an https URL.
+    pub homepage: Option<String>,
+    pub deprecated: Option<String>,
+    pub schema: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Service {
+    /// As written, with its `{param}` placeholders.
+    pub url: String,
+    /// What a credential is bound to.
+    pub origin: String,
+    /// For display, such as `api.example.com`, `{org}.example.com` or `{mcpUrl}`.
+    pub host: String,
+    /// Whether the installer, not the author, says who owns the host.
+    pub installer_chooses_host: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Param {
+    pub name: String,
+    pub description: String,
+    pub kind: ParamKind,
+    pub default: Option<String>,
+    pub choices: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Role {
+    pub name: RoleName,
+    pub description: Option<String>,
+    /// The header that carries a `token`.
+    pub header: Option<String>,
+    /// The word before a `token` in that header.
+    pub prefix: Option<String>,
+}
+
+pub fn is_template(document: &Document) -> bool {
+    document.metadata.get("executor").is_some_and(|value| *value != Value::Null)
+}
+
+impl Template {
+    pub fn read(document: &Document) -> Self {
+        let metadata = &document.metadata;
+        let url = service_url(document).map(UrlPattern::new);
+        let executor = text(metadata, "executor").and_then(|word| word.parse().ok());
+        let auth = text(metadata, "auth").and_then(|word| word.parse().ok());
+        let role = executor.zip(auth).and_then(|(executor, auth)| RoleName::of(executor, auth));
+        let name = metadata.get("name").and_then(scalar).unwrap_or_default();
+        let summary = text(metadata, "summary").or_else(|| guide::first_sentence(document));
+        Self {
+            name: one_line(&name, MAX_NAME_CHARS),
+            summary: one_line(summary.unwrap_or_default(), MAX_SUMMARY_CHARS),
+            executor,
+            auth,
+            mode: text(metadata, "mode").and_then(|word| word.parse().ok()).unwrap_or_default(),
+            params: params(metadata, url.as_ref()),
+            service: url.as_ref().map(Service::new),
+            roles: role.map(|name| Role::read(name, metadata)).into_iter().collect(),
+            category: text(metadata, "category").map(|category| one_line(category, MAX_NAME_CHARS)),
+            tags: metadata.get("tags").map(tags).unwrap_or_default(),
+            homepage: text(metadata, "homepage").filter(|url| is_https_url(url)).map(str::to_owned),
+            deprecated: text(metadata, "deprecated")
+                .map(|message| one_line(message, MAX_SUMMARY_CHARS)),
+            schema: text(metadata, "schema").map(str::to_owned),
+        }
+    }
+
+    pub fn host(&self) -> Option<&str> {
+        self.service.as_ref().map(|service| service.host.as_str())
+    }
+}
+
+impl Service {
+    fn new(url: &UrlPattern) -> Self {
+        Self {
+            url: url.text.to_owned(),
+            origin: url.origin(),
+            host: url.display_host(),
+            installer_chooses_host: url.installer_chooses_host(),
+        }
+    }
+}
+
+impl Role {
+    fn read(name: RoleName, metadata: &Attributes) -> Self {
+        let entry =
+            metadata.get("secrets").and_then(|secrets| secrets.as_map()?.get(name.as_str()));
+        let detail = |key| entry?.as_map()?.get(key)?.as_text().map(str::trim);
+        let header = (name == RoleName::Token).then(|| detail("header").unwrap_or("Authorization"));
+        let prefix = header.and_then(|header| {
+            detail("prefix").or(header.eq_ignore_ascii_case("authorization").then_some("Bearer"))
+        });
+        Self {
+            name,
+            description: entry.and_then(description).map(str::to_owned),
+            header: header.map(str::to_owned),
+            prefix: prefix.filter(|prefix| !prefix.is_empty()).map(str::to_owned),
+        }
+    }
+}
+
+pub(crate) fn service_url(document: &Document) -> Option<&str> {
+    let url = document.metadata.get("service")?.as_map()?.get("url")?.as_text();
+    url.filter(|url| !url.trim().is_empty())
+}
+
+pub(crate) fn is_https_url(text: &str) -> bool {
+    text.starts_with("https://")
+        && !text.contains(char::is_whitespace)
+        && url::Url::parse(text).is_ok()
+}
+
+/// A list's items with their keys, in order. Seed writes a list as a map from `"0"`, `"1"`, ….
+/// The items of a true list have empty keys.
+pub(crate) fn list(value: &Value) -> Option<Vec<(&str, &Value)>> {
+    match value {
+        Value::List(items) => Some(items.iter().map(|item| ("", item)).collect()),
+        Value::Map(map) if map.keys().all(|key| key.parse::<usize>().is_ok()) => {
+            let mut items: Vec<_> = map.iter().map(|(key, item)| (key.as_str(), item)).collect();
+            items.sort_by_key(|(key, _)| (key.len(), *key));
+            Some(items)
+        }
+        _ => None,
+    }
+}
+
+/// Text, or a whole number or boolean as text: a port's default is usually left unquoted.
+pub(crate) fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::Text(text) => Some(text.clone()),
+        Value::Integer(number) => Some(number.to_string()),
+        Value::Bool(flag) => Some(flag.to_string()),
+        _ => None,
+    }
+}
+
+/// Of a param or a role, in the short form or the long.
+pub(crate) fn description(entry: &Value) -> Option<&str> {
+    let value = entry.as_map().map_or(Some(entry), |map| map.get("description"));
+    value?.as_text().map(str::trim).filter(|text| !text.is_empty())
+}
+
+/// Cuts text to a length for display, on one line.
+pub(crate) fn one_line(text: &str, max_chars: usize) -> String {
+    let mut chars =
+        text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
+    let mut line: String = chars.by_ref().take(max_chars).collect();
+    line.extend(chars.next().map(|_| '…'));
+    line
+}
+
+fn text<'a>(map: &'a Attributes, key: &str) -> Option<&'a str> {
+    map.get(key)?.as_text().filter(|text| !text.trim().is_empty())
+}
+
+fn scalars(value: &Value) -> Vec<String> {
+    list(value).into_iter().flatten().filter_map(|(_, item)| scalar(item)).collect()
+}
+
+fn tags(value: &Value) -> Vec<String> {
+    let items = value
+        .as_text()
+        .map_or_else(|| scalars(value), |text| text.split(',').map(str::to_owned).collect());
+    items
+        .iter()
+        .map(|tag| one_line(tag, MAX_NAME_CHARS))
+        .filter(|tag| !tag.is_empty())
+        .take(MAX_TAGS)
+        .collect()
+}
+
+/// In the order of the URL, which is the order an installer expects. Seed keeps no key order.
+fn params(metadata: &Attributes, url: Option<&UrlPattern>) -> Vec<Param> {
+    // Reversed, so that a name's first and strictest place wins.
+    let placeholders = url.iter().flat_map(|url| url.placeholders.iter().rev());
+    let places: HashMap<&str, &Placeholder> =
+        placeholders.map(|place| (place.name, place)).collect();
+    let entries =
+        metadata.get("params").filter(|params| list(params).is_none()).and_then(Value::as_map);
+    let param = |(name, entry): (&String, &Value)| {
+        let detail = |key| entry.as_map()?.get(key);
+        Param {
+            name: name.clone(),
+            description: description(entry).unwrap_or_default().to_owned(),
+            kind: places.get(name.as_str()).map_or(ParamKind::Text, |place| place.kind),
+            default: detail("default").and_then(scalar),
+            choices: detail("choices").map(scalars).unwrap_or_default(),
+        }
+    };
+    let mut params: Vec<Param> = entries.into_iter().flatten().map(param).collect();
+    params.sort_by_cached_key(|param| {
+        places.get(param.name.as_str()).map_or(usize::MAX, |place| place.range.start)
+    });
+    params
+}

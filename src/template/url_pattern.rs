@@ -1,0 +1,182 @@
+//! A service URL with `{param}` placeholders, taken apart without being filled in.
+
+use std::ops::Range;
+
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::ParamKind;
+
+const DEFAULT_PORTS: [(&str, &str); 3] = [("https", "443"), ("http", "80"), ("mysql", "3306")];
+
+pub(crate) fn is_param_name(name: &str) -> bool {
+    !name.is_empty()
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Placeholder<'a> {
+    pub name: &'a str,
+    /// With its braces.
+    pub range: Range<usize>,
+    pub kind: ParamKind,
+}
+
+/// Any text splits into these parts. Whether they make a URL is the linter's question.
+#[derive(Debug)]
+pub(crate) struct UrlPattern<'a> {
+    pub text: &'a str,
+    pub scheme: Option<&'a str>,
+    /// Without the `@`.
+    pub user_info: Option<Range<usize>>,
+    pub host: Range<usize>,
+    pub origin_end: usize,
+    pub placeholders: Vec<Placeholder<'a>>,
+}
+
+impl<'a> UrlPattern<'a> {
+    pub(crate) fn new(text: &'a str) -> Self {
+        let next_delimiter =
+            |from: usize| text[from..].find(['/', '?', '#']).map_or(text.len(), |at| from + at);
+        let scheme = text[..next_delimiter(0)]
+            .strip_suffix(':')
+            .filter(|scheme| text[scheme.len()..].starts_with("://"));
+        let authority = scheme.map_or(0, |scheme| scheme.len() + 3);
+        let origin_end = next_delimiter(authority);
+        let user_info = text[authority..origin_end].rfind('@').map(|at| authority..authority + at);
+        let host_start = user_info.as_ref().map_or(authority, |info| info.end + 1);
+        let port_colon = text[host_start..origin_end].rfind([':', ']']).map(|at| host_start + at);
+        let host =
+            host_start..port_colon.filter(|&at| text[at..].starts_with(':')).unwrap_or(origin_end);
+
+        let placeholder = |(start, _)| {
+            let rest: &str = &text[start + 1..];
+            let name = &rest[..rest.find(['{', '}'])?];
+            let range = start..start + name.len() + 2;
+            let kind = match start {
+                0 if scheme.is_none() => ParamKind::Url,
+                _ if scheme.is_none() || start < host.start || start >= origin_end => {
+                    ParamKind::Text
+                }
+                _ if range == host => ParamKind::Host,
+                _ if start < host.end => ParamKind::Label,
+                _ => ParamKind::Port,
+            };
+            (is_param_name(name) && text[..range.end].ends_with('}')).then_some(Placeholder {
+                name,
+                range,
+                kind,
+            })
+        };
+        let placeholders = text.match_indices('{').filter_map(placeholder).collect();
+        Self { text, scheme, user_info, host, origin_end, placeholders }
+    }
+
+    pub(crate) fn in_origin(&self) -> impl Iterator<Item = &Placeholder<'a>> {
+        self.placeholders.iter().take_while(|placeholder| placeholder.range.start < self.origin_end)
+    }
+
+    /// What a credential is bound to. Case outside placeholders and a default port are dropped.
+    pub(crate) fn origin(&self) -> String {
+        let origin = lower_fixed_text(&self.text[..self.host.end]);
+        let port = self.text[self.host.end..self.origin_end].trim_start_matches(':');
+        let is_default = |(scheme, default): &(&str, &str)| {
+            self.scheme.is_some_and(|own| own.eq_ignore_ascii_case(scheme))
+                && port.trim_start_matches('0') == *default
+        };
+        if port.is_empty() || DEFAULT_PORTS.iter().any(is_default) {
+            origin
+        } else {
+            format!("{origin}:{port}")
+        }
+    }
+
+    /// For display. Punycode keeps a look-alike from passing for the host it imitates.
+    pub(crate) fn display_host(&self) -> String {
+        let host = lower_fixed_text(&self.text[self.host.clone()]);
+        let ascii = |label: &str| match url::Host::parse(label) {
+            Ok(parsed) if !label.is_ascii() => parsed.to_string(),
+            _ => label.to_owned(),
+        };
+        host.split('.').map(ascii).collect::<Vec<_>>().join(".")
+    }
+
+    /// The host's last two labels, which say who owns it.
+    pub(crate) fn domain(&self) -> Range<usize> {
+        let host = self.text[self.host.clone()].trim_end_matches('.');
+        let start = host.rmatch_indices('.').nth(1).map_or(0, |(dot, _)| dot + 1);
+        self.host.start + start..self.host.start + host.len()
+    }
+
+    pub(crate) fn installer_chooses_host(&self) -> bool {
+        let domain = self.domain();
+        self.in_origin().any(|placeholder| domain.contains(&placeholder.range.start))
+    }
+
+    /// Fills each placeholder with the value given for it, or else with a harmless sample.
+    pub(crate) fn fill<'v>(&self, value_of: impl Fn(&str) -> Option<&'v str>) -> String {
+        let mut filled = String::new();
+        let mut done = 0;
+        for Placeholder { name, range, kind } in &self.placeholders {
+            filled.push_str(&self.text[done..range.start]);
+            match (value_of(name), kind) {
+                (Some(value), ParamKind::Text) => {
+                    filled.extend(utf8_percent_encode(value, NON_ALPHANUMERIC))
+                }
+                (Some(value), _) => filled.push_str(value),
+                (None, ParamKind::Url) => filled.push_str("https://sample.example"),
+                (None, ParamKind::Host) => filled.push_str("sample.example"),
+                (None, ParamKind::Port) => filled.push('1'),
+                (None, ParamKind::Label | ParamKind::Text) => filled.push_str("sample"),
+            }
+            done = range.end;
+        }
+        filled + &self.text[done..]
+    }
+}
+
+fn lower_fixed_text(text: &str) -> String {
+    let piece = |piece: &str| {
+        let (fixed, placeholder) = piece.split_at(piece.find('{').unwrap_or(piece.len()));
+        fixed.to_ascii_lowercase() + placeholder
+    };
+    text.split_inclusive('}').map(piece).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn origins_ignore_case_and_default_ports() {
+        for (url, origin) in [
+            ("HTTPS://Api.Example.com:443/Mcp", "https://api.example.com"),
+            ("https://{Org}.EXAMPLE.com:8443?x=/", "https://{Org}.example.com:8443"),
+            ("http://a.example:443#x", "http://a.example:443"),
+            ("mysql://db.example:3306/sales", "mysql://db.example"),
+            ("{mcpUrl}", "{mcpUrl}"),
+            ("{base}/mcp?next=https://b.example/", "{base}"),
+            ("https://[::1]/mcp", "https://[::1]"),
+        ] {
+            assert_eq!(UrlPattern::new(url).origin(), origin);
+        }
+    }
+
+    #[test]
+    fn a_placeholders_place_gives_its_kind() {
+        use ParamKind::{Host, Label, Port, Text, Url};
+        let kinds = |url| {
+            UrlPattern::new(url).placeholders.iter().map(|found| found.kind).collect::<Vec<_>>()
+        };
+        assert_eq!(kinds("{base}/{path}"), [Url, Text]);
+        assert_eq!(kinds("https://{host}:{port}/?q={q}"), [Host, Port, Text]);
+        assert_eq!(kinds("https://mcp-{region}.{org}.example.com"), [Label, Label]);
+    }
+
+    #[test]
+    fn a_look_alike_host_shows_as_punycode() {
+        assert_eq!(
+            UrlPattern::new("https://{org}.аpple.com/").display_host(),
+            "{org}.xn--pple-43d.com"
+        );
+    }
+}

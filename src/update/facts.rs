@@ -1,0 +1,232 @@
+//! What a version is compared by, worked out once so that comparing costs almost nothing.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
+
+use super::references::references;
+use crate::{
+    lint::Checked,
+    seed::{Attributes, Block, Document, Value},
+    template::{Mode, Template, UrlPattern, is_tool, one_line, service_url, tools},
+};
+
+const MAX_SHOWN_CHARS: usize = 300;
+/// Past this many, a guide's other references are compared as one.
+const MAX_REFERENCES: usize = 128;
+
+/// Half a SHA-256 hash: a publisher must not be able to make two texts compare equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Digest(u64, u64);
+
+impl Digest {
+    fn of(value: &impl Serialize) -> Self {
+        let hash = Sha256::digest(serde_json::to_vec(value).unwrap_or_default());
+        let word = |at: usize| u64::from_le_bytes(std::array::from_fn(|index| hash[at + index]));
+        Self(word(0), word(8))
+    }
+}
+
+/// Compared by the unmasked text's digest, and shown masked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Fact {
+    pub digest: Digest,
+    pub shown: Option<Arc<str>>,
+}
+
+impl Fact {
+    fn new(compared: &impl Serialize, shown: Option<&str>) -> Self {
+        Self {
+            digest: Digest::of(compared),
+            shown: shown.map(|text| one_line(text, MAX_SHOWN_CHARS).into()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct ParamFacts {
+    pub name: Fact,
+    pub details: Digest,
+}
+
+/// Small, and free of secrets.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Facts {
+    pub(super) origin: Fact,
+    /// The defaults and choices of the params inside the origin.
+    pub(super) origin_presets: Fact,
+    /// Compared by what follows the origin.
+    pub(super) url: Fact,
+    pub(super) executor: Fact,
+    pub(super) auth: Fact,
+    pub(super) mode: Mode,
+    pub(super) name: Fact,
+    pub(super) deprecated: Fact,
+    /// Sorted by the name's digest.
+    pub(super) params: Vec<ParamFacts>,
+    pub(super) code: Digest,
+    pub(super) guide: Digest,
+    /// Sorted by digest.
+    pub(super) references: Vec<Fact>,
+    pub(super) details: Digest,
+}
+
+impl Facts {
+    pub fn of(unmasked: &Document, checked: &Checked) -> Self {
+        let (own, shown) = (Template::read(unmasked), &checked.template);
+        let url = service_url(unmasked).map(UrlPattern::new);
+        let shown_url = service_url(&checked.shown).map(UrlPattern::new);
+        let attribute = |key: &str| Fact::new(&unmasked.metadata.get(key), checked.shown.text(key));
+        let service = shown.service.as_ref();
+        let header = own
+            .roles
+            .first()
+            .map(|role| (role.name, role.header.as_deref().map(str::to_ascii_lowercase)));
+        Self {
+            origin: Fact::new(
+                &url.as_ref().map(UrlPattern::origin),
+                service.map(|service| &*service.origin),
+            ),
+            origin_presets: Fact::new(
+                &presets(&own, url.as_ref()),
+                Some(&presets_in_words(shown, shown_url.as_ref())),
+            ),
+            url: Fact::new(
+                &url.as_ref().map(|url| &url.text[url.origin_end..]),
+                service.map(|service| &*service.url),
+            ),
+            executor: attribute("executor"),
+            auth: Fact::new(
+                &(unmasked.metadata.get("auth"), header),
+                auth_in_words(shown).as_deref(),
+            ),
+            mode: own.mode,
+            name: Fact::new(&unmasked.metadata.get("name"), Some(&shown.name)),
+            deprecated: Fact::new(&own.deprecated, shown.deprecated.as_deref()),
+            params: params(&own, shown, url.as_ref()),
+            code: Digest::of(&tools(unmasked).map(|tool| &tool.text).collect::<Vec<_>>()),
+            guide: guide(unmasked),
+            references: reference_facts(checked),
+            details: details(unmasked, &own),
+        }
+    }
+
+    /// The author's message, if the version is deprecated.
+    pub fn deprecated(&self) -> Option<&str> {
+        self.deprecated.shown.as_deref()
+    }
+}
+
+fn in_origin(url: Option<&UrlPattern>) -> impl Fn(&str) -> bool {
+    let names =
+        url.iter().flat_map(|url| url.in_origin()).map(|placeholder| placeholder.name.to_owned());
+    let names: std::collections::HashSet<String> = names.collect();
+    move |name| names.contains(name)
+}
+
+/// The order of choices makes no difference.
+fn presets<'a>(
+    template: &'a Template,
+    url: Option<&UrlPattern>,
+) -> Vec<(&'a str, Option<&'a str>, Vec<&'a str>)> {
+    let in_origin = in_origin(url);
+    let preset =
+        template.params.iter().filter(|param| param.default.is_some() || !param.choices.is_empty());
+    let presets = preset.filter(|param| in_origin(&param.name)).map(|param| {
+        let mut choices: Vec<&str> = param.choices.iter().map(String::as_str).collect();
+        choices.sort_unstable();
+        (&*param.name, param.default.as_deref(), choices)
+    });
+    presets.collect()
+}
+
+fn presets_in_words(template: &Template, url: Option<&UrlPattern>) -> String {
+    let mut notes = Vec::new();
+    for (name, default, choices) in presets(template, url) {
+        notes.extend(default.map(|default| format!("{name} defaults to {default}")));
+        notes.extend(
+            (!choices.is_empty()).then(|| format!("{name} is one of {}", choices.join(", "))),
+        );
+    }
+    let origin = url.map(UrlPattern::origin).unwrap_or_default();
+    if notes.is_empty() { origin } else { format!("{origin} ({})", notes.join("; ")) }
+}
+
+fn auth_in_words(template: &Template) -> Option<String> {
+    let auth = template.auth?;
+    Some(match template.roles.first() {
+        Some(role) if role.name.as_str() != auth.as_str() => match &role.header {
+            Some(header) => format!("{auth} ({} in {header})", role.name),
+            None => format!("{auth} ({})", role.name),
+        },
+        _ => auth.to_string(),
+    })
+}
+
+fn params(own: &Template, shown: &Template, url: Option<&UrlPattern>) -> Vec<ParamFacts> {
+    let in_origin = in_origin(url);
+    let unmasked: std::collections::HashSet<&str> =
+        shown.params.iter().map(|param| &*param.name).collect();
+    let facts = own.params.iter().map(|param| {
+        let presets = (!in_origin(&param.name)).then_some((&param.default, &param.choices));
+        let name = if unmasked.contains(&*param.name) { &param.name } else { "****" };
+        ParamFacts {
+            name: Fact::new(&param.name, Some(name)),
+            details: Digest::of(&(&param.description, presets)),
+        }
+    });
+    let mut facts: Vec<_> = facts.collect();
+    facts.sort_by_key(|param| param.name.digest);
+    facts
+}
+
+/// Block ids make no difference, and a tool's text is compared as code.
+fn guide(document: &Document) -> Digest {
+    fn attributes(block: &Block) -> Vec<(&String, &Value)> {
+        block.attributes.iter().filter(|(key, _)| *key != "columnId").collect()
+    }
+    let blocks = document.blocks().filter(|block| !is_tool(document, block)).map(|block| {
+        let children = block.children.iter().filter(|child| !is_tool(document, child)).count();
+        (&block.kind, &block.text, &block.link, attributes(block), &block.annotations, children)
+    });
+    Digest::of(&blocks.collect::<Vec<_>>())
+}
+
+fn reference_facts(checked: &Checked) -> Vec<Fact> {
+    let all = Vec::from_iter(references(checked));
+    let (listed, others) = all.split_at(all.len().min(MAX_REFERENCES));
+    let mut facts: Vec<Fact> = listed.iter().map(|text| Fact::new(text, Some(text))).collect();
+    facts.extend((!others.is_empty()).then(|| Fact::new(&others, Some("other addresses"))));
+    facts.sort_by_key(|fact| fact.digest);
+    facts
+}
+
+/// Every attribute that no other fact covers.
+fn details(document: &Document, template: &Template) -> Digest {
+    const COVERED: [&str; 8] =
+        ["name", "executor", "service", "auth", "mode", "params", "secrets", "deprecated"];
+    let others = |map: &'_ Attributes, covered: &[&str]| -> Attributes {
+        let entries = map.iter().filter(|(key, _)| !covered.contains(&key.as_str()));
+        entries.map(|(key, value)| (key.clone(), value.clone())).collect()
+    };
+    let service =
+        document.metadata.get("service").and_then(Value::as_map).map(|map| others(map, &["url"]));
+    let role = template.roles.first();
+    let description = role.and_then(|role| role.description.as_ref());
+    let prefix = role.and_then(|role| role.prefix.as_ref()).filter(|prefix| *prefix != "Bearer");
+    let lacks_prefix = role.is_some_and(|role| {
+        role.prefix.is_none()
+            && role
+                .header
+                .as_ref()
+                .is_some_and(|header| header.eq_ignore_ascii_case("authorization"))
+    });
+    Digest::of(&(
+        others(&document.metadata, &COVERED),
+        service.unwrap_or_default(),
+        description,
+        prefix,
+        lacks_prefix,
+    ))
+}

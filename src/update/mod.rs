@@ -1,0 +1,10 @@
+//! Which release is offered, and the classified difference between two versions.
+
+mod classify;
+mod diff;
+mod facts;
+mod references;
+
+pub use classify::{Change, ChangeKind, Credential, Difference, History, Risk, classify};
+pub use diff::{DiffLine, Hunk, LineChange, TextDiff, diff};
+pub use facts::Facts;
