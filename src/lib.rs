@@ -2,9 +2,11 @@
 //! Hypermedia network. Data flows one way: a module uses only those declared above it.
 
 pub mod cli;
+pub mod crawl;
 pub mod gateway;
 pub mod lint;
 pub mod search;
 pub mod seed;
+pub mod store;
 pub mod template;
 pub mod update;

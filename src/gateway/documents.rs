@@ -98,7 +98,7 @@ impl Gateway {
             let rows = readable(reply.documents).filter_map(Listed::into_row);
             Ok((rows.collect(), reply.next_page_token.unwrap_or_default()))
         };
-        pager.next(fetch).await
+        pager.next(|row: &Row| &row.id, fetch).await
     }
 }
 

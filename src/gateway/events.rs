@@ -83,7 +83,7 @@ impl Gateway {
             let events = readable(reply.events).filter_map(Listed::into_event);
             Ok((events.collect(), reply.next_page_token.unwrap_or_default()))
         };
-        pager.next(fetch).await
+        pager.next(|event: &Event| &event.blob, fetch).await
     }
 }
 

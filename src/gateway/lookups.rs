@@ -20,6 +20,12 @@ pub enum Claim {
     Unknown,
 }
 
+impl Claim {
+    pub fn is_gone(&self) -> bool {
+        !matches!(self, Self::Document | Self::Unknown)
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Resource {

@@ -65,6 +65,7 @@ struct Envelope<T> {
 /// An HTTP client that follows no redirect, so that it contacts only the host it is given.
 pub fn client_builder() -> ClientBuilder {
     // Fails only if a provider is installed already.
+    #[expect(deprecated, reason = "sqlx uses ring too, and one provider is enough")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     Client::builder()
         .user_agent(concat!("seedrack/", env!("CARGO_PKG_VERSION")))

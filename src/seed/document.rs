@@ -20,6 +20,11 @@ impl Document {
         self.metadata.get(key).and_then(Value::as_text)
     }
 
+    /// Roughly the bytes that it takes in memory.
+    pub fn size(&self) -> usize {
+        size_of_attributes(&self.metadata) + self.blocks().map(Block::size).sum::<usize>()
+    }
+
     /// Every block in reading order: each one before its children.
     pub fn blocks(&self) -> impl Iterator<Item = &Block> {
         let mut pending: Vec<&Block> = self.content.iter().rev().collect();

@@ -1,4 +1,4 @@
-/// Makes a type's `Display` and `FromStr` pair its serde and `Debug` form too.
+/// Makes a type's `Display` and `FromStr` pair its serde, OpenAPI and `Debug` form too.
 macro_rules! text_form {
     ($name:ty) => {
         impl serde::Serialize for $name {
@@ -13,6 +13,14 @@ macro_rules! text_form {
                 text.parse().map_err(serde::de::Error::custom)
             }
         }
+
+        impl utoipa::PartialSchema for $name {
+            fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
+                String::schema()
+            }
+        }
+
+        impl utoipa::ToSchema for $name {}
 
         impl std::fmt::Debug for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

@@ -3,8 +3,12 @@
 mod classify;
 mod diff;
 mod facts;
+mod offer;
 mod references;
+mod release;
 
 pub use classify::{Change, ChangeKind, Credential, Difference, History, Risk, classify};
 pub use diff::{DiffLine, Hunk, LineChange, TextDiff, diff};
 pub use facts::Facts;
+pub use offer::{Pin, offered};
+pub use release::{Grant, Release, Verdict};

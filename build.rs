@@ -1,0 +1,37 @@
+//! Fingerprints the code that derives the catalogue from blobs, so that a build with other rules
+//! or records derives it again, with no version number for anyone to forget.
+
+use std::{
+    fs,
+    hash::{DefaultHasher, Hash, Hasher},
+    io,
+    path::Path,
+};
+
+const DERIVING_CODE: [&str; 6] =
+    ["src/seed", "src/template", "src/lint", "src/update", "src/store", "src/crawl/derive"];
+
+fn main() -> io::Result<()> {
+    let mut hasher = DefaultHasher::new();
+    env!("CARGO_PKG_VERSION").hash(&mut hasher);
+    for folder in DERIVING_CODE {
+        println!("cargo::rerun-if-changed={folder}");
+        hash_folder(Path::new(folder), &mut hasher)?;
+    }
+    println!("cargo::rustc-env=SEEDRACK_DERIVATION={:016x}", hasher.finish());
+    Ok(())
+}
+
+fn hash_folder(folder: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
+    let mut paths =
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.sort();
+    for path in paths {
+        if path.is_dir() {
+            hash_folder(&path, hasher)?;
+        } else {
+            fs::read(path)?.hash(hasher);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! From a document's verified blobs to all that is shown of it. No I/O happens here, so a rebuild
+//! needs no gateway.
+
+mod releases;
+mod reviews;
+
+pub(super) use releases::judge;
+
+use crate::{
+    gateway::Claim,
+    lint,
+    seed::{Blob, DocId, Document, PathState, Replayer, Resolution, Timestamp},
+    store::{Content, Derived, Held, Profile, StoreError},
+    template::{Template, is_https_url, is_template},
+};
+
+pub(super) struct Derivation {
+    pub(super) content: Content,
+    /// Whether a version is dated in the future, and may verify later.
+    pub(super) is_too_early: bool,
+}
+
+/// `held.blobs` include `fresh`.
+pub(super) async fn derive_off_thread(
+    id: DocId,
+    held: Held,
+    fresh: Vec<Blob>,
+) -> Result<Derivation, StoreError> {
+    let task = tokio::task::spawn_blocking(move || derive(&id, held, fresh, Timestamp::now()));
+    // The caller's task is the one that stands for this document.
+    task.await.unwrap_or_else(|error| match error.try_into_panic() {
+        Ok(panic) => std::panic::resume_unwind(panic),
+        Err(cancelled) => Err(StoreError::Database(cancelled.to_string())),
+    })
+}
+
+fn derive(
+    id: &DocId,
+    held: Held,
+    fresh: Vec<Blob>,
+    now: Timestamp,
+) -> Result<Derivation, StoreError> {
+    let resolution = Resolution::of(id, &held.blobs);
+    let seen = |cid| held.seen.get(&cid).copied().unwrap_or(now);
+    let mut replayer = Replayer::new(&held.blobs, now);
+    let mut newest_first = resolution.releases.iter().rev();
+    let newest = newest_first.find_map(|release| replayer.replay(&release.version).ok());
+    let newest = newest.map(|replayed| replayed.document);
+
+    let is_rebuilt = held.derived.is_none();
+    let is_wanted = held.was_template || newest.as_ref().is_none_or(is_template);
+    let history = match is_wanted {
+        true => releases::derive(id, &resolution, &held, seen, now)?,
+        false => releases::History::default(),
+    };
+    // A new Capability can make a reviewer the publisher.
+    let bears_on_reviews = |blob: &Blob| matches!(blob, Blob::Comment(_) | Blob::Capability(_));
+    let reviews = (is_rebuilt || fresh.iter().any(bears_on_reviews))
+        .then(|| reviews::derive(id, &held.blobs, &resolution.writers, seen));
+    let had_reviews = held.derived.as_ref().is_some_and(|old| old.has_reviews);
+    let derived = Derived {
+        releases: history.releases,
+        gone: match resolution.state {
+            PathState::NotFound | PathState::Document => None,
+            PathState::Deleted => Some(Claim::Deleted),
+            PathState::Redirect(redirect) => Some(Claim::Redirect(Some(redirect.target))),
+            PathState::Private => Some(Claim::Private),
+        },
+        unverified: history.unverified,
+        refused_refs: resolution.unauthorized.len(),
+        has_reviews: reviews.as_ref().map_or(had_reviews, |reviews| !reviews.is_empty()),
+        profile: newest.map(|newest| profile(id, newest)).unwrap_or_default(),
+    };
+    let (stamp, details) = (held.stamp, history.details);
+    let content = Content { stamp, blobs: fresh, seen: now, derived, details, is_rebuilt, reviews };
+    Ok(Derivation { content, is_too_early: history.is_too_early })
+}
+
+fn profile(id: &DocId, newest: Document) -> Profile {
+    const MAX_BYTES: usize = 2_048;
+    let text = |document: &Document, key| {
+        document
+            .text(key)
+            .map(str::trim)
+            .filter(|text| (1..MAX_BYTES).contains(&text.len()))
+            .map(str::to_owned)
+    };
+    let mut profile = Profile {
+        schema: text(&newest, "schema"),
+        children_schema: text(&newest, "childrenSchema"),
+        ..Profile::default()
+    };
+    if id.path.is_home() {
+        let mut home = Document { content: Vec::new(), ..newest };
+        lint::mask(&mut home);
+        profile.name = Some(Template::read(&home).name).filter(|name| !name.is_empty());
+        let is_web = |url: &String| is_https_url(url) || url.starts_with("http://");
+        profile.site_url = text(&home, "siteUrl").filter(is_web).and_then(|url| url.parse().ok());
+    }
+    profile
+}

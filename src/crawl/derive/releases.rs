@@ -1,0 +1,134 @@
+//! Replays and lints each version that is new, and says who vouched for each release.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use crate::{
+    lint::{self, Severity},
+    seed::{
+        Cid, DocId, Principal, Published, ReplayError, Replayed, Replayer, Resolution, Timestamp,
+        Version, Writers, ref_order,
+    },
+    store::{Detail, Details, Held, StoreError},
+    template::is_template,
+    update::{Facts, Grant, Release, Verdict},
+};
+
+/// Replayed versions wait for the linter in groups, so a long history is never all in memory.
+const GROUP: usize = 16;
+const FEWEST_WORTH_A_THREAD: usize = 4;
+
+#[derive(Default)]
+pub(super) struct History {
+    pub(super) releases: Vec<Release>,
+    pub(super) details: Details,
+    pub(super) unverified: Option<String>,
+    pub(super) is_too_early: bool,
+}
+
+pub(in crate::crawl) fn judge(replayed: Replayed) -> (Verdict, Detail) {
+    let Replayed { genesis, authors, document, .. } = replayed;
+    let checked = lint::check(&document);
+    let errors = checked.findings.iter().filter(|finding| finding.severity == Severity::Error);
+    let mut errors: Vec<_> = errors.map(|finding| finding.rule).collect();
+    errors.sort_unstable();
+    errors.dedup();
+    let facts = Facts::of(&document, &checked);
+    let lint::Checked { findings, shown, template } = checked;
+    let verdict = Verdict { genesis, is_template: is_template(&document), errors, facts };
+    (verdict, Detail { template, findings, authors, document: shown })
+}
+
+pub(super) fn derive(
+    id: &DocId,
+    resolution: &Resolution,
+    held: &Held,
+    seen: impl Fn(Cid) -> Timestamp,
+    now: Timestamp,
+) -> Result<History, StoreError> {
+    let earlier = held.derived.iter().flat_map(|derived| &derived.releases);
+    let mut verdicts: HashMap<&Version, Result<Verdict, ReplayError>> =
+        earlier.map(|release| (&release.version, Ok(release.verdict.clone()))).collect();
+    let versions = resolution.releases.iter().map(|release| &release.version);
+    let unjudged: Vec<&Version> =
+        versions.filter(|version| !verdicts.contains_key(version)).collect();
+
+    let mut history = History::default();
+    let mut replayer = Replayer::new(&held.blobs, now);
+    for group in unjudged.chunks(GROUP) {
+        let replays: Vec<_> =
+            group.iter().map(|&version| (version, replayer.replay(version))).collect();
+        let judged = replays.into_par_iter().with_min_len(FEWEST_WORTH_A_THREAD).map(
+            |(version, replayed)| {
+                let mut details = Details::default();
+                let verdict = match replayed.map(judge) {
+                    Ok((verdict, detail)) => {
+                        details.add(id, version, &detail).map(|()| Ok(verdict))?
+                    }
+                    Err(error) => Err(error),
+                };
+                Ok((version, verdict, details))
+            },
+        );
+        for (version, verdict, details) in judged.collect::<Result<Vec<_>, StoreError>>()? {
+            verdicts.insert(version, verdict);
+            history.details.extend(details);
+        }
+    }
+
+    // Whoever signed a version that does not replay has still signed.
+    let mut new_signers = Vec::new();
+    let mut last_good = None;
+    for published in &resolution.releases {
+        new_signers.extend(&published.new_signers);
+        match verdicts.remove(&published.version) {
+            Some(Ok(verdict)) => {
+                let (signers, seen) = (std::mem::take(&mut new_signers), seen(published.by.cid()));
+                history.releases.push(release(
+                    published,
+                    &resolution.writers,
+                    signers,
+                    seen,
+                    verdict,
+                ));
+                (last_good, history.unverified) = (Some(&published.by), None);
+            }
+            Some(Err(error)) => {
+                history.is_too_early |= error == ReplayError::Future;
+                history.unverified = Some(error.to_string());
+            }
+            None => {}
+        }
+    }
+    let last_good = last_good.map(|reference| ref_order(reference));
+    let mut faulty = resolution.faulty.iter().rev();
+    if let Some((_, fault)) = faulty.find(|(reference, _)| Some(ref_order(reference)) > last_good) {
+        history.unverified = Some(fault.to_string());
+    }
+    Ok(history)
+}
+
+fn release(
+    published: &Published,
+    writers: &Writers,
+    new_signers: Vec<Principal>,
+    seen: Timestamp,
+    verdict: Verdict,
+) -> Release {
+    let Published { version, by, refs, .. } = published;
+    let signer = by.signer();
+    let mut co_signers: Vec<_> =
+        refs.iter().map(|r| r.signer()).filter(|key| *key != signer).collect();
+    co_signers.sort_unstable();
+    co_signers.dedup();
+    let mut grants = Vec::new();
+    let chains = [&signer].into_iter().chain(&co_signers).filter_map(|key| writers.chain(*key));
+    for grant in chains.flatten().filter_map(|capability| Grant::of(capability)) {
+        if !grants.contains(&grant) {
+            grants.push(grant);
+        }
+    }
+    let (version, reference, time) = (version.clone(), by.cid(), by.ts());
+    Release { version, reference, signer, co_signers, new_signers, grants, time, seen, verdict }
+}

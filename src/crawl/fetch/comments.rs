@@ -1,0 +1,75 @@
+//! A document's comments, with their edits and deletions.
+
+use super::{Events, Fetch};
+use crate::{
+    gateway::EventKind,
+    seed::{Blob, Cid},
+    store::{RefusalKind, StoreError},
+};
+
+/// Anyone can comment, so passing these is no failure, and leaves room for the document itself.
+const MAX_COMMENTS: usize = 20_000;
+const MAX_COMMENT_BYTES: usize = 64 << 10;
+const MAX_BYTES_OF_COMMENTS: usize = 32 << 20;
+
+impl Fetch<'_> {
+    pub(in crate::crawl) fn holds_comments(&self) -> bool {
+        self.held.blobs.comments().next().is_some()
+    }
+
+    pub(in crate::crawl) async fn comments(
+        &mut self,
+        is_caught_up: bool,
+    ) -> Result<(), StoreError> {
+        let held = self.held.blobs.iter().filter(|blob| matches!(blob, Blob::Comment(_)));
+        let mut room = held.fold((MAX_COMMENTS, MAX_BYTES_OF_COMMENTS), less);
+        let mut events = Events::new(EventKind::Comment, is_caught_up);
+        while room.0 > 0
+            && room.1 > 0
+            && !self.is_spent()
+            && let Some(cids) = self.next_page(&mut events).await
+        {
+            let reaches_the_known = cids.last().is_some_and(|cid| self.has_met(cid));
+            self.keep_comments(cids, &mut room).await?;
+            if is_caught_up && reaches_the_known {
+                break;
+            }
+        }
+
+        // A reply names the version of its parent that it answered, which the feed may leave out.
+        // Any commenter can name a blob that does not exist, so a miss is no failure either.
+        let replies = self.fresh.iter().filter_map(|blob| match blob {
+            Blob::Comment(reply) => Some([reply.thread_root, reply.reply_parent]),
+            _ => None,
+        });
+        let parents: Vec<Cid> = replies.flatten().flatten().collect();
+        let shortfall = self.shortfall.take();
+        self.keep_comments(parents, &mut room).await?;
+        self.shortfall = shortfall;
+        Ok(())
+    }
+
+    async fn keep_comments(
+        &mut self,
+        cids: Vec<Cid>,
+        room: &mut (usize, usize),
+    ) -> Result<(), StoreError> {
+        for blob in self.obtain(cids).await? {
+            if !matches!(blob, Blob::Comment(_)) || room.0 == 0 || room.1 == 0 {
+                continue;
+            }
+            if blob.bytes().len() > MAX_COMMENT_BYTES {
+                let reason = "it is a comment of more than 64 KiB".to_owned();
+                self.refuse(blob.cid(), RefusalKind::Invalid, reason);
+            } else {
+                *room = less(*room, &blob);
+                self.keep(blob);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn less((count, bytes): (usize, usize), blob: &Blob) -> (usize, usize) {
+    (count.saturating_sub(1), bytes.saturating_sub(blob.bytes().len()))
+}

@@ -1,0 +1,203 @@
+//! A document's Refs, the Capabilities that their signers need, and the Changes that they name.
+
+use std::collections::{HashMap, HashSet};
+
+use futures_util::{StreamExt, stream};
+
+use super::{Events, Fetch, Shortfall};
+use crate::{
+    gateway::EventKind,
+    seed::{Blob, Cid, DocId, Principal, Version, Writers},
+    store::{RefusalKind, StoreError},
+};
+
+const MAX_REFS: usize = 10_000;
+/// Kept, since a Capability may yet come. They never count toward [`MAX_REFS`].
+const MAX_UNAUTHORIZED_REFS: usize = 1_000;
+const MAX_CHANGES: usize = 50_000;
+const MAX_CAPABILITIES: usize = 1_000;
+/// A longer chain is worth one request for the list of its Changes.
+const ROUNDS_BEFORE_LISTING: usize = 4;
+
+impl Fetch<'_> {
+    /// `is_caught_up` says that everything the gateway named last time is held.
+    pub(in crate::crawl) async fn document(
+        &mut self,
+        listed: Option<&Version>,
+        is_caught_up: bool,
+    ) -> Result<(), StoreError> {
+        let heads = listed.map_or(&[][..], Version::heads);
+        let (refs, met_invalid) = self.refs(heads, is_caught_up).await?;
+        self.capabilities(&refs).await?;
+        let writers = Writers::of(self.id, &self.held.blobs);
+        self.admit(refs, &writers);
+
+        let named = |authorised: bool| -> HashSet<Cid> {
+            let refs = self.held.blobs.refs().filter(|reference| {
+                reference.id == *self.id
+                    && writers.chain(reference.signer()).is_some() == authorised
+            });
+            refs.flat_map(|reference| reference.heads.iter().copied()).collect()
+        };
+        let (published, forged) = (named(true), named(false));
+        self.awaits_authority = heads.iter().any(|head| !published.contains(head));
+        let is_named = |head| published.contains(head) || forged.contains(head);
+        if let Some(listed) = listed.filter(|_| !met_invalid && !heads.iter().all(is_named)) {
+            self.fall_short(Shortfall::Unnamed(listed.clone()));
+        }
+        self.changes(published.into_iter().collect()).await
+    }
+
+    /// Gives the new Refs, and whether the gateway named one that can never verify.
+    async fn refs(
+        &mut self,
+        heads: &[Cid],
+        is_caught_up: bool,
+    ) -> Result<(Vec<Blob>, bool), StoreError> {
+        let mut unnamed: HashSet<Cid> = heads.iter().copied().collect();
+        let mut cross_off = |heads: &[Cid]| {
+            unnamed.retain(|head| !heads.contains(head));
+            unnamed.is_empty()
+        };
+        self.held.blobs.refs().for_each(|reference| drop(cross_off(&reference.heads)));
+        let (mut refs, mut met_invalid) = (Vec::new(), false);
+        let mut events = Events::new(EventKind::Ref, is_caught_up);
+        while let Some(cids) = self.next_page(&mut events).await {
+            let reaches_the_known = cids.last().is_some_and(|cid| self.has_met(cid));
+            for blob in self.obtain(cids.clone()).await? {
+                if let Blob::Ref(reference) = &blob {
+                    cross_off(&reference.heads);
+                    refs.push(blob);
+                }
+            }
+            met_invalid |= cids.iter().any(|cid| self.held.invalid.contains(cid));
+            if self.is_spent() || (is_caught_up && reaches_the_known && cross_off(&[])) {
+                break;
+            }
+        }
+        Ok((refs, met_invalid))
+    }
+
+    fn admit(&mut self, refs: Vec<Blob>, writers: &Writers) {
+        let id = self.id;
+        let counts = |at: &DocId, signer| at == id && writers.chain(signer).is_some();
+        let mut authorised = self.held.blobs.refs().filter(|r| counts(&r.id, r.signer())).count();
+        let mut others = self.held.blobs.refs().count() - authorised;
+        for blob in refs {
+            let Blob::Ref(reference) = &blob else { continue };
+            let is_authorised = counts(&reference.id, reference.signer());
+            let (count, most) = match is_authorised {
+                true => (&mut authorised, MAX_REFS),
+                false => (&mut others, MAX_UNAUTHORIZED_REFS),
+            };
+            *count += 1;
+            if *count > most {
+                is_authorised.then(|| self.fall_short(Shortfall::Limit("10,000 Refs")));
+                continue;
+            }
+            if reference.id == *id && !is_authorised {
+                let reason = format!("its signer {} may not write this path", reference.signer());
+                self.refuse(reference.cid(), RefusalKind::Unauthorized, reason);
+            }
+            self.keep(blob);
+        }
+    }
+
+    /// Asks only for signers who need one: first the owner's grants, then each delegate's.
+    async fn capabilities(&mut self, new_refs: &[Blob]) -> Result<(), StoreError> {
+        let held = self.held.blobs.refs().filter(|r| r.id == *self.id).map(|r| r.signer());
+        let mut strangers: HashSet<Principal> =
+            held.chain(new_refs.iter().map(|r| r.signer())).collect();
+        if !self.keep_strangers(&mut strangers) {
+            return Ok(());
+        }
+        let owners = self.gateway.capabilities(self.id).await;
+        let mut owners = self.noting(owners).unwrap_or_default();
+        let for_strangers = |grants: &[(Cid, Principal)], strangers: &HashSet<Principal>| {
+            let grants = grants.iter().filter(|(_, delegate)| strangers.contains(delegate));
+            grants.map(|(cid, _)| *cid).collect::<Vec<_>>()
+        };
+        self.keep_capabilities(for_strangers(&owners, &strangers)).await?;
+        if !self.keep_strangers(&mut strangers) {
+            return Ok(());
+        }
+
+        owners.truncate(MAX_CAPABILITIES);
+        let mut delegates: HashSet<Principal> = owners.iter().map(|(_, key)| *key).collect();
+        delegates.extend(Writers::of(self.id, &self.held.blobs).direct());
+        let gateway = self.gateway;
+        let list = |key| async move { (key, gateway.capabilities(&DocId::home(key)).await) };
+        let mut lists = stream::iter(delegates).map(list).buffer_unordered(gateway.connections());
+        let mut wanted = Vec::new();
+        while let Some((delegate, grants)) = lists.next().await {
+            let agents = for_strangers(&self.noting(grants).unwrap_or_default(), &strangers);
+            if !agents.is_empty() {
+                wanted.extend(for_strangers(&owners, &HashSet::from([delegate])));
+                wanted.extend(agents.into_iter().take(MAX_CAPABILITIES));
+            }
+        }
+        self.keep_capabilities(wanted).await
+    }
+
+    /// Leaves the keys that still may not write, and says whether there are any.
+    fn keep_strangers(&self, keys: &mut HashSet<Principal>) -> bool {
+        let writers = Writers::of(self.id, &self.held.blobs);
+        keys.retain(|key| writers.chain(*key).is_none());
+        !keys.is_empty()
+    }
+
+    async fn keep_capabilities(&mut self, mut cids: Vec<Cid>) -> Result<(), StoreError> {
+        cids.truncate(MAX_CAPABILITIES);
+        let mut blobs = self.obtain(cids).await?;
+        // The owner's first, since they say which of the others matter.
+        blobs.sort_by_key(|blob| blob.signer() != self.id.space);
+        let owner = self.id.space;
+        let owners = self.held.blobs.capabilities().filter(|grant| grant.signer() == owner);
+        let mut issuers: HashSet<Principal> =
+            owners.map(|grant| grant.delegate).chain([owner]).collect();
+        for blob in blobs {
+            if let Blob::Capability(grant) = &blob
+                && issuers.contains(&grant.signer())
+            {
+                issuers.extend((grant.signer() == owner).then_some(grant.delegate));
+                self.keep(blob);
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps only the Changes that authorised Refs reach.
+    async fn changes(&mut self, mut pending: Vec<Cid>) -> Result<(), StoreError> {
+        let mut reached: HashSet<Cid> = pending.iter().copied().collect();
+        let mut arrived: HashMap<Cid, Blob> = HashMap::new();
+        for round in 1.. {
+            let mut missing = Vec::new();
+            while let Some(cid) = pending.pop() {
+                if let Some(blob @ Blob::Change(_)) = arrived.remove(&cid) {
+                    self.keep(blob);
+                }
+                match self.held.blobs.change(&cid) {
+                    Some(change) => {
+                        pending.extend(change.deps.iter().filter(|dep| reached.insert(**dep)))
+                    }
+                    None if self.has_met(&cid) || self.asked.contains(&cid) => {}
+                    None => missing.push(cid),
+                }
+            }
+            if reached.len() > MAX_CHANGES {
+                self.fall_short(Shortfall::Limit("50,000 Changes"));
+                break;
+            } else if missing.is_empty() || self.is_spent() {
+                break;
+            }
+            pending.clone_from(&missing);
+            if round == ROUNDS_BEFORE_LISTING {
+                // Only a short cut, so its failure is none of the document's.
+                let listed = self.gateway.changes(self.id).await.unwrap_or_default();
+                missing.extend(listed.into_iter().take(MAX_CHANGES));
+            }
+            arrived.extend(self.obtain(missing).await?.into_iter().map(|blob| (blob.cid(), blob)));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,208 @@
+//! Gathers one document's blobs from one gateway, within limits. A failure is noted and the rest
+//! goes on, so that whatever can be had is kept.
+
+mod comments;
+mod history;
+
+use std::collections::HashSet;
+
+use futures_util::{StreamExt, stream};
+
+use crate::{
+    gateway::{Claim, EventKind, EventQuery, Gateway, GatewayError, Pager},
+    seed::{Blob, BlobError, BlobSet, Cid, DocId, Version},
+    store::{Held, Refusal, RefusalKind, Store, StoreError},
+};
+
+const MAX_BYTES: usize = 256 << 20;
+const MAX_EVENTS: usize = 50_000;
+/// Each may have held a connection until it timed out.
+const MAX_FAILED_BLOBS: usize = 16;
+const EVENTS_PER_PAGE: usize = 50;
+const EVENTS_WHEN_CAUGHT_UP: usize = 8;
+
+/// Why something could not be fetched.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Shortfall {
+    #[error(transparent)]
+    Gateway(#[from] GatewayError),
+    #[error("blob {0} is missing: {1}")]
+    Blob(Cid, GatewayError),
+    #[error("blob {0} is corrupt: its bytes do not hash to its CID")]
+    Corrupt(Cid),
+    #[error("the gateway lists version {0}, but names no Ref for it")]
+    Unnamed(Version),
+    #[error("it has more than {0}")]
+    Limit(&'static str),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+impl Shortfall {
+    /// Whether asking again at once is worth it.
+    pub(super) fn may_pass(&self) -> bool {
+        use GatewayError::{Status, Throttled, Unreachable};
+        match self {
+            Self::Gateway(error) | Self::Blob(_, error) => {
+                matches!(error, Status(_) | Throttled { .. } | Unreachable(_))
+            }
+            _ => matches!(self, Self::Unnamed(_)),
+        }
+    }
+}
+
+/// A document's verified Refs, Capabilities and Changes, and the gateway's word on it.
+pub struct Fetched {
+    pub blobs: BlobSet,
+    pub claim: Claim,
+    pub refusals: Vec<Refusal>,
+}
+
+/// Fetches a whole document without a store.
+pub async fn fetch_document(gateway: &Gateway, id: &DocId) -> Result<Fetched, Shortfall> {
+    let claim = gateway.claim(id).await?;
+    let mut fetch = Fetch::new(gateway, None, id, Held::default());
+    fetch.document(None, false).await?;
+    let Fetch { held, refusals, shortfall, .. } = fetch;
+    shortfall.map_or(Ok(Fetched { blobs: held.blobs, claim, refusals }), Err)
+}
+
+pub(super) struct Fetch<'a> {
+    gateway: &'a Gateway,
+    store: Option<&'a Store>,
+    id: &'a DocId,
+    /// Its blobs include the fresh ones.
+    pub(super) held: Held,
+    pub(super) fresh: Vec<Blob>,
+    pub(super) refusals: Vec<Refusal>,
+    /// The first.
+    pub(super) shortfall: Option<Shortfall>,
+    /// Whether the listed version rests on a Ref that a later Capability could still authorise.
+    pub(super) awaits_authority: bool,
+    pub(super) downloads: u64,
+    asked: HashSet<Cid>,
+    bytes: usize,
+    failed_blobs: usize,
+}
+
+/// One document's events of one kind, newest first.
+struct Events {
+    kind: EventKind,
+    pager: Pager,
+    count: usize,
+}
+
+impl Events {
+    fn new(kind: EventKind, is_caught_up: bool) -> Self {
+        let size = if is_caught_up { EVENTS_WHEN_CAUGHT_UP } else { EVENTS_PER_PAGE };
+        Self { kind, pager: Pager::new(size), count: 0 }
+    }
+}
+
+impl<'a> Fetch<'a> {
+    pub(super) fn new(
+        gateway: &'a Gateway,
+        store: Option<&'a Store>,
+        id: &'a DocId,
+        held: Held,
+    ) -> Self {
+        let bytes = held.blobs.iter().map(|blob| blob.bytes().len()).sum();
+        let (fresh, refusals, shortfall, awaits_authority, downloads, asked, failed_blobs) =
+            Default::default();
+        Self {
+            gateway,
+            store,
+            id,
+            held,
+            fresh,
+            refusals,
+            shortfall,
+            awaits_authority,
+            downloads,
+            asked,
+            bytes,
+            failed_blobs,
+        }
+    }
+
+    /// The blobs that the next page of events names for this document.
+    async fn next_page(&mut self, events: &mut Events) -> Option<Vec<Cid>> {
+        if events.count > MAX_EVENTS {
+            self.fall_short(Shortfall::Limit("50,000 events"));
+            return None;
+        }
+        let query = EventQuery { kinds: &[events.kind], document: Some(self.id) };
+        let page = self.gateway.events(query, &mut events.pager).await;
+        let page = self.noting(page)??;
+        events.pager.grow(EVENTS_PER_PAGE);
+        events.count += page.len();
+        Some(page.into_iter().filter(|e| e.document == *self.id).map(|e| e.blob).collect())
+    }
+
+    fn has_met(&self, cid: &Cid) -> bool {
+        self.held.blobs.get(cid).is_some() || self.held.invalid.contains(cid)
+    }
+
+    /// Those of `cids` that are new here and verify: from the store if it has them, and otherwise
+    /// from the gateway. Nothing is kept until [`Self::keep`].
+    async fn obtain(&mut self, mut cids: Vec<Cid>) -> Result<Vec<Blob>, StoreError> {
+        cids.retain(|cid| !self.has_met(cid) && self.asked.insert(*cid));
+        let mut blobs = match self.store {
+            Some(store) if !cids.is_empty() => store.find_blobs(&cids).await?,
+            _ => Vec::new(),
+        };
+        let stored: HashSet<Cid> = blobs.iter().map(|blob| blob.cid()).collect();
+        cids.retain(|cid| !stored.contains(cid));
+
+        let gateway = self.gateway;
+        let download = |cid| async move { (cid, gateway.blob(cid).await) };
+        let mut downloads =
+            stream::iter(cids).map(download).buffer_unordered(gateway.connections());
+        while !self.is_spent()
+            && let Some((cid, bytes)) = downloads.next().await
+        {
+            self.downloads += u64::from(bytes.is_ok());
+            self.bytes += bytes.as_ref().map_or(0, |bytes| bytes.len());
+            match bytes.map(|bytes| Blob::verify(cid, bytes)) {
+                Ok(Ok(blob)) => blobs.push(blob),
+                Ok(Err(error @ BlobError::WrongCid)) => {
+                    self.refuse(cid, RefusalKind::Corrupt, format!("it is corrupt: {error}"));
+                    self.fall_short(Shortfall::Corrupt(cid));
+                }
+                Ok(Err(error)) => self.refuse(cid, RefusalKind::Invalid, error.to_string()),
+                Err(error) => {
+                    self.failed_blobs += usize::from(error != GatewayError::NotFound);
+                    self.fall_short(Shortfall::Blob(cid, error));
+                }
+            }
+        }
+        Ok(blobs)
+    }
+
+    fn is_spent(&mut self) -> bool {
+        if self.bytes > MAX_BYTES {
+            self.fall_short(Shortfall::Limit("256 MiB of blobs"));
+        }
+        self.bytes > MAX_BYTES || self.failed_blobs >= MAX_FAILED_BLOBS
+    }
+
+    fn keep(&mut self, blob: Blob) {
+        self.held.blobs.insert(blob.clone());
+        self.fresh.push(blob);
+    }
+
+    fn refuse(&mut self, cid: Cid, kind: RefusalKind, reason: String) {
+        if kind == RefusalKind::Invalid {
+            self.held.invalid.insert(cid);
+        }
+        self.refusals.push(Refusal { cid, kind, reason });
+    }
+
+    fn fall_short(&mut self, shortfall: Shortfall) {
+        self.shortfall.get_or_insert(shortfall);
+    }
+
+    fn noting<T>(&mut self, reply: Result<T, GatewayError>) -> Option<T> {
+        reply.map_err(|error| self.fall_short(error.into())).ok()
+    }
+}

@@ -1,0 +1,104 @@
+//! Everything that a gateway says it holds and that may bear on templates.
+
+use std::collections::HashMap;
+
+use super::source::Source;
+use crate::{
+    gateway::{DocumentFilter, EventKind, EventQuery, GatewayError, Hints, Pager, Row},
+    seed::{Cid, DocId, DocPath},
+};
+
+const ROWS_PER_PAGE: usize = 1_000;
+const EVENTS_PER_PAGE: usize = 100;
+const MAX_DOCUMENTS: usize = 1_000_000;
+
+#[derive(Default)]
+pub(super) struct Listing {
+    pub(super) rows: Vec<Row>,
+    /// The feed also names documents that have since been deleted or moved.
+    pub(super) is_from_feed: bool,
+    /// Why it stops short of the end.
+    pub(super) error: Option<GatewayError>,
+}
+
+/// One document's events.
+#[derive(Default)]
+struct Trace {
+    hints: Option<Hints>,
+    refs: Option<(Cid, usize)>,
+    comments: Option<(Cid, usize)>,
+}
+
+impl Source {
+    pub(super) async fn list(&self) -> Listing {
+        let mut listing = Listing::default();
+        listing.error = self.query(&mut listing.rows).await.err();
+        let lacks_queries = matches!(
+            listing.error,
+            Some(GatewayError::NotFound | GatewayError::Refused(_) | GatewayError::Status(_))
+        );
+        if lacks_queries && listing.rows.is_empty() {
+            let mut traces = HashMap::new();
+            listing.error = self.walk_feed(&mut traces).await.err();
+            listing.rows =
+                traces.into_iter().filter_map(|(id, trace)| trace.into_row(id)).collect();
+            listing.is_from_feed = true;
+        }
+        listing.rows.retain(|row| self.scope.has_space(row.id.space));
+        listing
+    }
+
+    async fn query(&self, rows: &mut Vec<Row>) -> Result<(), GatewayError> {
+        use DocumentFilter::{And, Exists, Or, PathMatch, SpaceMatch};
+        let mut filters = vec![Exists { key: "executor" }, PathMatch { path: DocPath::default() }];
+        filters.extend((!self.scope.types.is_empty()).then_some(Exists { key: "childrenSchema" }));
+        let mut filter = Or { filters };
+        if !self.scope.spaces.is_empty() {
+            let filters = self.scope.spaces.iter().map(|&space| SpaceMatch { space }).collect();
+            filter = And { filters: vec![filter, Or { filters }] };
+        }
+        let mut pager = Pager::new(ROWS_PER_PAGE);
+        while let Some(page) = self.gateway.documents(&filter, &mut pager).await? {
+            rows.extend(page);
+            if rows.len() > MAX_DOCUMENTS {
+                return Err(GatewayError::EndlessPages);
+            }
+        }
+        Ok(())
+    }
+
+    async fn walk_feed(&self, traces: &mut HashMap<DocId, Trace>) -> Result<(), GatewayError> {
+        let query = EventQuery { kinds: &[EventKind::Ref, EventKind::Comment], document: None };
+        let mut pager = Pager::new(EVENTS_PER_PAGE);
+        while let Some(page) = self.gateway.events(query, &mut pager).await? {
+            for event in page {
+                let trace = traces.entry(event.document).or_default();
+                let tally = match event.kind {
+                    EventKind::Ref => &mut trace.refs,
+                    EventKind::Comment => &mut trace.comments,
+                };
+                tally.get_or_insert((event.blob, 0)).1 += 1;
+                // The newest template's, so that a stranger's later Ref cannot hide it.
+                let is_settled = trace
+                    .hints
+                    .as_ref()
+                    .is_some_and(|hints| hints.has_executor() || !event.hints.has_executor());
+                if event.kind == EventKind::Ref && !is_settled {
+                    trace.hints = Some(event.hints);
+                }
+            }
+            if traces.len() > MAX_DOCUMENTS {
+                return Err(GatewayError::EndlessPages);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Trace {
+    fn into_row(self, id: DocId) -> Option<Row> {
+        let Self { hints, refs, comments } = self;
+        let state = format!("{refs:?} {comments:?}");
+        Some(Row { id, version: None, hints: hints?, has_comments: comments.is_some(), state })
+    }
+}

@@ -1,0 +1,131 @@
+//! Follows the top of a gateway's event feed, for speed. Sweeps catch what it misses.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+    time::Duration,
+};
+
+use tokio::{task::JoinSet, time::MissedTickBehavior};
+
+use super::{
+    source::Source,
+    visit::{Job, has_room},
+};
+use crate::{
+    gateway::{Event, EventKind, EventQuery, GatewayError, Pager},
+    seed::{Cid, DocId},
+    store::StoreError,
+};
+
+/// Each event carries a whole document, and most polls find nothing new.
+const FIRST_PAGE: usize = 5;
+const LATER_PAGES: usize = 100;
+const MAX_PAGES: usize = 200;
+const MAX_BATCHES_IN_HAND: usize = 32;
+
+/// The newest events of the last poll. `None` until the gateway has answered one.
+pub(super) struct Mark(Option<HashSet<Cid>>);
+
+impl Mark {
+    /// A slow feed must not hold up the first sweep.
+    pub(super) async fn take(source: &Source) -> Self {
+        let mut mark = Self(None);
+        let _ = tokio::time::timeout(Duration::from_secs(5), mark.advance(source)).await;
+        mark
+    }
+
+    /// The events since the mark. With no mark, those of the first page that has any.
+    async fn advance(&mut self, source: &Source) -> Result<Vec<Event>, GatewayError> {
+        let query = EventQuery { kinds: &[EventKind::Ref, EventKind::Comment], document: None };
+        let (mut pager, mut events, mut top) = (Pager::new(FIRST_PAGE), Vec::new(), HashSet::new());
+        for _ in 0..MAX_PAGES {
+            let Some(page) = source.gateway.events(query, &mut pager).await? else { break };
+            pager.grow(LATER_PAGES);
+            if top.len() < FIRST_PAGE {
+                top.extend(page.iter().map(|event| event.blob));
+            }
+            let is_old =
+                |event: &Event| self.0.as_ref().is_some_and(|old| old.contains(&event.blob));
+            let (listed, before) = (page.len(), events.len());
+            events.extend(page.into_iter().take_while(|event| !is_old(event)));
+            if events.len() - before < listed || (self.0.is_none() && listed > 0) {
+                break;
+            }
+        }
+        self.0 = Some(top);
+        Ok(events)
+    }
+}
+
+impl Source {
+    pub(super) async fn keep_polling(self: &Arc<Self>, mut mark: Mark, interval: Duration) {
+        let mut ticks = tokio::time::interval(interval);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        ticks.tick().await;
+        // Visits go on beside the next polls, so that one slow document delays no other.
+        let mut batches = JoinSet::new();
+        loop {
+            ticks.tick().await;
+            while batches.try_join_next().is_some() {}
+            if batches.len() >= MAX_BATCHES_IN_HAND {
+                continue;
+            }
+            let events = mark.advance(self).await;
+            self.note_answer(events.as_ref().err());
+            if let Some(events) = events.ok().filter(|events| !events.is_empty()) {
+                batches.spawn(Arc::clone(self).follow_until_stored(events));
+            }
+        }
+    }
+
+    async fn follow_until_stored(self: Arc<Self>, events: Vec<Event>) {
+        while let Err(error) = self.follow(&events).await {
+            self.store_failed(&error);
+            tokio::time::sleep(Duration::from_secs(2)).await;
+        }
+    }
+
+    async fn follow(self: &Arc<Self>, events: &[Event]) -> Result<(), StoreError> {
+        let events = || events.iter().filter(|event| self.scope.has_space(event.document.space));
+        let ids: Vec<DocId> =
+            events().flat_map(|event| self.with_context(&event.document)).collect();
+        let known = self.store.known_among(ids.iter().collect()).await?;
+        let (mut jobs, mut held) = (BTreeMap::new(), BTreeMap::new());
+        for Event { kind, document: id, hints, .. } in events() {
+            if let Some(known) = known.get(id) {
+                let job = || Job { asks: known.is_gone, ..Job::new(id.clone()) };
+                let job = jobs.entry(id.clone()).or_insert_with(job);
+                job.has_comments |= *kind == EventKind::Comment && known.is_template;
+                continue;
+            }
+            let may_be_covered = hints.schema().is_none() || self.scope.has_type(hints.schema());
+            let is_template = hints.has_executor() && may_be_covered;
+            if jobs.contains_key(id) || !(is_template || id.path.is_home()) {
+                continue;
+            }
+            if !held.contains_key(&id.space) {
+                held.insert(id.space, self.store.count_in(id.space).await?);
+            }
+            let count = held.entry(id.space).or_default();
+            if (is_template || *count > 0) && has_room(id.space, count) {
+                for other in self.with_context(id).filter(|other| !known.contains_key(other)) {
+                    jobs.insert(other.clone(), Job::new(other));
+                }
+                jobs.extend(is_template.then(|| (id.clone(), Job::thorough(id.clone()))));
+            }
+        }
+        self.visit_all(jobs.into_values().collect(), || {}).await.map(drop)
+    }
+
+    /// A document after those that bear on it: its home for the publisher's name, and its parent
+    /// for its type.
+    pub(super) fn with_context(&self, id: &DocId) -> impl Iterator<Item = DocId> + use<> {
+        let parent =
+            id.path.parent().filter(|path| !path.is_home() && !self.scope.types.is_empty());
+        let home = (!id.path.is_home()).then(|| DocId::home(id.space));
+        home.into_iter()
+            .chain(parent.map(|path| DocId { space: id.space, path }))
+            .chain([id.clone()])
+    }
+}

@@ -1,0 +1,86 @@
+//! Runs visits side by side, so that no space can starve the rest.
+
+use std::{
+    collections::{HashMap, HashSet, VecDeque},
+    sync::Arc,
+};
+
+use tokio::task::JoinSet;
+
+use super::{Shortfall, source::Source, visit::Job};
+use crate::{gateway::GatewayError, seed::Principal, store::StoreError};
+
+/// A visit has few requests open at a time, and spends some of its time in the store.
+const VISITS_PER_CONNECTION: usize = 8;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tally {
+    pub(super) changed: usize,
+    pub(super) unfinished: usize,
+    /// Those of the unfinished that asking again at once might finish.
+    pub(super) may_pass: usize,
+    /// Whether the gateway went down before the end.
+    pub(super) gave_up: bool,
+}
+
+/// Spaces take turns. One whose blobs keep the gateway waiting goes last.
+#[derive(Default)]
+struct Queue {
+    jobs: HashMap<Principal, VecDeque<Job>>,
+    turns: VecDeque<Principal>,
+    late_turns: VecDeque<Principal>,
+    slow: HashSet<Principal>,
+}
+
+impl Queue {
+    fn new(jobs: Vec<Job>) -> Self {
+        let mut queue = Self::default();
+        for job in jobs {
+            let of_space = queue.jobs.entry(job.id.space).or_default();
+            queue.turns.extend(of_space.is_empty().then_some(job.id.space));
+            of_space.push_back(job);
+        }
+        queue
+    }
+
+    fn pop(&mut self) -> Option<Job> {
+        let space = self.turns.pop_front().or_else(|| self.late_turns.pop_front())?;
+        let jobs = self.jobs.get_mut(&space)?;
+        let turns = if self.slow.contains(&space) { &mut self.late_turns } else { &mut self.turns };
+        turns.extend((jobs.len() > 1).then_some(space));
+        jobs.pop_front()
+    }
+}
+
+impl Source {
+    pub(super) async fn visit_all(
+        self: &Arc<Self>,
+        jobs: Vec<Job>,
+        mut after_each: impl FnMut(),
+    ) -> Result<Tally, StoreError> {
+        let mut tally = Tally { unfinished: jobs.len(), ..Tally::default() };
+        let (mut queue, mut running) = (Queue::new(jobs), JoinSet::new());
+        loop {
+            while running.len() < self.gateway.connections() * VISITS_PER_CONNECTION
+                && !self.gateway.is_down()
+                && let Some(job) = queue.pop()
+            {
+                let source = Arc::clone(self);
+                running.spawn(async move { (job.id.space, source.visit(job).await) });
+            }
+            let Some(joined) = running.join_next().await else { break };
+            after_each();
+            // A panic has been reported already, and costs only its own document.
+            let Ok((space, visited)) = joined else { continue };
+            let visited = visited?;
+            tally.changed += usize::from(visited.is_changed);
+            match visited.shortfall {
+                None => tally.unfinished -= 1,
+                Some(Shortfall::Blob(_, GatewayError::TimedOut)) => drop(queue.slow.insert(space)),
+                Some(shortfall) => tally.may_pass += usize::from(shortfall.may_pass()),
+            }
+        }
+        tally.gave_up = queue.pop().is_some();
+        Ok(tally)
+    }
+}

@@ -1,0 +1,106 @@
+//! Crawls one document on request, from the configured gateways only.
+
+use std::sync::Arc;
+
+use futures_util::{StreamExt, stream::FuturesUnordered};
+
+use super::{
+    Crawler, Shortfall,
+    source::Source,
+    visit::{Job, has_room},
+};
+use crate::{
+    gateway::Claim,
+    seed::{DocId, Replayer, Resolution, Timestamp},
+    store::{Content, StoreError},
+};
+
+#[derive(Debug, thiserror::Error)]
+pub enum SubmitError {
+    #[error("this marketplace covers only certain spaces and types, and not this document's")]
+    OutOfScope,
+    #[error("the operator has blocked this address: {0}")]
+    Blocked(String),
+    #[error("this space has as many templates as one space may have")]
+    SpaceIsFull,
+    #[error("no configured gateway has a document at this address")]
+    NotFound,
+    #[error("a gateway says that this document is deleted, moved or private")]
+    Gone,
+    #[error(
+        "no verified version of this document has an `executor`, so it is no template of a type that this marketplace covers"
+    )]
+    NotATemplate,
+    #[error("the document could not be fetched: {0}")]
+    Unfetched(#[from] Shortfall),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+impl Crawler {
+    /// Returns once one gateway has given the template. The others go on behind it.
+    pub async fn submit(&self, id: &DocId) -> Result<(), SubmitError> {
+        if !self.scope.has_space(id.space) {
+            return Err(SubmitError::OutOfScope);
+        }
+        if let Some(reason) = self.store.block_reason(id).await? {
+            return Err(SubmitError::Blocked(reason));
+        }
+        let is_known = !self.store.known_among(vec![id]).await?.is_empty();
+        if !is_known && !has_room(id.space, &mut self.store.count_in(id.space).await?) {
+            return Err(SubmitError::SpaceIsFull);
+        }
+        let submit = |source| tokio::spawn(Source::submit(Arc::clone(source), id.clone()));
+        let mut answers: FuturesUnordered<_> = self.sources.iter().map(submit).collect();
+        let mut refusal = SubmitError::NotFound;
+        while let Some(answer) = answers.next().await {
+            match answer {
+                Ok(Ok(true)) => return Ok(()),
+                Ok(Ok(false) | Err(SubmitError::NotFound)) | Err(_) => {}
+                Ok(Err(error)) => refusal = error,
+            }
+        }
+        let known = self.store.known_among(vec![id]).await?;
+        if known.values().any(|known| known.is_template) { Ok(()) } else { Err(refusal) }
+    }
+}
+
+impl Source {
+    /// Gives whether this gateway brought anything new.
+    async fn submit(self: Arc<Self>, id: DocId) -> Result<bool, SubmitError> {
+        let (scope, inherited) = (self.scope.clone(), self.inherited_type(&id).await?);
+        let is_wanted = move |Content { derived, .. }: &Content| {
+            !derived.releases.is_empty()
+                && scope.has_type(derived.profile.schema.as_deref().or(inherited.as_deref()))
+        };
+        let visited = self
+            .visit(Job { only_if: Some(Arc::new(is_wanted)), ..Job::thorough(id.clone()) })
+            .await?;
+        if self.store.known_among(vec![&id]).await?.values().any(|known| known.is_template) {
+            for other in self.with_context(&id).filter(|other| *other != id) {
+                self.visit(Job::new(other)).await?;
+            }
+            return Ok(visited.is_changed);
+        }
+        Err(match visited.shortfall {
+            Some(shortfall) => shortfall.into(),
+            None if visited.claim.as_ref().is_some_and(Claim::is_gone) => SubmitError::Gone,
+            None if visited.is_found => SubmitError::NotATemplate,
+            None => SubmitError::NotFound,
+        })
+    }
+
+    /// The parent's verified `childrenSchema`, read without storing anything.
+    async fn inherited_type(&self, id: &DocId) -> Result<Option<String>, Shortfall> {
+        let Some(path) = id.path.parent().filter(|_| !self.scope.types.is_empty()) else {
+            return Ok(None);
+        };
+        let parent = DocId { space: id.space, path };
+        let blobs = super::fetch_document(&self.gateway, &parent).await?.blobs;
+        let newest = Resolution::of(&parent, &blobs).releases.pop();
+        let replay = |version| Replayer::new(&blobs, Timestamp::now()).replay(&version).ok();
+        let document =
+            newest.and_then(|newest| replay(newest.version)).map(|replayed| replayed.document);
+        Ok(document.and_then(|document| document.text("childrenSchema").map(str::to_owned)))
+    }
+}

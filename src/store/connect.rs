@@ -1,0 +1,110 @@
+//! Opening the database and bringing its schema up to date.
+
+use std::{path::PathBuf, sync::Arc, time::Duration};
+
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use sqlx::{
+    Any, AnyPool, ConnectOptions, Executor, SqlSafeStr,
+    any::{AnyConnectOptions, AnyPoolOptions},
+    migrate::{MigrateError, Migration, MigrationType, Migrator},
+    pool::PoolConnection,
+};
+use tokio::sync::{Notify, mpsc};
+
+use super::{
+    Result, StoreError, commit,
+    sql::{execute, params, select},
+};
+
+const MIGRATIONS: [(&str, &str); 1] =
+    [("catalogue", include_str!("../../migrations/0001_catalogue.sql"))];
+
+/// `synchronous = FULL`, because a log entry that a client has read must survive a power cut.
+const SQLITE_SETUP: &str = "PRAGMA busy_timeout = 60000; PRAGMA journal_mode = WAL; \
+    PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 8000; \
+    PRAGMA journal_size_limit = 67108864";
+
+/// Changes by other processes are found by asking this often.
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
+
+#[derive(Clone)]
+pub enum Database {
+    File(PathBuf),
+    /// `postgres://…` or `sqlite:…`. It may hold a password, so it is never printed.
+    Url(String),
+}
+
+/// A handle on the database. Clones share one pool.
+#[derive(Clone)]
+pub struct Store {
+    pub(super) pool: AnyPool,
+    pub(super) is_shared: bool,
+    pub(super) id: Arc<str>,
+    pub(super) committer: mpsc::UnboundedSender<commit::Request>,
+    pub(super) written: Arc<Notify>,
+}
+
+impl Store {
+    pub async fn open(database: &Database) -> Result<Self> {
+        sqlx::any::install_default_drivers();
+        let url = match database {
+            Database::Url(url) => url.clone(),
+            Database::File(path) => {
+                let path = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+                format!("sqlite:{path}?mode=rwc")
+            }
+        };
+        let options = url.parse::<AnyConnectOptions>()?.disable_statement_logging();
+        let is_shared = options.database_url.scheme() != "sqlite";
+        let pool = AnyPoolOptions::new()
+            .max_connections(6)
+            .acquire_timeout(Duration::from_secs(if is_shared { 5 } else { 60 }))
+            .test_before_acquire(is_shared)
+            .after_connect(move |db, _| {
+                let setup =
+                    if is_shared { "SET client_min_messages = warning" } else { SQLITE_SETUP };
+                Box::pin(async move { db.execute(setup).await.map(drop) })
+            });
+        // A pool keeps trying until it times out, and then no longer says why.
+        sqlx::Connection::close(options.connect().await?).await?;
+        let pool = pool.connect_with(options).await?;
+        migrate(&pool).await?;
+
+        let mut db = pool.acquire().await?;
+        let read = "SELECT store FROM clock";
+        if select::<(String,), 0>(&mut db, read, []).await?.is_empty() {
+            let id = format!("{:032x}", fastrand::u128(..));
+            let create = "INSERT INTO clock VALUES (1, $1, 0, 0) ON CONFLICT DO NOTHING";
+            execute(&mut db, create, params![id]).await?;
+        }
+        let (id,): (String,) = sqlx::query_as(read).fetch_one(&mut *db).await?;
+        let written = Arc::new(Notify::new());
+        let committer = commit::spawn(pool.clone(), Arc::clone(&written));
+        Ok(Self { pool, is_shared, id: id.into(), committer, written })
+    }
+
+    /// Returns as soon as this process has changed the catalogue, and after a short while in any
+    /// case, since others may have. For one caller at a time.
+    pub async fn maybe_changed(&self) {
+        let _ = tokio::time::timeout(POLL_INTERVAL, self.written.notified()).await;
+    }
+
+    /// Waits for queries under way, and leaves SQLite's data in one file.
+    pub async fn close(&self) {
+        self.pool.close().await;
+    }
+
+    pub(super) async fn db(&self) -> Result<PoolConnection<Any>> {
+        Ok(self.pool.acquire().await?)
+    }
+}
+
+async fn migrate(pool: &AnyPool) -> Result<()> {
+    let migrations = (1..).zip(MIGRATIONS).map(|(version, (name, sql))| {
+        Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
+    });
+    Migrator::with_migrations(migrations.collect()).run(pool).await.map_err(|error| match error {
+        MigrateError::VersionMissing(_) => StoreError::Newer,
+        error => StoreError::Database(error.to_string()),
+    })
+}

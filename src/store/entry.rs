@@ -1,0 +1,114 @@
+//! One template, as pages and the API see it.
+
+use std::sync::Arc;
+
+use super::{Derived, Probe, Standing};
+use crate::{
+    seed::{DocId, Principal, Timestamp, Version},
+    template::Template,
+    update::{Difference, Pin, Release},
+};
+
+#[derive(Clone, Debug)]
+pub struct Publisher {
+    pub space: Principal,
+    /// From the space's verified home document. Always show the short key beside it.
+    pub name: Option<String>,
+    pub site_url: Option<url::Url>,
+    /// The last check of `site_url`.
+    pub site_probe: Option<Probe>,
+}
+
+impl Publisher {
+    /// The site's host, if the site and the home document name each other.
+    pub fn verified_domain(&self) -> Option<&str> {
+        self.site_probe.as_ref().filter(|probe| probe.outcome.is_alive())?;
+        self.site_url.as_ref()?.host_str()
+    }
+}
+
+/// A private or blocked template has no releases and no `template` here, so that nothing of it
+/// can be shown by mistake.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub id: DocId,
+    /// Grows with any change to the entry, its publisher or its reviews.
+    pub revision: i64,
+    pub first_seen: Timestamp,
+    pub standing: Standing,
+    /// Of the release that [`Self::shown`] gives.
+    pub template: Option<Arc<Template>>,
+    pub publisher: Arc<Publisher>,
+    /// The last probe of the URL that the template names now.
+    pub probe: Option<Probe>,
+    pub(super) derived: Arc<Derived>,
+}
+
+impl Entry {
+    /// Oldest first. Show no content of one that [`Standing::version_block`] names.
+    pub fn releases(&self) -> &[Release] {
+        &self.derived.releases
+    }
+
+    pub fn offered(&self) -> Option<&Release> {
+        self.releases().get(self.standing.offered?)
+    }
+
+    /// The offered release, else the newest that is a template and is not blocked.
+    pub fn shown(&self) -> Option<&Release> {
+        self.releases().get(self.standing.shown(self.releases())?)
+    }
+
+    pub fn pin(&self, place: usize) -> Option<Pin<'_>> {
+        Pin::release(self.releases(), place)
+    }
+
+    /// `None` for a version that is no release, which may still be authorised.
+    pub fn find(&self, version: &Version) -> Option<Pin<'_>> {
+        self.pin(self.releases().iter().rposition(|release| release.version == *version)?)
+    }
+
+    /// The operator's reason. A version that is no release shares the fate of the one that
+    /// published it.
+    pub fn block_of(&self, pin: &Pin<'_>) -> Option<&str> {
+        let of_release = || self.standing.version_block(&self.releases().get(pin.place)?.version);
+        self.standing.version_block(pin.version).or_else(of_release)
+    }
+
+    /// With nothing in it of a blocked `from`. The caller has checked that `to` may be shown.
+    pub fn difference(&self, from: &Pin<'_>, to: &Pin<'_>) -> Difference {
+        self.conceal(from, from.difference(to, self.releases()))
+    }
+
+    pub(crate) fn conceal(&self, from: &Pin<'_>, mut difference: Difference) -> Difference {
+        if self.block_of(from).is_some() {
+            difference.changes.iter_mut().for_each(|change| change.before = None);
+        }
+        difference
+    }
+
+    /// What a release changed since the one before. `None` for the first, and for a blocked one.
+    pub fn step(&self, place: usize) -> Option<Difference> {
+        let to = self.pin(place).filter(|to| self.block_of(to).is_none())?;
+        Some(self.difference(&self.pin(place.checked_sub(1)?)?, &to))
+    }
+
+    /// When Seedrack first held the release that stands for the template.
+    pub fn updated(&self) -> Timestamp {
+        self.shown().map_or(self.first_seen, |release| release.seen.max(self.first_seen))
+    }
+
+    /// Why a newer version could not be verified.
+    pub fn unverified(&self) -> Option<&str> {
+        self.derived.unverified.as_deref()
+    }
+
+    /// How many Refs for this address were signed by keys that may not write it.
+    pub fn refused_refs(&self) -> usize {
+        self.derived.refused_refs
+    }
+
+    pub fn has_reviews(&self) -> bool {
+        self.derived.has_reviews
+    }
+}

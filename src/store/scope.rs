@@ -1,0 +1,32 @@
+//! The part of the network that a marketplace covers.
+
+use std::collections::BTreeSet;
+
+use crate::seed::{DocUrl, Principal};
+
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    /// Empty for every space.
+    pub spaces: BTreeSet<Principal>,
+    /// Empty for every type.
+    pub types: BTreeSet<String>,
+}
+
+impl Scope {
+    pub fn has_space(&self, space: Principal) -> bool {
+        self.spaces.is_empty() || self.spaces.contains(&space)
+    }
+
+    /// `schema` is the document's own, or else its parent's `childrenSchema`. A type that is
+    /// given without a version covers all its versions.
+    pub fn has_type(&self, schema: Option<&str>) -> bool {
+        let same = |wanted: &str, schema: &str| match (wanted.parse(), schema.parse()) {
+            (Ok(DocUrl { id, version }), Ok::<DocUrl, _>(found)) => {
+                id == found.id && (version.is_none() || version == found.version)
+            }
+            _ => wanted == schema,
+        };
+        self.types.is_empty()
+            || schema.is_some_and(|schema| self.types.iter().any(|wanted| same(wanted, schema)))
+    }
+}
