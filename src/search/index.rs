@@ -6,7 +6,6 @@ use std::{
     sync::Arc,
 };
 
-use serde::{Deserialize, Serialize};
 use tantivy::{
     IndexReader, IndexWriter, ReloadPolicy, TantivyDocument, Term,
     indexer::NoMergePolicy,
@@ -21,20 +20,6 @@ const WRITER_MEMORY: usize = 16 << 20;
 
 /// Raise it with any change to what is indexed, and existing indexes are rebuilt.
 const FORMAT: u32 = 1;
-
-/// How far an index has followed a store.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Position {
-    /// Tells one store, and one way of deriving its catalogue, from another.
-    pub source: String,
-    pub revision: i64,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Payload {
-    format: u32,
-    position: Position,
-}
 
 pub(super) struct Fields {
     id: Field,
@@ -79,19 +64,16 @@ impl IndexFolder {
         }
     }
 
-    /// Opens the index if it is sound and has followed the same source no further than `store`.
-    /// Otherwise it starts an empty one.
-    pub fn open(&self, store: &Position) -> Result<Index, SearchError> {
+    /// Opens the index if it is sound and of the same `source`: one store, and one way of
+    /// deriving its catalogue. Otherwise it starts an empty one.
+    pub fn open(&self, source: String) -> Result<Index, SearchError> {
+        let label = format!("{FORMAT} {source}");
         if self.path.join("meta.json").exists() {
-            match self.resume(store) {
+            match self.resume(&label) {
                 Ok(index) => return Ok(index),
                 Err(error) => tracing::warn!("Rebuilding the search index: {error}"),
             }
         }
-        self.start_afresh()
-    }
-
-    pub(super) fn start_afresh(&self) -> Result<Index, SearchError> {
         fs::create_dir_all(&self.path)?;
         for entry in fs::read_dir(&self.path)? {
             let entry = entry?;
@@ -99,26 +81,21 @@ impl IndexFolder {
                 fs::remove_file(entry.path())?;
             }
         }
-        Index::over(&tantivy::Index::create_in_dir(&self.path, schema().0)?, 0)
+        let mut index =
+            Index::over(&tantivy::Index::create_in_dir(&self.path, schema().0)?, &label)?;
+        index.commit()?;
+        Ok(index)
     }
 
-    fn resume(&self, store: &Position) -> Result<Index, SearchError> {
+    fn resume(&self, label: &str) -> Result<Index, SearchError> {
         let index = tantivy::Index::open_in_dir(&self.path)?;
-        let payload = index.load_metas()?.payload;
-        let payload = payload.ok_or(SearchError::Stale("it was never filled"))?;
-        let Payload { format, position } = serde_json::from_str(&payload)?;
-        let fault = if format != FORMAT || index.schema() != schema().0 {
-            "another version of Seedrack wrote it"
-        } else if position.source != store.source {
-            "it is of another database or rule set"
-        } else if position.revision > store.revision {
-            "it is ahead of the database"
-        } else if !index.validate_checksum()?.is_empty() {
-            "a file is damaged"
-        } else {
-            return Index::over(&index, position.revision);
-        };
-        Err(SearchError::Stale(fault))
+        if index.load_metas()?.payload.as_deref() != Some(label) || index.schema() != schema().0 {
+            return Err(SearchError::Stale("it is of another database or version of Seedrack"));
+        }
+        if !index.validate_checksum()?.is_empty() {
+            return Err(SearchError::Stale("a file is damaged"));
+        }
+        Index::over(&index, label)
     }
 }
 
@@ -127,28 +104,23 @@ pub struct Index {
     writer: IndexWriter,
     reader: IndexReader,
     fields: Fields,
-    revision: i64,
+    label: String,
     snapshot: Arc<Snapshot>,
 }
 
 impl Index {
-    fn over(index: &tantivy::Index, revision: i64) -> Result<Self, SearchError> {
+    fn over(index: &tantivy::Index, label: &str) -> Result<Self, SearchError> {
         let writer = index.writer_with_num_threads(1, WRITER_MEMORY)?;
         writer.set_merge_policy(Box::new(NoMergePolicy));
         let mut index = Self {
             writer,
             reader: index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?,
             fields: schema().1,
-            revision,
+            label: label.to_owned(),
             snapshot: Arc::default(),
         };
         index.reload()?;
         Ok(index)
-    }
-
-    /// The store's revision at the last commit; 0 for a new index.
-    pub fn revision(&self) -> i64 {
-        self.revision
     }
 
     /// The last commit.
@@ -173,13 +145,10 @@ impl Index {
         Ok(())
     }
 
-    pub fn commit(&mut self, position: Position) -> Result<(), SearchError> {
-        let revision = position.revision;
-        let payload = Payload { format: FORMAT, position };
+    pub fn commit(&mut self) -> Result<(), SearchError> {
         let mut commit = self.writer.prepare_commit()?;
-        commit.set_payload(&serde_json::to_string(&payload)?);
+        commit.set_payload(&self.label);
         commit.commit()?;
-        self.revision = revision;
         self.merge()?;
         self.reload()
     }

@@ -1,11 +1,18 @@
 //! What is indexed of a template, and how much each of its words counts.
 
-use std::collections::HashMap;
+use std::{
+    collections::HashMap,
+    hash::{DefaultHasher, Hash, Hasher},
+};
 
 use serde::{Deserialize, Serialize};
 
 use super::words::{self, fold, grams, is_filler, is_unspaced, key, owner_label, phrase, stem};
-use crate::seed::{DocId, Timestamp};
+use crate::{
+    seed::{DocId, Timestamp},
+    store::{Detail, Entry, ProbeOutcome},
+    template::{Auth, Executor, guide_text},
+};
 
 /// Words past these counts weigh as little as the guide's, so stuffing a field gains nothing.
 const NAME_WORDS: usize = 12;
@@ -15,8 +22,7 @@ const SUMMARY_WORDS: usize = 60;
 /// The least impact that a word of the name has.
 pub(super) const NAME_IMPACT: u8 = 10;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Facet {
     Executor,
     Auth,
@@ -30,9 +36,14 @@ impl Facet {
     pub const ALL: [Self; 6] =
         [Self::Executor, Self::Auth, Self::Mode, Self::Category, Self::Probe, Self::Verified];
 
+    /// Its name in a query.
+    pub fn as_str(self) -> &'static str {
+        ["executor", "auth", "mode", "category", "probe", "verified"][self as usize]
+    }
+
     /// Values that differ only in case or outer space are one value.
-    pub(super) fn value(text: &str) -> String {
-        text.trim().chars().take(80).flat_map(char::to_lowercase).collect()
+    pub fn value(text: &str) -> String {
+        text.trim().to_lowercase()
     }
 }
 
@@ -52,12 +63,22 @@ pub struct Listing {
     pub auth: &'static str,
     pub mode: &'static str,
     pub deprecated: bool,
-    /// The last probe's outcome, and whether an MCP server answered it.
-    pub probe: Option<(&'static str, bool)>,
+    pub probe: Option<ProbeOutcome>,
     pub verified_domain: Option<String>,
     /// By Seedrack's clock, as is `updated`.
     pub first_seen: Timestamp,
     pub updated: Timestamp,
+    /// Changes whenever any of the above does.
+    pub stamp: u64,
+}
+
+pub(super) fn stamp(entry: &Entry) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    let version = entry.offered().map(|release| &release.version);
+    let probe = entry.probe.as_ref().map(|probe| probe.outcome.as_str());
+    let publisher = (&entry.publisher.name, entry.publisher.verified_domain());
+    (version, probe, publisher, entry.first_seen, entry.updated()).hash(&mut hasher);
+    hasher.finish()
 }
 
 /// What filtering and ordering need. It is stored with the document and then held in memory.
@@ -71,6 +92,7 @@ pub(super) struct Row<Facets> {
     pub(super) standing: f32,
     pub(super) first_seen: Timestamp,
     pub(super) updated: Timestamp,
+    pub(super) stamp: u64,
 }
 
 /// Each term's weight in one template. It is indexed as the term's frequency, so that a query
@@ -136,6 +158,30 @@ fn camel_humps(word: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Listing {
+    pub(super) fn of(entry: &Entry, Detail { template, document, .. }: Detail) -> Self {
+        let (host, url) = template.service.map(|service| (service.host, service.url)).unzip();
+        Self {
+            id: entry.id.clone(),
+            name: template.name,
+            host: host.unwrap_or_default(),
+            url: url.unwrap_or_default(),
+            category: template.category.unwrap_or_default(),
+            tags: template.tags,
+            summary: template.summary,
+            guide: guide_text(&document),
+            publisher: entry.publisher.name.clone().unwrap_or_default(),
+            executor: template.executor.map_or("", Executor::as_str),
+            auth: template.auth.map_or("", Auth::as_str),
+            mode: template.mode.as_str(),
+            deprecated: template.deprecated.is_some(),
+            probe: entry.probe.as_ref().map(|probe| probe.outcome),
+            verified_domain: entry.publisher.verified_domain().map(str::to_owned),
+            first_seen: entry.first_seen,
+            updated: entry.updated(),
+            stamp: stamp(entry),
+        }
+    }
+
     pub(super) fn impacts(&self) -> Impacts {
         let first = |count: usize, impact: u8| move |place| if place < count { impact } else { 1 };
         let mut impacts = Impacts::default();
@@ -179,6 +225,7 @@ impl Listing {
         let mut keys = Impacts::default();
         keys.raise(&key::spelling(&self.name), 1);
         keys.raise(&key::name(&self.name), 1);
+        keys.raise(&key::looks(&self.name), 1);
         keys.raise(&key::address(&self.id.to_string()), 1);
         keys.raise(&key::address(&self.id.space.to_string()), 1);
         keys.raise(&key::address(&self.id.space.short()), 1);
@@ -199,24 +246,25 @@ impl Listing {
             Facet::Auth => self.auth,
             Facet::Mode => self.mode,
             Facet::Category => &self.category,
-            Facet::Probe => self.probe.map_or("", |(outcome, _)| outcome),
+            Facet::Probe => self.probe.map_or("", ProbeOutcome::as_str),
             Facet::Verified if verified => "true",
             Facet::Verified => "",
         });
-        let endpoint = match self.probe {
-            Some((_, true)) => 1.05,
-            Some((_, false)) => 0.8,
+        let endpoint = match self.probe.map(ProbeOutcome::is_alive) {
+            Some(true) => 1.05,
+            Some(false) => 0.8,
             None => 1.0,
         };
         let name: Vec<String> = words::words(&self.name).take(NAME_WORDS).collect();
         Row {
             id: self.id.clone(),
             name: name.join(" ").into(),
-            facets: facets.map(Facet::value),
+            facets: facets.map(str::to_owned),
             deprecated: self.deprecated,
             standing: if verified { 1.15 * endpoint } else { endpoint },
             first_seen: self.first_seen,
             updated: self.updated,
+            stamp: self.stamp,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Full-text search over the offered templates, on a tantivy index that follows the store.
 
+mod follower;
 mod index;
 mod listing;
 mod matching;
@@ -11,7 +12,8 @@ mod words;
 
 use std::{io, path::PathBuf};
 
-pub use index::{Index, IndexFolder, Position};
+pub use follower::{Follower, View};
+pub use index::{Index, IndexFolder};
 pub use listing::{Facet, Listing};
 pub use query::Highlighter;
 pub use results::{Count, Results, Search, Sort};
@@ -32,4 +34,8 @@ pub enum SearchError {
     Io(#[from] io::Error),
     #[error("the search index holds a malformed record: {0}")]
     Record(#[from] serde_json::Error),
+    #[error("indexing stopped: {0}")]
+    Task(#[from] tokio::task::JoinError),
+    #[error(transparent)]
+    Store(#[from] crate::store::StoreError),
 }

@@ -14,7 +14,9 @@ use super::{
     index::Fields,
     listing::{Facet, Row},
     spelling::{Slip, Vocabulary},
+    words::key,
 };
+use crate::seed::DocId;
 
 /// Numbers for the facets' values, so that counting them is indexing an array.
 #[derive(Clone, Default)]
@@ -28,11 +30,17 @@ impl Labels {
         self.numbers.get(&(facet, Facet::value(value))).copied()
     }
 
+    /// Of a value's spellings the least is shown, so that the order of arrival does not matter.
     fn number(&mut self, facet: Facet, value: &str) -> u32 {
-        *self.numbers.entry((facet, value.to_owned())).or_insert_with(|| {
+        let number = *self.numbers.entry((facet, Facet::value(value))).or_insert_with(|| {
             self.values.push((facet, value.into()));
             self.values.len() as u32 - 1
-        })
+        });
+        let (_, spelling) = &mut self.values[number as usize];
+        if value < &**spelling {
+            *spelling = value.into();
+        }
+        number
     }
 }
 
@@ -86,6 +94,7 @@ impl Contents {
                 standing: row.standing,
                 first_seen: row.first_seen,
                 updated: row.updated,
+                stamp: row.stamp,
             });
         }
         let mut vocabulary = Vocabulary::new();
@@ -169,6 +178,18 @@ impl Snapshot {
         self.segments.iter().flat_map(|segment| {
             segment.reader.doc_ids_alive().map(|doc| &segment.contents.rows[doc as usize])
         })
+    }
+
+    pub(super) fn stamps(&self) -> HashMap<DocId, u64> {
+        self.rows().map(|row| (row.id.clone(), row.stamp)).collect()
+    }
+
+    /// The templates with this name or one that could be taken for it, the first seen first.
+    pub fn namesakes(&self, name: &str) -> Result<Vec<&DocId>, SearchError> {
+        let mut rows = Vec::new();
+        self.exact(Dictionary::Keys, &key::looks(name), |doc, _| rows.push(self.row(doc)))?;
+        rows.sort_unstable_by_key(|row| (row.first_seen, &row.id));
+        Ok(rows.into_iter().map(|row| &row.id).collect())
     }
 
     /// Calls `each` with every document that has `term`, and the term's impact there.

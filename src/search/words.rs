@@ -140,6 +140,16 @@ pub(super) mod key {
         marked('=', super::words(name).collect::<String>().chars())
     }
 
+    /// The same for names that a reader could take for each other, such as "Notion", "N0tion"
+    /// and "Notion MCP". Look-alikes are merged in both cases, and `I` passes for `l`.
+    pub(in crate::search) fn looks(name: &str) -> String {
+        let merged = |text: &str| unicode_security::skeleton(text).collect::<String>();
+        let words = super::spans(name).map(|span| &name[span]);
+        let core: String = words.filter(|word| !super::is_filler(&super::fold(word))).collect();
+        let letters = merged(&super::fold(&merged(if core.is_empty() { name } else { &core })));
+        marked('~', letters.to_lowercase().replace('i', "l").chars())
+    }
+
     /// A host, a domain, an account or a template's id.
     pub(in crate::search) fn address(address: &str) -> String {
         marked('@', address.chars().flat_map(char::to_lowercase))

@@ -7,15 +7,10 @@ mod relevance;
 use std::collections::HashMap;
 
 use seedrack::{
-    search::{Index, IndexFolder, Listing, Position, Search},
+    search::{Index, IndexFolder, Listing, Search},
     seed::{DocId, Principal, Timestamp},
 };
 use tempfile::TempDir;
-
-fn position(revision: i64) -> Position {
-    let source = "one store".to_owned();
-    Position { source, revision }
-}
 
 fn listing(number: usize, name: &str, host: &str, summary: &str) -> Listing {
     Listing {
@@ -39,6 +34,7 @@ fn listing(number: usize, name: &str, host: &str, summary: &str) -> Listing {
         verified_domain: None,
         first_seen: Timestamp(number as i64),
         updated: Timestamp(number as i64),
+        stamp: 0,
     }
 }
 
@@ -52,7 +48,7 @@ impl Shelf {
     fn of(listings: &[Listing]) -> Self {
         let folder = TempDir::new().unwrap();
         let mut shelf = Self {
-            index: IndexFolder::lock(folder.path()).unwrap().open(&position(0)).unwrap(),
+            index: IndexFolder::lock(folder.path()).unwrap().open(String::new()).unwrap(),
             names: HashMap::new(),
             _folder: folder,
         };
@@ -65,7 +61,7 @@ impl Shelf {
             self.index.put(listing).unwrap();
             self.names.insert(listing.id.clone(), listing.name.clone());
         }
-        self.index.commit(position(self.index.revision() + 1)).unwrap();
+        self.index.commit().unwrap();
     }
 
     fn run(&self, search: &Search) -> Vec<&str> {

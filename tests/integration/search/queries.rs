@@ -1,9 +1,12 @@
 //! What typed text finds, and in what order.
 
 use proptest::prelude::*;
-use seedrack::search::{Facet, Listing, Search, Sort};
+use seedrack::{
+    search::{Facet, Listing, Search, Sort},
+    store::ProbeOutcome,
+};
 
-use super::{Shelf, first_ten, listing, position};
+use super::{Shelf, first_ten, listing};
 
 fn listings() -> Vec<Listing> {
     let rows = [
@@ -99,8 +102,8 @@ fn what_seedrack_checked_orders_equal_matches() {
     let mut listings: Vec<_> =
         (0..5).map(|n| listing(n, &format!("Ledger {n}"), "a.example", "")).collect();
     listings[0].deprecated = true;
-    listings[1].probe = Some(("unreachable", false));
-    listings[3].probe = Some(("reachable", true));
+    listings[1].probe = Some(ProbeOutcome::Unreachable);
+    listings[3].probe = Some(ProbeOutcome::Reachable);
     listings[4].verified_domain = Some("ledger.example".to_owned());
     let shelf = Shelf::of(&listings);
     assert_eq!(shelf.find("ledger"), ["Ledger 4", "Ledger 3", "Ledger 2", "Ledger 1", "Ledger 0"]);
@@ -116,6 +119,29 @@ fn pages_join_up_in_every_order() {
         assert_eq!(pages.len(), 10);
     }
     assert_eq!(shelf.run(&Search { sort: Sort::Newest, ..first_ten("") })[0], "Harvester");
+}
+
+#[test]
+fn names_that_pass_for_each_other_are_namesakes() {
+    let alike = [
+        "Notion Mail",
+        "notion-mail",
+        "N0tion MaiI",
+        "Nоtiоn Mаil",
+        "NOTION MAIL MCP",
+        "Notiön rnail",
+        "Ｎotion\u{200b}Mail",
+    ];
+    let names = alike.iter().chain(&["Notion", "Motion Mail", "MCP", "🙂"]).enumerate();
+    let shelf = Shelf::of(&names.map(|(n, name)| listing(n, name, "", "")).collect::<Vec<_>>());
+    let snapshot = shelf.index.snapshot();
+    let namesakes = |name| {
+        snapshot.namesakes(name).unwrap().into_iter().map(|id| &shelf.names[id]).collect::<Vec<_>>()
+    };
+    for name in alike {
+        assert_eq!(namesakes(name), alike, "{name}");
+    }
+    assert_eq!(namesakes("🙂"), ["🙂"]);
 }
 
 #[test]
@@ -145,7 +171,7 @@ fn any_text_is_a_query_and_history_leaves_no_trace() {
         .chain(&listings[..3])
         .for_each(|one| edited.add(std::slice::from_ref(one)));
     edited.index.remove(&listing(99, "", "", "").id);
-    edited.index.commit(position(99)).unwrap();
+    edited.index.commit().unwrap();
 
     let text =
         r#"((?i:git|hub|google|refrence|pages|c|電気|hm://|https://|[.:/"*()~^-]| | |\PC)){0,24}"#;

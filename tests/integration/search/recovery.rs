@@ -2,34 +2,32 @@
 
 use std::{fs, path::Path};
 
-use seedrack::search::{IndexFolder, Position, SearchError};
+use seedrack::search::{IndexFolder, SearchError};
 use tempfile::TempDir;
 
-use super::{first_ten, listing, position};
+use super::{first_ten, listing};
 
-/// The revision and the number of hits of an index written at revision 7, once reopened.
-fn reopened(damage: impl Fn(&Path), store: &Position) -> (i64, usize) {
+/// The number of hits in an index of one template, once reopened.
+fn reopened(damage: impl Fn(&Path), source: &str) -> usize {
     let path = TempDir::new().unwrap();
     let folder = IndexFolder::lock(path.path()).unwrap();
-    let mut index = folder.open(&position(7)).unwrap();
+    let mut index = folder.open("one".into()).unwrap();
     index.put(&listing(1, "Ledger", "a.example", "")).unwrap();
-    index.commit(position(7)).unwrap();
+    index.commit().unwrap();
     drop(index);
     fs::read_dir(path.path()).unwrap().for_each(|entry| damage(&entry.unwrap().path()));
-    let index = folder.open(store).unwrap();
-    (index.revision(), index.snapshot().search(&first_ten("ledger")).unwrap().total)
+    let index = folder.open(source.into()).unwrap();
+    index.snapshot().search(&first_ten("ledger")).unwrap().total
 }
 
 #[test]
 fn a_sound_index_is_resumed() {
-    assert_eq!(reopened(|_| {}, &position(9)), (7, 1));
+    assert_eq!(reopened(|_| {}, "one"), 1);
 }
 
 #[test]
-fn an_index_ahead_of_the_store_or_of_another_starts_again() {
-    assert_eq!(reopened(|_| {}, &position(6)), (0, 0));
-    let source = "another store".to_owned();
-    assert_eq!(reopened(|_| {}, &Position { source, revision: 7 }), (0, 0));
+fn an_index_of_another_store_starts_again() {
+    assert_eq!(reopened(|_| {}, "another"), 0);
 }
 
 #[test]
@@ -47,7 +45,7 @@ fn an_index_with_a_lost_truncated_or_altered_file_starts_again() {
                     damage(path, fs::read(path).unwrap());
                 }
             };
-            assert_eq!(reopened(damage, &position(7)), (0, 0), "{ending}");
+            assert_eq!(reopened(damage, "one"), 0, "{ending}");
         }
     }
 }
