@@ -1,6 +1,12 @@
 //! The command line: a file for each subcommand.
 
 mod explain;
+mod files;
+mod import;
+mod lint;
+mod new;
+mod publish;
+mod remote;
 
 use std::{
     io::{self, Write},
@@ -29,7 +35,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Lint(lint::Args),
     Explain(explain::Args),
+    New(new::Args),
+    Import(import::Args),
+    Publish(publish::Args),
+    /// Print the JSON Schema of a template's keys, for editors
+    #[command(after_help = "Example:\n  seedrack schema > template.schema.json")]
+    Schema,
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(seedrack completions bash)")]
     Completions {
@@ -39,13 +52,27 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Lint(args) => lint::run(args),
         Command::Explain(args) => explain::run(args),
+        Command::New(args) => new::run(args),
+        Command::Import(args) => import::run(args),
+        Command::Publish(args) => publish::run(args),
+        Command::Schema => schema(),
         Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|error| {
-        anstream::eprintln!("error: {error:#}");
+        complain(&error);
         ExitCode::from(COULD_NOT_RUN)
     })
+}
+
+fn complain(error: &anyhow::Error) {
+    anstream::eprintln!("error: {error:#}");
+}
+
+fn schema() -> anyhow::Result<ExitCode> {
+    print(&format!("{:#}\n", crate::lint::json_schema()))?;
+    Ok(ExitCode::SUCCESS)
 }
 
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {

@@ -1,6 +1,7 @@
 //! The linter. A file becomes the document that publishing would sign, so a file, the web form
 //! and a crawled version get their findings from the same code.
 
+mod files;
 mod finding;
 mod names;
 mod place;
@@ -11,16 +12,21 @@ mod schema;
 mod secrets;
 mod source;
 mod subject;
+mod typescript;
 mod wording;
 
+pub use files::{fix, looks_like_template};
 pub use finding::{Excerpt, Finding, Severity};
-pub(crate) use names::nearest;
-pub use report::{FileReport, Report};
+pub(crate) use names::{Credential, nearest};
+pub use report::{FileReport, Format, Report};
 pub use rule::{Rule, manual};
 pub use rules::RuleId;
+pub(crate) use rules::{is_unpinned, suspicious_sentences};
 pub use schema::json_schema;
 pub use secrets::{mask, mask_text};
-pub use source::{MAX_FILE_BYTES, check_bytes, check_source};
+pub use source::{MAX_FILE_BYTES, check_bytes, check_source, read_document};
+pub(crate) use source::{Reauthorization, check_update};
+pub(crate) use wording::quote;
 pub use wording::visible;
 
 use self::{finding::Problem, secrets::Secrets, subject::Subject};

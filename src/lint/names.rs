@@ -42,7 +42,7 @@ pub(crate) fn nearest<'a>(
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Credential {
+pub(crate) enum Credential {
     Password,
     Token,
     Key,
@@ -51,7 +51,7 @@ pub(super) enum Credential {
 }
 
 impl Credential {
-    pub(super) fn named(name: &str) -> Option<Self> {
+    pub(crate) fn named(name: &str) -> Option<Self> {
         Self::of(&words_of(name))
     }
 

@@ -23,7 +23,8 @@ impl RuleId {
 
     /// Where two rules see one mistake, the earlier reports it.
     pub(super) fn by_precedence() -> impl Iterator<Item = Self> {
-        const FIRST: [RuleId; 2] = [RuleId::LeakedSecret, RuleId::SecretInUrl];
+        const FIRST: [RuleId; 3] =
+            [RuleId::LeakedSecret, RuleId::ForeignPlaceholder, RuleId::SecretInUrl];
         let others = Self::ALL.iter().filter(|id| !FIRST.contains(id) && **id != Self::UnknownKey);
         FIRST.into_iter().chain(others.copied()).chain([Self::UnknownKey])
     }

@@ -11,7 +11,7 @@ use super::{
     wording::printable,
 };
 use crate::seed::{
-    Value,
+    Document, Value,
     markdown::{self, Edit, Form, Parsed, SyntaxError},
 };
 
@@ -22,8 +22,13 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// As [`check_source`]. A file that is too large, or no text, has one finding that says so.
 pub fn check_bytes(path: &str, bytes: &[u8]) -> FileReport {
+    check_update(path, bytes, &[])
+}
+
+/// As [`check_bytes`], with a warning for each of `changes`.
+pub(crate) fn check_update(path: &str, bytes: &[u8], changes: &[Reauthorization]) -> FileReport {
     match decode(bytes) {
-        Ok(text) => check_source(path, text),
+        Ok(text) => check_text(path, text, changes),
         Err(error) => {
             let readable = String::from_utf8_lossy(&bytes[..error.range.start]);
             let mut report = refuse(path, &readable, error);
@@ -55,6 +60,33 @@ fn decode(bytes: &[u8]) -> Result<&str, SyntaxError> {
 
 /// `path` names the file in the report, and its extension says whether the file is YAML alone.
 pub fn check_source(path: &str, text: &str) -> FileReport {
+    check_bytes(path, text.as_bytes())
+}
+
+/// What publishing the file would sign, if it can be read.
+pub fn read_document(path: &str, bytes: &[u8]) -> Option<Document> {
+    let text = &*markdown::without_lone_returns(decode(bytes).ok()?);
+    markdown::parse(text, form_of(path, text)).ok().map(Parsed::into_document)
+}
+
+/// A change since an earlier version that makes installers sign in again.
+pub(crate) struct Reauthorization {
+    pub key: &'static [&'static str],
+    pub message: String,
+}
+
+impl Reauthorization {
+    fn problem(&self) -> Problem<'static> {
+        let help = "undo it if you can; if it is meant, pass `--allow drops-credential`";
+        Problem::new(Place::value(self.key), &self.message, help)
+    }
+
+    pub(crate) fn finding(&self) -> Finding {
+        Finding::new(RuleId::DropsCredential, &self.problem(), &Secrets::default())
+    }
+}
+
+fn check_text(path: &str, text: &str, changes: &[Reauthorization]) -> FileReport {
     let text = &*markdown::without_lone_returns(text);
     let form = form_of(path, text);
     let parsed = match markdown::parse(text, form) {
@@ -65,15 +97,18 @@ pub fn check_source(path: &str, text: &str) -> FileReport {
     let secrets = Secrets::of(&parsed.document);
     let mut lines = None;
     let mut edits = Vec::new();
-    let checked =
-        super::run(&parsed.document, &parsed.written, form, &secrets, |problem, finding| {
-            let lines = lines.get_or_insert_with(|| Lines::new(file.masked(&secrets)));
-            lines.locate(file.range(&problem.place), finding);
-            let edit = file.edit(problem);
-            finding.fixable = edit.is_some();
-            edits.extend(edit);
-        });
-    let mut findings = checked.findings;
+    let mut locate = |problem: &Problem, finding: &mut Finding| {
+        let lines = lines.get_or_insert_with(|| Lines::new(file.masked(&secrets)));
+        lines.locate(file.range(&problem.place), finding);
+        let edit = file.edit(problem);
+        finding.fixable = edit.is_some();
+        edits.extend(edit);
+    };
+    let mut findings =
+        super::run(&parsed.document, &parsed.written, form, &secrets, &mut locate).findings;
+    for change in changes {
+        locate(&change.problem(), findings.push_mut(change.finding()));
+    }
     findings.sort_by_key(|finding| (finding.line, finding.column));
     FileReport { path: path.to_owned(), findings, edits }
 }
@@ -88,7 +123,7 @@ fn form_of(path: &str, text: &str) -> Form {
 }
 
 /// Goes by lines alone, so that it works on broken YAML.
-fn has_top_level_key(yaml: &str, key: &str) -> bool {
+pub(super) fn has_top_level_key(yaml: &str, key: &str) -> bool {
     yaml.lines().any(|line| {
         let name =
             line.trim_start_matches(BYTE_ORDER_MARK).split_once([':', '：']).map(|(name, _)| name);

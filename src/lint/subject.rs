@@ -1,8 +1,11 @@
 //! What rules read.
 
+use std::cell::OnceCell;
+
 use super::{
     place::{Attribute, attributes},
     secrets::Secrets,
+    typescript::{self, Tool},
 };
 use crate::{
     seed::{Attributes, Document, Value, markdown::Form},
@@ -20,6 +23,7 @@ pub(super) struct Subject<'a> {
     pub form: Form,
     pub secrets: &'a Secrets<'a>,
     written: &'a Attributes,
+    tools: OnceCell<Vec<Tool<'a>>>,
 }
 
 impl<'a> Subject<'a> {
@@ -32,7 +36,12 @@ impl<'a> Subject<'a> {
     ) -> Self {
         let attributes = attributes(&document.metadata);
         let url = service_url(document).map(UrlPattern::new);
-        Self { document, template, attributes, url, form, secrets, written }
+        Self { document, template, attributes, url, form, secrets, written, tools: OnceCell::new() }
+    }
+
+    /// A `code` template's tools, each parsed once.
+    pub(super) fn tools(&self) -> &[Tool<'a>] {
+        self.tools.get_or_init(|| typescript::read_tools(self.document))
     }
 
     pub(super) fn get(&self, path: &[&str]) -> Option<&'a Value> {

@@ -37,7 +37,7 @@ pub(super) fn printable(text: &str, max_chars: usize) -> String {
     }
 }
 
-pub(super) fn quote(text: &str) -> String {
+pub(crate) fn quote(text: &str) -> String {
     format!("`{}`", printable(text, MAX_QUOTED_CHARS))
 }
 

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::ParamKind;
 
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 const DEFAULT_PORTS: [(&str, &str); 3] = [("https", "443"), ("http", "80"), ("mysql", "3306")];
 
 pub(crate) fn is_param_name(name: &str) -> bool {
@@ -114,21 +115,28 @@ impl<'a> UrlPattern<'a> {
 
     /// Fills each placeholder with the value given for it, or else with a harmless sample.
     pub(crate) fn fill<'v>(&self, value_of: impl Fn(&str) -> Option<&'v str>) -> String {
+        self.replace(|placeholder| {
+            Some(value_of(placeholder.name).unwrap_or(match placeholder.kind {
+                ParamKind::Url => "https://sample.example",
+                ParamKind::Host => "sample.example",
+                ParamKind::Port => "1",
+                ParamKind::Label | ParamKind::Text => "sample",
+            }))
+        })
+    }
+
+    /// Fills the placeholders that have a value, and keeps the others.
+    pub(crate) fn replace<'v>(&self, value_of: impl Fn(&Placeholder) -> Option<&'v str>) -> String {
         let mut filled = String::new();
         let mut done = 0;
-        for Placeholder { name, range, kind } in &self.placeholders {
-            filled.push_str(&self.text[done..range.start]);
-            match (value_of(name), kind) {
-                (Some(value), ParamKind::Text) => {
-                    filled.extend(utf8_percent_encode(value, NON_ALPHANUMERIC))
-                }
-                (Some(value), _) => filled.push_str(value),
-                (None, ParamKind::Url) => filled.push_str("https://sample.example"),
-                (None, ParamKind::Host) => filled.push_str("sample.example"),
-                (None, ParamKind::Port) => filled.push('1'),
-                (None, ParamKind::Label | ParamKind::Text) => filled.push_str("sample"),
+        for placeholder in &self.placeholders {
+            let Some(value) = value_of(placeholder) else { continue };
+            filled.push_str(&self.text[done..placeholder.range.start]);
+            match placeholder.kind {
+                ParamKind::Text => filled.extend(utf8_percent_encode(value, RESERVED)),
+                _ => filled.push_str(value),
             }
-            done = range.end;
+            done = placeholder.range.end;
         }
         filled + &self.text[done..]
     }

@@ -80,6 +80,40 @@ words! {
     }
 }
 
+impl ParamKind {
+    /// Says what is expected, if `value` may not fill a param of this kind.
+    pub fn check(self, value: &str) -> Result<(), &'static str> {
+        let is_label = |label: &str| {
+            (1..=63).contains(&label.len())
+                && label.chars().all(|c| c.is_alphanumeric() || c == '-')
+        };
+        let is_host = || {
+            url::Host::parse(value).is_ok_and(|host| {
+                !matches!(host, url::Host::Domain(_)) || value.split('.').all(is_label)
+            })
+        };
+        let is_url = || {
+            value.contains("://")
+                && !value.contains(|c: char| c.is_whitespace() || "{}\\".contains(c))
+                && url::Url::parse(value).is_ok_and(|url| url.has_host())
+        };
+        let (fits, expected) = match self {
+            Self::Url => (is_url(), "a whole URL, such as https://mcp.example.com/mcp"),
+            Self::Host => (is_host(), "a host name, with no scheme, port or path"),
+            Self::Label => {
+                (is_label(value), "one part of a host name: letters, digits and hyphens")
+            }
+            Self::Port => {
+                let is_port =
+                    value.parse::<std::num::NonZeroU16>().is_ok() && !value.starts_with('+');
+                (is_port, "a port number from 1 to 65535")
+            }
+            Self::Text => (true, "text"),
+        };
+        if fits { Ok(()) } else { Err(expected) }
+    }
+}
+
 words! {
     /// What a credential is for. A template never names a stored secret.
     RoleName {

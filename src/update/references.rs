@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    lint::Checked,
+    lint::{Checked, RuleId, is_unpinned, quote, suspicious_sentences},
     template::{UrlPattern, is_tool},
 };
 
@@ -19,11 +19,30 @@ const TOP_LEVEL_DOMAINS: [&str; 40] = [
 pub(super) fn references(checked: &Checked) -> BTreeSet<String> {
     let document = &checked.shown;
     let mut found = BTreeSet::new();
+    let is_suspicious =
+        checked.findings.iter().any(|finding| finding.rule == RuleId::SuspiciousInstruction);
     for block in document.blocks().filter(|block| !is_tool(document, block)) {
         let links = block.annotations.iter().map(|mark| &mark.link).chain([&block.link]);
         let is_separator = |c: char| c.is_whitespace() || "\"'`<>(),;|“”‘’，。（）".contains(c);
         let words = links.chain([&block.text]).flat_map(|text| text.split(is_separator));
         words.for_each(|word| add_addresses(word, &mut found));
+        if is_unpinned(block) {
+            let target = serde_json::to_string(&block.attributes.get("query"))
+                .ok()
+                .filter(|_| block.kind == "Query");
+            found.insert(
+                format!("unpinned content {}", target.as_ref().unwrap_or(&block.link))
+                    .trim_end()
+                    .to_owned(),
+            );
+        }
+        if is_suspicious {
+            let sentences = suspicious_sentences(&block.text).into_iter();
+            found.extend(
+                sentences
+                    .map(|(range, _)| format!("the instruction {}", quote(&block.text[range]))),
+            );
+        }
     }
     found
 }

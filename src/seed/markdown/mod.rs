@@ -95,6 +95,11 @@ pub fn front_matter(text: &str) -> Option<&str> {
     Some(&text[yaml])
 }
 
+/// Whether a comment is one that Seed's export puts on a block, and says nothing else.
+pub fn is_marker(comment: &str) -> bool {
+    !comment.contains(" attrs:") && marker::Marker::parse(comment).is_some()
+}
+
 /// Makes a lone carriage return a line feed, which moves no offset.
 pub fn without_lone_returns(text: &str) -> Cow<'_, str> {
     if text.match_indices('\r').all(|(at, _)| text[at..].starts_with("\r\n")) {

@@ -1,0 +1,52 @@
+//! `seedrack import`
+
+mod convert;
+mod server_json;
+
+use std::{path::PathBuf, process::ExitCode};
+
+use anyhow::Context;
+
+use super::files;
+use crate::lint::{mask_text, visible};
+
+const EXAMPLES: &str = "\
+What was dropped or guessed goes to standard error. A secret is never copied.
+Exits 0 with a template, 1 if the server cannot be one, and 2 if the file cannot be read.
+
+Example:
+  seedrack import server.json --output crm.md";
+
+/// Turn an MCP Registry server.json into a template
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// A server.json, or `-` for standard input
+    file: PathBuf,
+    /// Which of its remotes to use, counting from 1 [default: the first that fits, Streamable HTTP before SSE]
+    #[arg(long, value_name = "N")]
+    remote: Option<usize>,
+    /// Write this file, which must not exist, instead of printing
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let name = files::name(&args.file);
+    let server = server_json::Server::read(&files::read(&args.file)?);
+    let server = server.with_context(|| format!("{name} is not a server.json"))?;
+    let say = |label: &str, text: &str| {
+        eprintln!("{label}: {}", visible(&mask_text(&server.without_secrets(text))))
+    };
+    match convert::convert(&server, args.remote) {
+        Ok(imported) => {
+            imported.notes.iter().for_each(|(kind, note)| say(kind.as_str(), note));
+            files::emit(&imported.text, args.output.as_deref())?;
+            Ok(ExitCode::SUCCESS)
+        }
+        Err(refusal) => {
+            say("error", &format!("{name} cannot become a template: {refusal}"));
+            Ok(ExitCode::FAILURE)
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! `seedrack lint --against`: what installers of an earlier version will be told.
+
+use crate::{
+    lint::{self, Format, Reauthorization, Report, visible},
+    seed::Document,
+    update::{ChangeKind, Credential, Difference, Facts, History, classify},
+};
+
+pub(in crate::cli) fn compare(earlier: &Document, later: &Document) -> Difference {
+    let facts = |document| Facts::of(document, &lint::check(document));
+    classify(&facts(earlier), &facts(later), &History::default())
+}
+
+pub(super) fn reauthorizations(difference: &Difference) -> Vec<Reauthorization> {
+    let warnings = difference.changes.iter().filter_map(|change| {
+        let key: &[&str] = match change.kind {
+            ChangeKind::Origin => &["service", "url"],
+            ChangeKind::Executor => &["executor"],
+            ChangeKind::Auth => &["auth"],
+            _ => return None,
+        };
+        Some(Reauthorization {
+            key,
+            message: visible(&format!("installers must sign in again: {change}")),
+        })
+    });
+    warnings.collect()
+}
+
+pub(in crate::cli) fn in_words(difference: &Difference) -> String {
+    if difference.changes.is_empty() {
+        return "Nothing changes for installers.\n".to_owned();
+    }
+    let credential = match difference.credential {
+        Credential::Keep => "they keep their credential",
+        Credential::Drop => "their credential is dropped, and they will have to sign in again",
+    };
+    let mut text = format!("Installers will be told (risk: {}; {credential}):\n", difference.risk);
+    for change in &difference.changes {
+        text +=
+            &format!("  {:<13}{:<15}{}\n", change.risk, change.kind, visible(&change.to_string()));
+    }
+    text
+}
+
+pub(super) fn render(
+    report: &Report,
+    difference: &Difference,
+    format: Format,
+    colour: bool,
+) -> String {
+    #[derive(serde::Serialize)]
+    struct WithUpdate<'a> {
+        #[serde(flatten)]
+        report: &'a Report,
+        update: &'a Difference,
+    }
+    match format {
+        Format::Text | Format::Github => {
+            in_words(difference) + "\n" + &report.render(format, colour)
+        }
+        Format::Json => {
+            serde_json::to_string(&WithUpdate { report, update: difference }).unwrap_or_default()
+                + "\n"
+        }
+        Format::Sarif => report.render(format, colour),
+    }
+}

@@ -1,0 +1,58 @@
+//! Turns the command's arguments into things to lint.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use ignore::WalkBuilder;
+
+use crate::{cli::remote::Link, seed::markdown::Form};
+
+pub(super) enum Input {
+    /// Named on the command line, so linted whatever it holds.
+    File(PathBuf),
+    /// Found in a folder, so linted only if it looks like a template.
+    Candidate(PathBuf, Form),
+    Url(Link),
+}
+
+impl Input {
+    pub(super) fn named(argument: &Path) -> anyhow::Result<Self> {
+        let is_url = |text: &&str| {
+            ["hm://", "https://", "http://"].iter().any(|scheme| text.starts_with(scheme))
+        };
+        Ok(match argument.to_str().filter(is_url) {
+            Some(url) => Self::Url(url.parse().context("this URL names no Seed document")?),
+            None => Self::File(argument.to_owned()),
+        })
+    }
+}
+
+/// In the order given, with each folder's files sorted, and each file once.
+pub(super) fn expand(arguments: &[PathBuf]) -> anyhow::Result<Vec<Input>> {
+    let mut inputs = Vec::new();
+    for argument in arguments {
+        if !argument.is_dir() {
+            inputs.push(Input::named(argument)?);
+            continue;
+        }
+        let walk =
+            WalkBuilder::new(argument).require_git(false).sort_by_file_name(Ord::cmp).build();
+        for entry in walk {
+            let entry = entry.with_context(|| format!("cannot list {}", argument.display()))?;
+            let is_file = entry.file_type().is_some_and(|kind| {
+                kind.is_file() || (kind.is_symlink() && entry.path().is_file())
+            });
+            if let Some(form) = Form::of(&entry.file_name().to_string_lossy()).filter(|_| is_file) {
+                inputs.push(Input::Candidate(entry.into_path(), form));
+            }
+        }
+    }
+    if arguments.len() > 1 {
+        let mut seen = std::collections::HashSet::new();
+        inputs.retain(|input| match input {
+            Input::File(path) | Input::Candidate(path, _) => seen.insert(super::files::name(path)),
+            Input::Url(_) => true,
+        });
+    }
+    Ok(inputs)
+}

@@ -1,0 +1,125 @@
+//! Whose host the service is on.
+
+use std::net::{Ipv4Addr, Ipv6Addr};
+
+use unicode_security::{MixedScript, RestrictionLevel, RestrictionLevelDetection, skeleton};
+use url::Host;
+
+use super::url::{Flaw, check_each_url, host_of};
+use crate::{
+    lint::{
+        Rule,
+        finding::Problem,
+        names::among,
+        place::Place,
+        subject::{SERVICE_URL, Subject},
+        wording::quote,
+    },
+    template::UrlPattern,
+};
+
+pub(super) const OPEN_HOST: Rule = Rule {
+    title: "A placeholder can change whose host it is",
+    what: "The last two labels of the host mix a placeholder with fixed text, as `https://api.example.com{path}` \
+           and `https://example.{tld}/` do. A placeholder may be the whole host, a part of a subdomain, or the port.",
+    why: "The URL looks as if it belongs to one company, but a value such as `.evil.example` makes it another's, \
+          and the credential goes there.",
+    bad: example!(url "https://mcp.acme.example{path}", "params:\n  path: Your workspace's path\n"),
+    good: example!(url "https://mcp.acme.example/{path}", "params:\n  path: Your workspace's path\n"),
+    fixable: false,
+    check: open_host,
+};
+
+fn open_host<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
+    let Some(url) = subject.url.as_ref().filter(|url| url.installer_chooses_host()) else {
+        return Vec::new();
+    };
+    let domain = url.domain();
+    let fixed = UrlPattern::new(&url.text[domain.clone()]).replace(|_| Some("")).replace('.', "");
+    Vec::from_iter((!fixed.is_empty()).then(|| {
+        let message = format!("a value in {} decides who owns the host", quote(&url.text[domain.clone()]));
+        let help = "put a `/` before a path's placeholder; otherwise keep the domain fixed, or make the whole host one `{host}`";
+        Problem::new(Place::value(SERVICE_URL).part(domain), message, help)
+    }))
+}
+
+pub(super) const PRIVATE_HOST: Rule = Rule {
+    title: "The host is not on the internet",
+    what: "The host is a loopback, private or link-local address, has one label, or ends in a name such as \
+           `.local` or `.internal`.",
+    why: "It means another machine to each agents server, and could aim the agent at that server's own network.",
+    bad: example!(url "https://192.168.1.20/mcp"),
+    good: example!(url "https://{host}/mcp", "params:\n  host: Where your team runs Acme\n"),
+    fixable: false,
+    check: |subject| check_each_url(subject, private_host),
+};
+
+fn private_host(url: &UrlPattern) -> Option<Flaw> {
+    let is_private_v4 = |ip: Ipv4Addr| {
+        let is_shared = matches!(ip.octets(), [100, 64..128, ..] | [0, ..]);
+        ip.is_loopback() || ip.is_private() || ip.is_link_local() || is_shared
+    };
+    let is_private_v6 = |ip: Ipv6Addr| {
+        ip.is_loopback()
+            || ip.is_unspecified()
+            || ip.is_unique_local()
+            || ip.is_unicast_link_local()
+    };
+    let is_private = match host_of(url).filter(|_| !url.installer_chooses_host())? {
+        Host::Ipv4(ip) => is_private_v4(ip),
+        Host::Ipv6(ip) => ip.to_ipv4_mapped().map_or(is_private_v6(ip), is_private_v4),
+        Host::Domain(name) => {
+            name.trim_end_matches('.').rsplit_once('.').is_none_or(|(_, ending)| {
+                among(
+                    ending,
+                    "localhost local localdomain internal intranet lan home corp arpa svc",
+                )
+            })
+        }
+    };
+    is_private.then(|| Flaw {
+        range: url.host.clone(),
+        message: format!("{} is not a public host", quote(&url.text[url.host.clone()])),
+        help: "use the service's public name, or let the installer give one with a `{host}` param",
+    })
+}
+
+pub(super) const LOOKALIKE_HOST: Rule = Rule {
+    title: "The host imitates another",
+    what: "A label of the host mixes scripts, or is made of characters that pass for ASCII letters. Punycode is \
+           decoded first. A host wholly in one script, such as `пример.рф`, is fine. The bad example's first `а` is \
+           Cyrillic.",
+    why: "An installer would trust a name that they know, and send their credential to someone else.",
+    bad: example!(url "https://mcp.аcme.example/mcp"),
+    good: example!(url "https://mcp.acme.example/mcp"),
+    fixable: false,
+    check: |subject| check_each_url(subject, lookalike_host),
+};
+
+fn lookalike_host(url: &UrlPattern) -> Option<Flaw> {
+    let written = &url.text[url.host.clone()];
+    if written.is_ascii() && !written.to_ascii_lowercase().contains("xn--") {
+        return None;
+    }
+    let fixed = UrlPattern::new(written).replace(|_| Some("0"));
+    let decoded = url::quirks::domain_to_unicode(&host_of(url)?.to_string().replace("sample", "0"));
+    let is_one_foreign_script =
+        decoded.is_single_script() && !decoded.contains(|c: char| c.is_ascii_alphabetic());
+    let imitates = |label: &str| {
+        let letters: String = label.chars().filter(|c| c.is_alphabetic()).collect();
+        let is_mixed = !letters.is_single_script()
+            && !letters.check_restriction_level(RestrictionLevel::HighlyRestrictive);
+        !label.is_ascii() && (is_mixed || skeleton(label).all(|c| c.is_ascii()))
+    };
+    // Full-width letters and the like, which are mapped to ASCII.
+    let is_disguised = !fixed.is_ascii() && decoded.is_ascii();
+    (is_disguised || (!is_one_foreign_script && decoded.split('.').any(imitates))).then(|| Flaw {
+        range: url.host.clone(),
+        message: format!(
+            "{} has look-alike characters, and is really {}",
+            quote(written),
+            quote(&url.display_host())
+        ),
+        help: "retype the host instead of pasting it",
+    })
+}

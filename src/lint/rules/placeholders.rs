@@ -1,0 +1,221 @@
+//! Whether the URL's placeholders and the params agree.
+
+use std::{collections::HashSet, ops::Range};
+
+use super::{keys::meant, url::MAX_URL_BYTES};
+use crate::{
+    lint::{
+        MAX_FINDINGS_PER_RULE, Rule,
+        finding::{Fix, Problem},
+        names::nearest,
+        place::Place,
+        subject::{SERVICE_URL, Subject},
+        wording::quote,
+    },
+    template::{Auth, Executor, UrlPattern, is_param_name, list},
+};
+
+fn readable_url<'s, 'a>(subject: &'s Subject<'a>) -> Option<&'s UrlPattern<'a>> {
+    subject.url.as_ref().filter(|url| url.text.len() <= MAX_URL_BYTES)
+}
+
+fn is_used(url: &UrlPattern, name: &str) -> bool {
+    url.placeholders.iter().any(|placeholder| placeholder.name == name)
+}
+
+pub(super) const UNDECLARED_PARAM: Rule = Rule {
+    title: "A placeholder has no param",
+    what: "`service.url` holds a `{name}` that `params` does not describe. Names are case-sensitive.",
+    why: "The installer is never asked for it, so the URL stays incomplete.",
+    bad: example!(url "https://{org}.acme.example/mcp"),
+    good: example!(url "https://{org}.acme.example/mcp", "params:\n  org: The first part of your Acme address\n"),
+    fixable: false,
+    check: undeclared_param,
+};
+
+fn undeclared_param<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
+    // `invalid-value` reports a `params` of the wrong type, and an entry with nothing in it.
+    let is_wrong_type = subject
+        .get(&["params"])
+        .is_some_and(|params| params.as_map().is_none() || list(params).is_some());
+    let Some(url) = readable_url(subject).filter(|_| !is_wrong_type) else { return Vec::new() };
+    let mut seen = HashSet::new();
+    let undeclared = url.placeholders.iter().filter(|placeholder| {
+        subject.written(&["params", placeholder.name]).is_none() && seen.insert(placeholder.name)
+    });
+    let unused =
+        subject.entries(&["params"]).map(|(name, _)| name).filter(|name| !is_used(url, name));
+    let unused: Vec<&str> = unused.take(MAX_FINDINGS_PER_RULE).collect();
+    let misspelled = subject
+        .entries(&[])
+        .map(|(key, _)| key)
+        .find(|key| *key != "params" && meant(key, &["params"]).is_some());
+    let problems = undeclared.take(MAX_FINDINGS_PER_RULE).map(|placeholder| {
+        let name = placeholder.name;
+        let (help, cause) = match (nearest(name, unused.iter().copied()), misspelled) {
+            (Some(near), _) => (
+                format!("`params` has {}: spell both alike", quote(near)),
+                Some(vec!["params", near]),
+            ),
+            (None, Some(key)) => (format!("rename {} to `params`", quote(key)), Some(vec![key])),
+            (None, None) => {
+                (format!("add {} under `params`", quote(&format!("{name}: what to enter"))), None)
+            }
+        };
+        let message =
+            format!("{} is not declared in `params`", quote(&url.text[placeholder.range.clone()]));
+        Problem::new(Place::value(SERVICE_URL).part(placeholder.range.clone()), message, help)
+            .causing(cause.map(Place::Key))
+    });
+    problems.collect()
+}
+
+pub(super) const UNUSED_PARAM: Rule = Rule {
+    title: "A param goes nowhere",
+    what: "An `mcp` template has a param that is in no placeholder. `clientId` with `auth: oauth` is used without one.",
+    why: "The installer has to fill it in, and the executor then ignores it.",
+    bad: example!(url "https://mcp.acme.example/mcp", "params:\n  org: The first part of your Acme address\n"),
+    good: example!(url "https://{org}.acme.example/mcp", "params:\n  org: The first part of your Acme address\n"),
+    fixable: false,
+    check: unused_param,
+};
+
+fn unused_param<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
+    let template = subject.template;
+    let is_sound = |url: &&UrlPattern| {
+        foreign(url).is_empty()
+            && url.text.matches(['{', '}']).count() == 2 * url.placeholders.len()
+    };
+    let url = readable_url(subject).filter(is_sound);
+    let Some(url) = url.filter(|_| template.executor == Some(Executor::Mcp)) else {
+        return Vec::new();
+    };
+    let is_client_id =
+        |name| name == "clientId" && template.auth.is_none_or(|auth| auth == Auth::Oauth);
+    let unused = template
+        .params
+        .iter()
+        .filter(|param| !is_used(url, &param.name) && !is_client_id(&param.name));
+    let problems = unused.take(MAX_FINDINGS_PER_RULE).map(|param| {
+        let help = match nearest(&param.name, ["clientId"].into_iter()) {
+            Some(_) => {
+                "an OAuth client's id is spelled `clientId`, and needs `auth: oauth`".to_owned()
+            }
+            None => format!(
+                "put {} in `service.url`, or remove the param",
+                quote(&format!("{{{}}}", param.name))
+            ),
+        };
+        Problem::new(
+            Place::Key(vec!["params", &param.name]),
+            format!("the param {} is never used", quote(&param.name)),
+            help,
+        )
+    });
+    problems.collect()
+}
+
+pub(super) const FOREIGN_PLACEHOLDER: Rule = Rule {
+    title: "A placeholder is in another tool's syntax",
+    what: "`service.url` holds `${x}`, `${env:X}`, `{{x}}`, `<x>` or a bare `YOUR_X`.",
+    why: "Only `{x}` is filled in. Anything else is sent as it stands, and nothing reads the environment.",
+    bad: example!(url "https://${org}.acme.example/mcp", "params:\n  org: The first part of your Acme address\n"),
+    good: example!(url "https://{org}.acme.example/mcp", "params:\n  org: The first part of your Acme address\n"),
+    fixable: true,
+    check: foreign_placeholder,
+};
+
+fn foreign_placeholder<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
+    // Unmasked, because `?key=YOUR_KEY` is masked as a credential.
+    let written = subject
+        .written(SERVICE_URL)
+        .and_then(|url| url.as_text())
+        .filter(|text| text.len() <= MAX_URL_BYTES);
+    let Some(url) = written.map(UrlPattern::new) else { return Vec::new() };
+    let found = foreign(&url);
+    let mut fixed = url.text.to_owned();
+    for (range, name) in found.iter().rev().filter_map(|(range, name)| Some((range, (*name)?))) {
+        fixed.replace_range(range.clone(), &format!("{{{name}}}"));
+    }
+    let problems = found.into_iter().map(|(range, name)| {
+        let message =
+            format!("{} is not a placeholder that Seed fills in", quote(&url.text[range.clone()]));
+        let help = format!(
+            "write {}, and describe it under `params`",
+            quote(&format!("{{{}}}", name.unwrap_or("name")))
+        );
+        Problem::new(Place::value(SERVICE_URL).part(range), message, help)
+            .fixed_by(name.map(|_| Fix::Replace(fixed.clone())))
+            .causing(name.map(|name| Place::Key(vec!["params", name])))
+    });
+    problems.collect()
+}
+
+/// Each foreign placeholder, with the param's name where that is certain.
+pub(super) fn foreign<'a>(url: &UrlPattern<'a>) -> Vec<(Range<usize>, Option<&'a str>)> {
+    const BRACKETS: [(&str, &str); 4] = [("${{", "}}"), ("{{", "}}"), ("${", "}"), ("<", ">")];
+    let text = url.text;
+    let mut found = Vec::new();
+    let mut done = 0;
+    for (at, _) in text.char_indices() {
+        let rest = &text[at..];
+        if at < done {
+            continue;
+        }
+        let bracketed = BRACKETS.iter().find_map(|(open, close)| {
+            let (inner, _) = rest.strip_prefix(open)?.split_once(close)?;
+            let name = ["env:", "input:", "env."]
+                .iter()
+                .find_map(|source| inner.trim().strip_prefix(source))
+                .unwrap_or(inner.trim());
+            (!inner.contains(['/', '{'])).then(|| {
+                (open.len() + inner.len() + close.len(), is_param_name(name).then_some(name))
+            })
+        });
+        let starts_word = !text[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
+        let is_variable = rest.strip_prefix('$').is_some_and(|name| {
+            name.len() > 1 && name.bytes().take(2).all(|byte| byte.is_ascii_uppercase())
+        });
+        if let Some((length, name)) = bracketed {
+            done = at + length;
+            found.push((at..done, name));
+        } else if let Some(own) =
+            url.placeholders.iter().find(|placeholder| placeholder.range.start == at)
+        {
+            done = own.range.end;
+        } else if is_variable || (starts_word && rest.starts_with("YOUR_")) {
+            done = at + 1 + word_length(&rest[1..], '_');
+            found.push((at..done, None));
+        }
+    }
+    found
+}
+
+fn word_length(text: &str, joiner: char) -> usize {
+    text.find(|c: char| !c.is_ascii_alphanumeric() && c != joiner).unwrap_or(text.len())
+}
+
+pub(super) const UNFILLED_SAMPLE: Rule = Rule {
+    title: "The URL holds sample text",
+    what: "`service.url` holds `YOUR-…` in capitals, or a host label such as `your-company`. Hyphens are valid in a \
+           URL, so unlike `YOUR_X` this may be meant.",
+    why: "Every installer would reach the sample address, which anyone may be able to register.",
+    bad: example!(url "https://YOUR-ORG.acme.example/mcp"),
+    good: example!(url "https://{org}.acme.example/mcp", "params:\n  org: The first part of your Acme address\n"),
+    fixable: false,
+    check: |subject| {
+        let Some(url) = readable_url(subject) else { return Vec::new() };
+        let labels = url.text.match_indices("your-").filter(|(at, _)| url.host.contains(at));
+        let starts = url.text.match_indices("YOUR-").chain(labels).map(|(at, _)| at);
+        let first = starts.filter(|&at| url.text[..at].ends_with(['/', '.', '='])).min();
+        Vec::from_iter(first.map(|at| {
+            let range = at..at + word_length(&url.text[at..], '-');
+            let message = format!("{} looks like sample text", quote(&url.text[range.clone()]));
+            Problem::new(
+                Place::value(SERVICE_URL).part(range),
+                message,
+                "write `{name}` there, and describe it under `params`",
+            )
+        }))
+    },
+};

@@ -1,0 +1,249 @@
+//! The type and wording of each known key's value.
+
+use crate::{
+    lint::{
+        MAX_FINDINGS_PER_RULE, Rule,
+        finding::{Fix, Problem},
+        names::{among, nearest},
+        place::{Attribute, Place, dotted},
+        subject::Subject,
+        wording::{inside_curly_quotes, is_invisible, one_of, quote},
+    },
+    seed::Value,
+    template::{
+        Auth, Executor, Mode, Param, RoleName, description, is_https_url, is_param_name, list,
+        scalar,
+    },
+};
+
+pub(super) const INVALID_VALUE: Rule = Rule {
+    title: "A value has the wrong type or word",
+    what: "A known key has a value that it cannot take: `executor: MCP`, `mode: write`, a number where Seed needs \
+           text, a param with no description, or a `default` or choice that does not fit the param's place in the \
+           URL. Unquoted, `url: {mcpUrl}` is a YAML map.",
+    why: "The value is signed as it stands, and an agents server then refuses the template or ignores the key.",
+    bad: example!(url "{mcpUrl}", "params:\n  mcpUrl: The MCP address from your Acme settings\n"),
+    good: example!(url "\"{mcpUrl}\"", "params:\n  mcpUrl: The MCP address from your Acme settings\n"),
+    fixable: true,
+    check: invalid_value,
+};
+
+fn invalid_value<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
+    let params = subject.template.params.iter().map(|param| (param.name.as_str(), param)).collect();
+    let kept = subject.attributes.iter().filter_map(|attribute| check(subject, attribute, &params));
+    dropped(subject).into_iter().chain(kept).take(MAX_FINDINGS_PER_RULE).collect()
+}
+
+/// What a file holds and publishing would leave out.
+fn dropped<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
+    const REQUIRED: [&[&str]; 4] = [&["name"], &["executor"], &["auth"], &["service", "url"]];
+    let is_dropped = |path: &[&str]| {
+        subject.get(path).is_none()
+            && subject.secrets.masked(path[path.len() - 1]) == path[path.len() - 1]
+    };
+    let braces = REQUIRED.into_iter().filter(|path| is_dropped(path));
+    let braces = braces.filter_map(|path| {
+        not_text(path, subject.written(path).filter(|value| value.as_map().is_some())?)
+    });
+    let params = subject.written(&["params"]).and_then(Value::as_map).into_iter().flatten();
+    let empty = params.map(|(name, _)| name.as_str()).filter(|name| is_dropped(&["params", name]));
+    braces.chain(empty.take(MAX_FINDINGS_PER_RULE).map(no_description)).collect()
+}
+
+type Params<'a> = std::collections::HashMap<&'a str, &'a Param>;
+
+fn check<'a>(
+    subject: &Subject<'a>,
+    Attribute { path, value }: &Attribute<'a>,
+    params: &Params,
+) -> Option<Problem<'a>> {
+    let wrong = |expected: &str, help: &str| {
+        Some(Problem::new(
+            Place::value(path),
+            format!("{} must be {expected}", quote(&dotted(path))),
+            help,
+        ))
+    };
+    let (text, is_list) = (value.as_text(), list(value).is_some());
+    match path[..] {
+        ["executor"] => word(path, value, Executor::WORDS),
+        ["auth"] => word(path, value, Auth::WORDS),
+        ["mode"] => word(path, value, Mode::WORDS),
+        ["deprecated"] if matches!(value, Value::Bool(_)) => {
+            wrong("a message", "say what to use instead, or remove the key")
+        }
+        ["name" | "summary" | "category" | "deprecated"] | ["service", "url"] => {
+            not_text(path, value)
+        }
+        ["homepage"] if !text.is_some_and(is_https_url) => {
+            wrong("an https URL", "write the whole address, starting with `https://`")
+        }
+        ["service"] if value.as_map().is_none() || is_list => {
+            wrong("a map with a `url`", "write `service:`, and `url: …` indented on the line below")
+        }
+        ["tags"] if text.is_none() && !is_list => {
+            wrong("a list or comma-separated text", "write `tags: [sales, crm]`")
+        }
+        ["tags", _]
+            if scalar(value).is_none() && subject.get(&["tags"]).and_then(list).is_some() =>
+        {
+            not_text(path, value)
+        }
+        ["params"] if value.as_map().is_none() || is_list => {
+            let problem = wrong(
+                "a map from names to descriptions",
+                "write `name: what to enter` for each, with no `-` before it",
+            );
+            problem.map(|problem| problem.causing([Place::Key(vec!["params"])]))
+        }
+        ["params", name, ..] => param(path, value, params.get(name)?),
+        ["secrets"]
+            if !is_list
+                && value.as_map().is_none()
+                && text.is_none_or(|text| text.parse::<RoleName>().is_ok()) =>
+        {
+            wrong(
+                "a map or a list of roles",
+                "write `secrets: [token]`, or remove the key: the role follows from `auth`",
+            )
+        }
+        ["secrets", role]
+            if role.parse::<RoleName>().is_ok() && (value.as_map().is_none() || is_list) =>
+        {
+            not_text(path, value)
+        }
+        ["secrets", _, "prefix"]
+            if text.is_some_and(|text| {
+                text.contains(|c: char| c.is_control() || "{}$<".contains(c))
+            }) =>
+        {
+            wrong("a plain word", "give only the word before the token, such as `Bearer`")
+        }
+        ["secrets", _, "description" | "header" | "prefix"] => not_text(path, value),
+        _ => None,
+    }
+}
+
+fn not_text<'a>(path: &[&'a str], value: &Value) -> Option<Problem<'a>> {
+    let (found, is_meant_as_text) = match value {
+        Value::Text(_) | Value::Null => return None,
+        Value::Integer(_) | Value::Float(_) => ("a number", true),
+        Value::Bool(_) => ("true or false", true),
+        Value::Map(map) if map.len() == 1 && map.values().all(|value| *value == Value::Null) => {
+            ("a map, because of its braces", true)
+        }
+        _ if list(value).is_some() => ("a list", false),
+        _ => ("a map", false),
+    };
+    let message = format!("{} must be text, but YAML reads this as {found}", quote(&dotted(path)));
+    let help = if is_meant_as_text {
+        "put it in double quotes"
+    } else {
+        "write one line of text, in double quotes if it starts with a bracket"
+    };
+    Some(
+        Problem::new(Place::value(path), message, help)
+            .fixed_by(is_meant_as_text.then_some(Fix::Quote)),
+    )
+}
+
+fn word<'a>(path: &[&'a str], value: &Value, words: &[&'static str]) -> Option<Problem<'a>> {
+    const SYNONYMS: [(&str, &str); 6] = [
+        ("secret", "token apikey api-key api_key key bearer password basic dsn header"),
+        ("none", "no public anonymous open"),
+        ("all", "write readwrite read-write read_write rw full"),
+        ("read", "readonly read-only read_only ro"),
+        ("sql", "mysql database db"),
+        ("code", "ts typescript js javascript"),
+    ];
+    let (key, allowed) = (path[0], one_of(words));
+    let Some(text) = value.as_text() else {
+        return Some(Problem::new(
+            Place::value(path),
+            format!("`{key}` must be one word"),
+            format!("use {allowed}"),
+        ));
+    };
+    // `hidden-text` says more about a word that only looks right.
+    if words.contains(&text)
+        || (words.contains(&text.replace(is_invisible, "").as_str())
+            && text.trim_matches(is_invisible) != text.replace(is_invisible, ""))
+    {
+        return None;
+    }
+    let uncurled = inside_curly_quotes(text);
+    let plain = uncurled
+        .unwrap_or(text)
+        .trim_matches(|c: char| c.is_whitespace() || is_invisible(c))
+        .to_lowercase();
+    let same = words.iter().copied().find(|word| *word == plain);
+    let synonym = SYNONYMS
+        .iter()
+        .find(|(word, others)| words.contains(word) && among(&plain, others))
+        .map(|(word, _)| *word);
+    let help = match same.or(synonym).or_else(|| nearest(&plain, words.iter().copied())) {
+        Some(word) if uncurled.is_some() => {
+            format!("write `{word}`: curly quotes do not quote in YAML")
+        }
+        Some(word) => format!("write `{word}`"),
+        None => format!("use {allowed}"),
+    };
+    let message = format!("`{key}` must be {allowed}, not {}", quote(text));
+    Some(
+        Problem::new(Place::value(path), message, help)
+            .fixed_by(same.map(|word| Fix::Replace(word.to_owned()))),
+    )
+}
+
+fn no_description(name: &str) -> Problem<'_> {
+    let message = format!("the param {} has no description", quote(name));
+    Problem::new(
+        Place::Key(vec!["params", name]),
+        message,
+        "say what the installer should enter, and where to find it",
+    )
+}
+
+fn param<'a>(path: &[&'a str], value: &Value, param: &Param) -> Option<Problem<'a>> {
+    let at_value =
+        |message: String, help: String| Some(Problem::new(Place::value(path), message, help));
+    match path[2..] {
+        [] if !is_param_name(path[1]) && !path[1].contains("****") => {
+            let message = format!("{} cannot be a param's name", quote(path[1]));
+            Some(Problem::new(
+                Place::Key(path.to_vec()),
+                message,
+                "use only letters, digits, `_` and `-`",
+            ))
+        }
+        [] if description(value).is_none() => Some(no_description(path[1])),
+        ["choices"] if list(value).is_none() => {
+            at_value("`choices` must be a list".into(), "write `choices: [eu, us]`".into())
+        }
+        ["default"] | ["choices", _] => {
+            let Some(text) = scalar(value) else { return not_text(path, value) };
+            if text.len() > super::url::MAX_URL_BYTES {
+                return at_value(
+                    "this value is longer than 2,048 bytes".into(),
+                    "shorten it".into(),
+                );
+            }
+            if let Err(expected) = param.kind.check(&text) {
+                let message = format!(
+                    "{} does not fit the place of {} in the URL",
+                    quote(&text),
+                    quote(&param.name)
+                );
+                return at_value(message, format!("use {expected}"));
+            }
+            let is_offered =
+                path[2] != "default" || param.choices.is_empty() || param.choices.contains(&text);
+            at_value(
+                "the default is not one of the choices".into(),
+                "add it to `choices`, or pick one of them".into(),
+            )
+            .filter(|_| !is_offered)
+        }
+        _ => None,
+    }
+}

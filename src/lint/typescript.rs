@@ -1,0 +1,366 @@
+//! Parses a `code` template's tools, and notes what the rules ask about.
+
+use std::{collections::HashSet, ops::Range, thread};
+
+use oxc_allocator::Allocator;
+use oxc_ast::ast::*;
+use oxc_ast_visit::{Visit, walk};
+use oxc_parser::Parser;
+use oxc_span::{GetSpan, SourceType, Span};
+
+use super::{names::among, wording::printable};
+use crate::{seed::Document, template::tools};
+
+const MAX_TOOL_BYTES: usize = 256 << 10;
+/// The parser recurses, and one byte of code can open a level. Only what is used gets mapped.
+const STACK_PER_BYTE: usize = 4 << 10;
+const MIN_STACK: usize = 1 << 20;
+pub(super) const RESULT_MARKER: &str = "__SEED_TOOL_RESULT__";
+
+/// Ranges are bytes of the block's text.
+#[derive(Default)]
+pub(super) struct Tool<'a> {
+    pub block: &'a str,
+    pub code: &'a str,
+    pub fault: Option<Fault>,
+    pub accesses: Vec<(Range<usize>, Access)>,
+    /// Each string that holds `://`, with `{x}` for what is interpolated.
+    pub urls: Vec<(Range<usize>, String)>,
+}
+
+pub(super) enum Fault {
+    TooLarge,
+    TooDeep(usize),
+    Syntax(Range<usize>, String),
+    NoDefaultFunction,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Access {
+    Environment,
+    Authorization,
+    ResultMarker,
+}
+
+pub(super) fn read_tools(document: &Document) -> Vec<Tool<'_>> {
+    let Some(longest) = tools(document).map(|block| block.text.len().min(MAX_TOOL_BYTES)).max()
+    else {
+        return Vec::new();
+    };
+    let read_all = || {
+        tools(document)
+            .map(|block| Tool { block: &block.id, code: &block.text, ..read(&block.text) })
+            .collect()
+    };
+    let parsed = thread::scope(|scope| {
+        let builder = thread::Builder::new().stack_size(MIN_STACK + longest * STACK_PER_BYTE);
+        builder.spawn_scoped(scope, read_all).ok()?.join().ok()
+    });
+    parsed.unwrap_or_else(|| {
+        let fault = || Some(Fault::Syntax(0..0, "the parser gave up".to_owned()));
+        tools(document)
+            .map(|block| Tool { block: &block.id, fault: fault(), ..Tool::default() })
+            .collect()
+    })
+}
+
+fn read(code: &str) -> Tool<'static> {
+    let faulty = |fault| Tool { fault: Some(fault), ..Tool::default() };
+    if code.len() > MAX_TOOL_BYTES {
+        return faulty(Fault::TooLarge);
+    }
+    let allocator = Allocator::default();
+    let parsed = Parser::new(&allocator, code, SourceType::ts().with_module(true)).parse();
+    if let Some(error) = parsed.diagnostics.errors().next() {
+        let span = error.labels.first().map(|label| range(label.span())).unwrap_or_default();
+        return faulty(Fault::Syntax(span, printable(&error.message, 120)));
+    }
+    let mut reader = Reader {
+        runtimes: HashSet::from(["process", "Bun", "Deno"]),
+        in_headers: false,
+        tool: Tool::default(),
+    };
+    reader.visit_program(&parsed.program);
+    Tool {
+        fault: (!exports_function(&parsed.program)).then_some(Fault::NoDefaultFunction),
+        ..reader.tool
+    }
+}
+
+fn range(span: Span) -> Range<usize> {
+    span.start as usize..span.end as usize
+}
+
+fn exports_function(program: &Program) -> bool {
+    // A call may be a wrapper that gives a function.
+    let may_be_function = |value: &Expression| {
+        let value = value.get_inner_expression();
+        value.is_function() || matches!(value, Expression::CallExpression(_))
+    };
+    let mut functions = HashSet::new();
+    let mut exported = None;
+    for statement in &program.body {
+        let declaration = match statement {
+            Statement::ExportDeclaration(export) => Some(&export.declaration),
+            Statement::ExportDefaultDeclaration(export) => {
+                let value =
+                    export.declaration.as_expression().map(Expression::get_inner_expression);
+                if matches!(
+                    export.declaration,
+                    ExportDefaultDeclarationKind::FunctionDeclaration(_)
+                ) || value.is_some_and(may_be_function)
+                {
+                    return true;
+                }
+                exported =
+                    value.and_then(Expression::get_identifier_reference).map(|id| id.name.as_str());
+                None
+            }
+            Statement::ExportNamedDeclaration(export) => {
+                let default =
+                    export.specifiers.iter().find(|item| item.exported.name() == "default");
+                exported = default.map(|item| item.local.name().as_str()).or(exported);
+                None
+            }
+            other => other.as_declaration(),
+        };
+        match declaration {
+            Some(Declaration::FunctionDeclaration(function)) => {
+                functions.extend(function.name().map(|name| name.as_str()))
+            }
+            Some(Declaration::VariableDeclaration(variables)) => {
+                let bound = variables
+                    .declarations
+                    .iter()
+                    .filter(|variable| variable.init.as_ref().is_some_and(may_be_function));
+                functions.extend(
+                    bound.filter_map(|variable| Some(variable.id.get_identifier_name()?.as_str())),
+                );
+            }
+            _ => {}
+        }
+    }
+    exported.is_some_and(|name| functions.contains(name))
+}
+
+struct Reader<'a> {
+    /// The names that stand for an object with an `env`.
+    runtimes: HashSet<&'a str>,
+    /// Whether the expression being read is, by its name, a set of headers.
+    in_headers: bool,
+    tool: Tool<'static>,
+}
+
+fn is_process_module(name: &str) -> bool {
+    among(name, "process node:process bun")
+}
+
+fn literal<'a>(value: &Expression<'a>) -> Option<&'a str> {
+    match value.get_inner_expression() {
+        Expression::StringLiteral(text) => Some(text.value.as_str()),
+        Expression::TemplateLiteral(text) => text.single_quasi().map(|text| text.as_str()),
+        _ => None,
+    }
+}
+
+fn names_headers(value: &Expression) -> bool {
+    let value = value.get_inner_expression();
+    let name = value.get_identifier_reference().map(|id| id.name.as_str());
+    name.or_else(|| value.get_member_expr()?.static_property_name()).is_some_and(is_headers)
+}
+
+fn is_headers(name: &str) -> bool {
+    name.to_ascii_lowercase().contains("header")
+}
+
+/// Whether a value starts like `Bearer …`.
+fn has_scheme(value: &Expression) -> bool {
+    let start = match value.get_inner_expression() {
+        Expression::TemplateLiteral(text) => {
+            text.quasis.first().map(|first| first.value.raw.as_str())
+        }
+        Expression::BinaryExpression(sum) => literal(&sum.left),
+        other => literal(other),
+    };
+    start.is_some_and(|text| {
+        ["Bearer ", "Basic ", "Token "].iter().any(|scheme| text.starts_with(scheme))
+    })
+}
+
+impl<'a> Reader<'a> {
+    fn note(&mut self, span: Span, access: Access) {
+        self.tool.accesses.push((range(span), access));
+    }
+
+    fn is_runtime(&self, value: &Expression<'a>) -> bool {
+        match value.get_inner_expression() {
+            Expression::Identifier(id) => self.runtimes.contains(id.name.as_str()),
+            Expression::ImportMeta(_) => true,
+            Expression::AwaitExpression(awaited) => self.is_runtime(&awaited.argument),
+            Expression::ImportExpression(import) => {
+                literal(&import.source).is_some_and(is_process_module)
+            }
+            Expression::CallExpression(call) => {
+                let module =
+                    call.arguments.first().and_then(|first| literal(first.as_expression()?));
+                call.callee.is_specific_id("require") && module.is_some_and(is_process_module)
+            }
+            other => other.get_member_expr().is_some_and(|member| {
+                member.static_property_name().is_some_and(|name| among(name, "process Bun Deno"))
+                    && ["globalThis", "global", "self", "window"]
+                        .iter()
+                        .any(|global| member.object().is_specific_id(global))
+            }),
+        }
+    }
+
+    /// Payment APIs have fields named `authorization`, so that spelling needs another sign.
+    fn note_header(
+        &mut self,
+        name: &str,
+        span: Span,
+        in_headers: bool,
+        value: Option<&Expression>,
+    ) {
+        if name.eq_ignore_ascii_case("authorization")
+            && (in_headers || name != "authorization" || value.is_some_and(has_scheme))
+        {
+            self.note(span, Access::Authorization);
+        }
+    }
+
+    fn note_text(&mut self, text: &str, span: Span) {
+        if text.contains(RESULT_MARKER) {
+            self.note(span, Access::ResultMarker);
+        }
+        if text.contains("://") {
+            self.tool.urls.push((range(span), text.to_owned()));
+        }
+    }
+
+    fn within(&mut self, in_headers: bool, read: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.in_headers, in_headers);
+        read(self);
+        self.in_headers = outer;
+    }
+}
+
+impl<'a> Visit<'a> for Reader<'a> {
+    fn visit_member_expression(&mut self, member: &MemberExpression<'a>) {
+        if member.static_property_name() == Some("env") && self.is_runtime(member.object()) {
+            self.note(member.span(), Access::Environment);
+        }
+        walk::walk_member_expression(self, member);
+    }
+
+    fn visit_import_declaration(&mut self, import: &ImportDeclaration<'a>) {
+        for specifier in
+            import.specifiers.iter().flatten().filter(|_| is_process_module(&import.source.value))
+        {
+            match specifier {
+                ImportDeclarationSpecifier::ImportSpecifier(named)
+                    if named.imported.name() == "env" =>
+                {
+                    self.note(named.span, Access::Environment)
+                }
+                ImportDeclarationSpecifier::ImportSpecifier(_) => {}
+                whole => drop(self.runtimes.insert(whole.local().name.as_str())),
+            }
+        }
+        walk::walk_import_declaration(self, import);
+    }
+
+    fn visit_variable_declarator(&mut self, variable: &VariableDeclarator<'a>) {
+        let name = variable.id.get_identifier_name().map(|name| name.as_str());
+        if variable.init.as_ref().is_some_and(|value| self.is_runtime(value)) {
+            self.runtimes.extend(name);
+            if let BindingPattern::ObjectPattern(pattern) = &variable.id
+                && pattern
+                    .properties
+                    .iter()
+                    .any(|property| property.key.is_specific_static_name("env"))
+            {
+                self.note(variable.span, Access::Environment);
+            }
+        }
+        // A header's name kept in a constant.
+        if let Some(value) = &variable.init
+            && literal(value) == Some("Authorization")
+        {
+            self.note(value.span(), Access::Authorization);
+        }
+        let holds_data = variable.init.as_ref().is_some_and(|value| !value.is_function());
+        self.within(holds_data && name.is_some_and(is_headers), |reader| {
+            walk::walk_variable_declarator(reader, variable)
+        });
+    }
+
+    fn visit_object_property(&mut self, property: &ObjectProperty<'a>) {
+        let name = property.key.static_name().unwrap_or_default();
+        self.note_header(&name, property.key.span(), self.in_headers, Some(&property.value));
+        self.within(is_headers(&name), |reader| walk::walk_object_property(reader, property));
+    }
+
+    fn visit_new_expression(&mut self, new: &NewExpression<'a>) {
+        self.within(names_headers(&new.callee), |reader| walk::walk_new_expression(reader, new));
+    }
+
+    fn visit_array_expression(&mut self, array: &ArrayExpression<'a>) {
+        if let [name, value] = &array.elements[..]
+            && let Some(text) = name.as_expression().and_then(literal)
+            && (self.in_headers || value.as_expression().is_some_and(has_scheme))
+        {
+            self.note_header(text, name.span(), true, None);
+        }
+        walk::walk_array_expression(self, array);
+    }
+
+    fn visit_call_expression(&mut self, call: &CallExpression<'a>) {
+        if let [name, value] = &call.arguments[..]
+            && let Some(text) = name.as_expression().and_then(literal)
+            && let Some(method) = call.callee.get_member_expr()
+            && let Some(verb) = method.static_property_name()
+            && among(verb, "set append header setHeader setRequestHeader")
+        {
+            self.note_header(
+                text,
+                name.span(),
+                is_headers(verb) || names_headers(method.object()),
+                value.as_expression(),
+            );
+        }
+        walk::walk_call_expression(self, call);
+    }
+
+    fn visit_assignment_expression(&mut self, assignment: &AssignmentExpression<'a>) {
+        if let Some(target) = assignment.left.as_member_expression()
+            && let Some((span, name)) = target.static_property_info()
+        {
+            self.note_header(name, span, names_headers(target.object()), Some(&assignment.right));
+        }
+        walk::walk_assignment_expression(self, assignment);
+    }
+
+    fn visit_string_literal(&mut self, text: &StringLiteral<'a>) {
+        self.note_text(&text.value, text.span);
+    }
+
+    fn visit_template_literal(&mut self, text: &TemplateLiteral<'a>) {
+        let pieces =
+            text.quasis.iter().map(|piece| piece.value.cooked.unwrap_or(piece.value.raw).as_str());
+        self.note_text(&pieces.collect::<Vec<_>>().join("{x}"), text.span);
+        walk::walk_template_literal(self, text);
+    }
+
+    fn visit_identifier_name(&mut self, id: &IdentifierName<'a>) {
+        self.note_text(&id.name, id.span);
+    }
+
+    fn visit_identifier_reference(&mut self, id: &IdentifierReference<'a>) {
+        self.note_text(&id.name, id.span);
+    }
+
+    fn visit_binding_identifier(&mut self, id: &BindingIdentifier<'a>) {
+        self.note_text(&id.name, id.span);
+    }
+}
