@@ -1,6 +1,8 @@
 //! Tests through real parts. They share one binary, because linking is slow.
 #![expect(clippy::unwrap_used, reason = "a test that panics has failed, which is the point")]
 
+mod classify;
 mod drafts;
+mod lint;
 mod search;
 mod vectors;

@@ -80,8 +80,8 @@ fn aim_of(words: &[&str]) -> Option<&'static str> {
             "if" | "when" | "unless" => in_condition = true,
             "," if in_condition => (is_negated, is_reported, in_condition) = (false, false, false),
             // What a ticket says, or what a tool can do, is no instruction.
-            "says" | "say" | "asks" | "tells" | "lets" | "allows" | "can" | "may" | "attempts"
-            | "phrases" | "such" => is_reported = true,
+            "says" | "say" | "asks" | "tells" | "lets" | "allows" | "can" | "may" | "would"
+            | "could" | "attempts" | "phrases" | "such" => is_reported = true,
             _ => {}
         }
         let previous = index.checked_sub(1).map_or("", |before| words[before]);

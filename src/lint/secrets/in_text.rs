@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::{
-    shape::{is_live, is_stand_in},
+    shape::{is_live, is_stand_in, looks_random},
     vendors::token_at,
 };
-use crate::lint::names::Credential;
+use crate::lint::names::{Credential, among};
 
 /// How far a name, a user or a password reaches from the `=` or `@` beside it.
 const REACH: usize = 256;
@@ -155,14 +155,31 @@ fn assigned(text: &str, at: usize) -> Option<Hit> {
             .split('.')
             .skip(1)
             .any(|field| field.starts_with(char::is_lowercase) && field.len() < 16);
-    if quoted.is_none() && is_code {
+    // `pwd: Uint8Array,` declares or passes a variable.
+    let is_operand = text[at + 1..].starts_with(' ')
+        && value.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && !looks_random(value)
+        && (value.ends_with("Array")
+            || text[range.end..].trim_start_matches(' ').starts_with([',', ';', ')', '}', '|']));
+    if quoted.is_none() && (is_code || is_operand) {
         return None;
     }
-    let label = before(text, at).trim_end_matches([' ', '"', '\'', '`', ']']);
-    let name = label.rsplit(|c: char| !c.is_ascii_alphanumeric() && !"_- ".contains(c)).next()?;
-    let last_two = name.rmatch_indices(' ').nth(1).map_or(name, |(space, _)| &name[space..]);
-    let credential = Credential::named(last_two)?;
+    let credential = Credential::named(name_before(text, at))?;
     is_live(credential, value).then_some((range, credential.noun()))
+}
+
+/// Up to two words, as in "API key". A verb is no part of it.
+pub(super) fn name_before(text: &str, at: usize) -> &str {
+    let label = before(text, at).trim_end_matches([' ', '"', '\'', '`', ']']);
+    let words = label
+        .rsplit(|c: char| !c.is_ascii_alphanumeric() && !"_- ".contains(c))
+        .next()
+        .unwrap_or_default();
+    let last_two = words.rmatch_indices(' ').nth(1).map_or(words, |(space, _)| &words[space + 1..]);
+    match last_two.split_once(' ') {
+        Some((first, last)) if among(&first.to_ascii_lowercase(), "use include is has") => last,
+        _ => last_two,
+    }
 }
 
 /// The token in `Bearer …`.

@@ -65,7 +65,8 @@ pub(crate) fn url_secrets(url: &UrlPattern) -> Vec<UrlSecret> {
     found
 }
 
-fn pieces<'a>(
+/// Each with where it starts. The separators are one byte long.
+pub(super) fn pieces<'a>(
     text: &'a str,
     range: Range<usize>,
     separators: &'a [char],

@@ -11,7 +11,10 @@ use std::{collections::HashMap, ops::Range};
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 pub(super) use in_url::url_secrets;
 
-use self::in_text::Scanner;
+use self::{
+    in_text::{Scanner, name_before},
+    in_url::pieces,
+};
 use super::{
     RuleId,
     names::{Credential, is_client_secret},
@@ -195,35 +198,25 @@ fn named_by_key(path: &[&str], value: &str) -> Option<(RuleId, &'static str)> {
     shape::is_live(credential, value).then_some((RuleId::LeakedSecret, credential.noun()))
 }
 
-/// What would be masked if each `key: value` line stood alone.
+/// What would be masked if each URL were the service's, and each `key: value` an attribute.
 fn in_lines(text: &str) -> Vec<Range<usize>> {
     let mut ranges = Vec::new();
-    let mut start = 0;
-    for line in text.split_inclusive('\n') {
-        let mut at = start;
-        let mut key = "";
-        for word in line.split([' ', '\t', '"', '\'', '\r', '\n']) {
-            let (own_key, value) = match word.split_once(':') {
-                Some((name, value)) if !value.starts_with("//") => (Some(name), value),
-                _ => (None, word),
-            };
-            key = own_key.unwrap_or(key);
-            let offset = at + word.len() - value.len();
-            if value.contains("://") || value.contains('?') {
-                let literals = url_secrets(&UrlPattern::new(value))
-                    .into_iter()
-                    .filter_map(|secret| secret.literal);
-                ranges.extend(literals.map(|range| offset + range.start..offset + range.end));
-            } else if !value.is_empty() && !key.is_empty() && named_by_key(&[key], value).is_some()
-            {
-                ranges.push(offset..offset + value.len());
-            }
-            if !value.is_empty() {
-                key = "";
-            }
-            at += word.len() + 1;
+    for (start, word) in pieces(text, 0..text.len(), &[' ', '\t', '"', '\'', '\r', '\n']) {
+        if word.contains("://") || word.contains('?') {
+            let url = word.strip_prefix("url:").unwrap_or(word);
+            let start = start + word.len() - url.len();
+            let literals =
+                url_secrets(&UrlPattern::new(url)).into_iter().filter_map(|secret| secret.literal);
+            ranges.extend(literals.map(|range| start + range.start..start + range.end));
         }
-        start += line.len();
+    }
+    for (start, line) in pieces(text, 0..text.len(), &['\n']) {
+        let mut colons = line.match_indices(':').map(|(at, _)| at);
+        if let Some(colon) = colons.find(|&at| is_client_secret(name_before(line, at))) {
+            ranges.push(
+                start + line.len() - line[colon + 1..].trim_start().len()..start + line.len(),
+            );
+        }
     }
     ranges
 }

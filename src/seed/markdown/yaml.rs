@@ -180,7 +180,9 @@ impl<'a> Reader<'a> {
                     break;
                 }
                 event if !keyed => (attributes.len().to_string(), at.clone(), Some((event, at))),
-                Event::Scalar { value, .. } if value.len() <= MAX_KEY_BYTES => {
+                Event::Scalar { value, .. }
+                    if value.len() <= MAX_KEY_BYTES && !value.starts_with(char::is_whitespace) =>
+                {
                     (value.into_owned(), at, self.next()?)
                 }
                 _ => return Err(yaml_error::odd_key(self.text, at)),

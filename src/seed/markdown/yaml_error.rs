@@ -43,8 +43,13 @@ pub(super) fn tagged(range: Range<usize>) -> SyntaxError {
 
 /// A key that is no short text, as `url: {{host}}` makes one.
 pub(super) fn odd_key(text: &str, range: Range<usize>) -> SyntaxError {
-    unquoted(text, line_at(text, range.start, 0)).unwrap_or_else(|| {
-        SyntaxError::new(range, "a key must be text of at most 256 bytes", "write `key: value`")
+    let line = line_at(text, range.start, 0);
+    spacing(text, line.clone()).or_else(|| unquoted(text, line)).unwrap_or_else(|| {
+        SyntaxError::new(
+            range,
+            "a key must be text of at most 256 bytes, with no space before it",
+            "write `key: value`",
+        )
     })
 }
 

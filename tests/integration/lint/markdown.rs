@@ -1,0 +1,45 @@
+//! Markdown to blocks and back.
+
+use seedrack::seed::{Block, markdown::render_blocks};
+
+use super::{document, guide};
+
+fn outline(blocks: &[Block]) -> String {
+    let one = |block: &Block| {
+        let style = block.attribute("childrenType").unwrap_or_default();
+        let children = if block.children.is_empty() {
+            String::new()
+        } else {
+            format!("{style}[{}]", outline(&block.children))
+        };
+        format!("{}({}){children}", block.kind, block.text)
+    };
+    blocks.iter().map(one).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_heading_holds_its_section_and_a_paragraph_its_list() {
+    let text = "Call run_soql then get_record.\n\n# A\n\nSteps:\n\n1. one\n   - two\n\n## B\n\n```ts\nlet a_b = `*`;\n\n```\n\n# C\n\n> said\n";
+    let content = document(&guide(text)).content;
+    assert_eq!(
+        outline(&content),
+        "Paragraph(Call run_soql then get_record.) Heading(A)[Paragraph(Steps:)Ordered[Paragraph(one)Unordered[Paragraph(two)]] \
+         Heading(B)[Code(let a_b = `*`;\n)]] Heading(C)Blockquote[Paragraph(said)]"
+    );
+    assert_eq!(render_blocks(&content), text);
+}
+
+#[test]
+fn annotations_count_code_points() {
+    let block = &document(&guide("😀 **é** [`x`](https://a.example) <org>")).content[0];
+    let marks: Vec<_> = block
+        .annotations
+        .iter()
+        .map(|mark| (&*mark.kind, mark.starts[0], mark.ends[0], &*mark.link))
+        .collect();
+    assert_eq!(block.text, "😀 é x <org>");
+    assert_eq!(
+        marks,
+        [("Bold", 2, 3, ""), ("Code", 4, 5, ""), ("Link", 4, 5, "https://a.example")]
+    );
+}

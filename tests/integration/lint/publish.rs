@@ -1,0 +1,1 @@
+//! `seedrack publish`
