@@ -76,8 +76,9 @@ CREATE TABLE entries (
     revision   BIGINT NOT NULL,
     -- 0 until it is first seen as a template.
     first_seen BIGINT NOT NULL,
-    -- What the log last said of it.
+    -- What the log last said of it, and when.
     logged     TEXT   NOT NULL,
+    logged_at  BIGINT NOT NULL,
     standing   TEXT   NOT NULL,
     shown      BYTEA  NOT NULL,
     redirect   TEXT   NOT NULL

@@ -3,6 +3,7 @@
 
 pub mod cli;
 pub mod crawl;
+pub mod demo;
 pub mod gateway;
 pub mod lint;
 pub mod search;
@@ -10,3 +11,4 @@ pub mod seed;
 pub mod store;
 pub mod template;
 pub mod update;
+pub mod web;

@@ -1,12 +1,18 @@
 //! The command line: a file for each subcommand.
 
+mod block;
+mod crawl;
+mod demo;
 mod explain;
 mod files;
 mod import;
 mod lint;
 mod new;
+mod options;
 mod publish;
 mod remote;
+mod serve;
+mod verify;
 
 use std::{
     io::{self, Write},
@@ -35,6 +41,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Demo(demo::Args),
+    Serve(serve::Args),
+    Crawl(crawl::Args),
     Lint(lint::Args),
     Explain(explain::Args),
     New(new::Args),
@@ -43,6 +52,9 @@ enum Command {
     /// Print the JSON Schema of a template's keys, for editors
     #[command(after_help = "Example:\n  seedrack schema > template.schema.json")]
     Schema,
+    Verify(verify::Args),
+    Block(block::BlockArgs),
+    Unblock(block::UnblockArgs),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(seedrack completions bash)")]
     Completions {
@@ -58,6 +70,12 @@ pub fn main() -> ExitCode {
         Command::Import(args) => import::run(args),
         Command::Publish(args) => publish::run(args),
         Command::Schema => schema(),
+        Command::Demo(args) => demo::run(args),
+        Command::Serve(args) => serve::run(args),
+        Command::Crawl(args) => crawl::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Block(args) => block::block(args),
+        Command::Unblock(args) => block::unblock(args),
         Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|error| {

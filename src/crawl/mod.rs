@@ -6,6 +6,7 @@ mod fetch;
 mod listing;
 mod pins;
 mod poll;
+mod probe;
 mod queue;
 mod rebuild;
 mod source;
@@ -19,6 +20,7 @@ use futures_util::future::{join_all, try_join_all};
 
 pub use fetch::{Fetched, Shortfall, fetch_document};
 pub use pins::{Found, Lookup, Pins};
+pub use probe::Prober;
 pub use rebuild::rebuild;
 pub use source::Counts;
 use source::Source;

@@ -22,7 +22,7 @@ use crate::{
 const REVISIONS_PER_READ: i64 = 32;
 const MAX_MOVES: usize = 16;
 
-type Row = (String, i64, i64, String, String, String, String);
+type Row = (String, i64, i64, i64, String, String, String, String);
 
 #[derive(Clone)]
 pub struct Catalogue {
@@ -140,6 +140,12 @@ impl Catalogue {
         self.entries().filter(|entry| entry.standing.status == Status::Listed)
     }
 
+    pub fn status_counts(&self) -> [(Status, usize); Status::ALL.len()] {
+        let mut counts = Status::ALL.map(|status| (status, 0));
+        self.entries().for_each(|entry| counts[entry.standing.status as usize].1 += 1);
+        counts
+    }
+
     pub fn in_space(&self, space: Principal) -> impl Iterator<Item = &Arc<Entry>> {
         self.slots_in(space).filter_map(Slot::covered)
     }
@@ -185,7 +191,7 @@ impl Store {
     }
 
     async fn entries(&self, after: i64, through: i64) -> Result<Vec<Entry>> {
-        let sql = "SELECT e.id, e.revision, e.first_seen, e.standing, d.derived, \
+        let sql = "SELECT e.id, e.revision, e.first_seen, e.logged_at, e.standing, d.derived, \
                 COALESCE(r.template, ''), COALESCE(p.probe, '') \
             FROM entries e JOIN documents d ON d.id = e.id \
             LEFT JOIN releases r ON r.key = e.shown LEFT JOIN probes p ON p.document = e.id \
@@ -202,12 +208,16 @@ impl Store {
 }
 
 fn read_entry(
-    (id, revision, first_seen, standing, derived, template, probe): &Row,
+    (id, revision, first_seen, logged_at, standing, derived, template, probe): &Row,
 ) -> Result<Entry> {
     let id: DocId = parse(id)?;
     let standing: Standing = serde_json::from_str(standing)?;
     let mut derived: Derived = serde_json::from_str(derived)?;
+    let mut recalled = Vec::new();
     if standing.is_concealed() {
+        let exported =
+            derived.releases.iter().filter(|release| release.verdict.suits_mcp_clients());
+        recalled.extend(exported.map(|release| release.version.clone()));
         let profile = super::Profile { name: None, site_url: None, ..derived.profile };
         derived = Derived { profile, ..Derived::default() };
     }
@@ -220,6 +230,8 @@ fn read_entry(
         id,
         revision: *revision,
         first_seen: Timestamp(*first_seen),
+        logged_at: Timestamp(*logged_at),
+        recalled,
         probe: optional_json(probe)?.filter(|probe| !standing.is_concealed() && is_current(probe)),
         standing,
         template: template.map(Arc::new),

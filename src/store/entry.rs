@@ -35,7 +35,11 @@ pub struct Entry {
     /// Grows with any change to the entry, its publisher or its reviews.
     pub revision: i64,
     pub first_seen: Timestamp,
+    /// When the log last had something to say of it.
+    pub logged_at: Timestamp,
     pub standing: Standing,
+    /// Of a private or blocked template: the versions that MCP clients must be told to drop.
+    pub recalled: Vec<Version>,
     /// Of the release that [`Self::shown`] gives.
     pub template: Option<Arc<Template>>,
     pub publisher: Arc<Publisher>,

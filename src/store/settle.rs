@@ -47,6 +47,7 @@ impl Touched {
 struct Before {
     first_seen: i64,
     logged: Option<Logged>,
+    logged_at: i64,
     standing: String,
     redirect: String,
 }
@@ -103,6 +104,7 @@ impl Edit {
                 let after = Logged::of(&standing, &derived.releases);
                 for (event, version) in after.events_since(before.logged.as_ref()) {
                     self.seq += 1;
+                    before.logged_at = self.now.0;
                     let version = version.map(ToString::to_string).unwrap_or_default();
                     log.push(params![self.seq, self.now, id, event.as_str(), version]);
                 }
@@ -111,13 +113,22 @@ impl Edit {
             let shown = standing.shown(&derived.releases).map(|at| &derived.releases[at].version);
             let shown = shown.map(|version| release_key(id, version)).unwrap_or_default();
             let Self { revision, .. } = self;
-            let first_seen = before.first_seen;
-            entries.push(params![id, revision, first_seen, logged, standing_json, shown, redirect]);
+            let Before { first_seen, logged_at, .. } = before;
+            entries.push(params![
+                id,
+                revision,
+                first_seen,
+                logged,
+                logged_at,
+                standing_json,
+                shown,
+                redirect
+            ]);
         }
         let upsert = "INSERT INTO entries VALUES {} ON CONFLICT (id) DO UPDATE SET \
             revision = excluded.revision, first_seen = excluded.first_seen, \
-            logged = excluded.logged, standing = excluded.standing, shown = excluded.shown, \
-            redirect = excluded.redirect";
+            logged = excluded.logged, logged_at = excluded.logged_at, \
+            standing = excluded.standing, shown = excluded.shown, redirect = excluded.redirect";
         insert(db, upsert, entries).await?;
         if !log.is_empty() {
             insert(db, "INSERT INTO log VALUES {}", log).await?;
@@ -163,14 +174,12 @@ async fn read_claims(
 }
 
 async fn read_entries(db: &mut AnyConnection, ids: &[&DocId]) -> Result<HashMap<DocId, Before>> {
-    let sql = "SELECT id, first_seen, logged, standing, redirect FROM entries WHERE id IN ({})";
-    let rows: Vec<(String, i64, String, String, String)> =
-        select_in(db, sql, keys(ids.to_vec())).await?;
-    let read = |(id, first_seen, logged, standing, redirect): (String, _, String, _, _)| {
-        Ok((
-            parse(&id)?,
-            Before { first_seen, logged: optional_json(&logged)?, standing, redirect },
-        ))
+    type Row = (String, i64, String, i64, String, String);
+    let sql = "SELECT id, first_seen, logged, logged_at, standing, redirect \
+        FROM entries WHERE id IN ({})";
+    let read = |(id, first_seen, logged, logged_at, standing, redirect): Row| {
+        let logged = optional_json(&logged)?;
+        Ok((parse(&id)?, Before { first_seen, logged, logged_at, standing, redirect }))
     };
-    rows.into_iter().map(read).collect()
+    select_in(db, sql, keys(ids.to_vec())).await?.into_iter().map(read).collect()
 }

@@ -6,6 +6,7 @@ use super::Facts;
 use crate::{
     lint::RuleId,
     seed::{Capability, Cid, DocPath, Principal, Role, Signed, Timestamp, Version},
+    template::Executor,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,10 +36,19 @@ pub struct Release {
 pub struct Verdict {
     pub genesis: Cid,
     pub is_template: bool,
+    pub executor: Option<Executor>,
+    /// How many findings are errors.
+    pub error_count: usize,
     /// The rules that it breaks, once each.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<RuleId>,
     pub facts: Facts,
+}
+
+impl Verdict {
+    pub fn suits_mcp_clients(&self) -> bool {
+        self.errors.is_empty() && self.executor == Some(Executor::Mcp)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

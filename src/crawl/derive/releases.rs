@@ -32,11 +32,13 @@ pub(in crate::crawl) fn judge(replayed: Replayed) -> (Verdict, Detail) {
     let checked = lint::check(&document);
     let errors = checked.findings.iter().filter(|finding| finding.severity == Severity::Error);
     let mut errors: Vec<_> = errors.map(|finding| finding.rule).collect();
+    let error_count = errors.len();
     errors.sort_unstable();
     errors.dedup();
     let facts = Facts::of(&document, &checked);
     let lint::Checked { findings, shown, template } = checked;
-    let verdict = Verdict { genesis, is_template: is_template(&document), errors, facts };
+    let (is_template, executor) = (is_template(&document), template.executor);
+    let verdict = Verdict { genesis, is_template, executor, error_count, errors, facts };
     (verdict, Detail { template, findings, authors, document: shown })
 }
 

@@ -59,7 +59,9 @@ impl Fetch<'_> {
             unnamed.retain(|head| !heads.contains(head));
             unnamed.is_empty()
         };
-        self.held.blobs.refs().for_each(|reference| drop(cross_off(&reference.heads)));
+        for reference in self.held.blobs.refs() {
+            cross_off(&reference.heads);
+        }
         let (mut refs, mut met_invalid) = (Vec::new(), false);
         let mut events = Events::new(EventKind::Ref, is_caught_up);
         while let Some(cids) = self.next_page(&mut events).await {

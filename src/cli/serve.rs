@@ -1,0 +1,110 @@
+use std::{net::SocketAddr, process::ExitCode, time::Duration};
+
+use axum::http::HeaderName;
+use clap::builder::BoolishValueParser;
+
+use super::options::{Logging, Network, Storage, duration};
+use crate::{
+    crawl::{Intervals, Prober},
+    store::Store,
+    web::{Config, PublicUrl, Server},
+};
+
+pub(super) const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
+pub(super) const DEFAULT_RATE_LIMIT: u32 = 100;
+
+const EXAMPLES: &str = "\
+Examples:
+  seedrack serve
+  seedrack serve --gateway https://site.example --space z6Mk… --public-url https://connectors.site.example
+  SEEDRACK_DATABASE=postgres://seedrack@db/seedrack seedrack serve --listen 0.0.0.0:8080";
+
+/// Crawl continuously, and serve the marketplace
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[command(flatten)]
+    network: Network,
+    #[command(flatten)]
+    storage: Storage,
+    /// Where to listen. Port 0 picks a free one
+    #[arg(long, env = "SEEDRACK_LISTEN", value_name = "ADDR", default_value = DEFAULT_ADDRESS, value_parser = address)]
+    listen: SocketAddr,
+    /// The site's address in feeds and links [default: the one it listens on]
+    #[arg(long, env = "SEEDRACK_PUBLIC_URL", value_name = "URL")]
+    public_url: Option<PublicUrl>,
+    /// How often to ask each gateway for new releases
+    #[arg(long, env = "SEEDRACK_POLL_INTERVAL", value_name = "TIME", default_value = "5s", value_parser = duration)]
+    poll_interval: Duration,
+    /// How often to list everything, which also finds deletions and moves
+    #[arg(long, env = "SEEDRACK_SWEEP_INTERVAL", value_name = "TIME", default_value = "10m", value_parser = duration)]
+    sweep_interval: Duration,
+    /// Serve what is stored, and contact a gateway only for a submission
+    #[arg(long, env = "SEEDRACK_NO_CRAWL", value_parser = BoolishValueParser::new())]
+    no_crawl: bool,
+    /// Check each template's endpoint and each publisher's domain, daily
+    #[arg(long, env = "SEEDRACK_PROBE", value_parser = BoolishValueParser::new())]
+    probe: bool,
+    /// Let probes reach private and loopback addresses. Needs --space, since it trusts publishers
+    #[arg(long, env = "SEEDRACK_PROBE_PRIVATE", value_parser = BoolishValueParser::new(), requires_all = ["probe", "spaces"])]
+    probe_private: bool,
+    /// Requests a second per client to POST routes, diffs, proofs and feeds. 0 is no limit
+    #[arg(long, env = "SEEDRACK_RATE_LIMIT", value_name = "N", default_value_t = DEFAULT_RATE_LIMIT)]
+    rate_limit: u32,
+    /// The header in which your proxy gives the client's address, such as X-Forwarded-For
+    #[arg(long, env = "SEEDRACK_CLIENT_IP_HEADER", value_name = "NAME")]
+    client_ip_header: Option<HeaderName>,
+    #[command(flatten)]
+    logging: Logging,
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    args.logging.start_on_stderr();
+    let intervals = Intervals { poll: args.poll_interval, sweep: args.sweep_interval };
+    let config = Config {
+        listen: args.listen,
+        public_url: args.public_url,
+        index_folder: args.storage.data.join("index"),
+        gateway_options: args.network.options(),
+        scope: args.network.scope(),
+        gateways: args.network.gateways,
+        crawl: (!args.no_crawl).then_some(intervals),
+        prober: args.probe.then(|| Prober::new(args.probe_private)).transpose()?,
+        rate_limit: args.rate_limit,
+        client_ip_header: args.client_ip_header,
+        is_demo: false,
+    };
+    super::block_on(async { serve(args.storage.open().await?, config).await })
+}
+
+pub(super) async fn serve(store: Store, config: Config) -> anyhow::Result<ExitCode> {
+    let server = Server::start(store, config).await?;
+    let stop = stop_signal()?;
+    super::print(&format!("listening on http://{}\n", server.address()))?;
+    server.run(stop).await;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub(super) fn address(text: &str) -> anyhow::Result<SocketAddr> {
+    let found = std::net::ToSocketAddrs::to_socket_addrs(text).ok().and_then(|found| found.min());
+    found
+        .ok_or_else(|| anyhow::anyhow!("expected an address and a port, such as {DEFAULT_ADDRESS}"))
+}
+
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}

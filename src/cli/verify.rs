@@ -1,0 +1,144 @@
+use std::{fmt::Write, io::Read, path::Path, process::ExitCode};
+
+use anyhow::Context;
+
+use crate::{
+    crawl::{Fetched, Shortfall, fetch_document},
+    gateway::{Claim, Gateway, GatewayUrl, Options},
+    lint::{self, Severity, visible},
+    seed::{
+        DocUrl, Resolution, Timestamp,
+        proof::{ProofError, Proven},
+    },
+    template::is_template,
+};
+
+/// Above the most that a crawl keeps of one document.
+const MAX_BUNDLE_BYTES: u64 = 300 << 20;
+
+const EXAMPLES: &str = "\
+Exits 0 if it is verified, 1 if it is not, and 2 if it could not be checked.
+
+Examples:
+  seedrack verify 'hm://z6Mk…/crm?v=bafy…'
+  seedrack verify proof.car --expect 'hm://z6Mk…/crm?v=bafy…'";
+
+/// Verify a template from a gateway, or a proof bundle offline
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// An hm:// or Seed web URL, or a .car file
+    #[arg(value_name = "URL|FILE.car")]
+    input: String,
+    /// Fail unless it proves this address, and this version if the URL has one
+    #[arg(long, value_name = "URL")]
+    expect: Option<DocUrl>,
+    /// The gateway to fetch a URL from
+    #[arg(long, env = "SEEDRACK_GATEWAY", value_name = "URL", default_value = GatewayUrl::DEFAULT, hide_env_values = true)]
+    gateway: GatewayUrl,
+}
+
+/// What was proven, with a note on what was not; or why nothing was.
+type Outcome = Result<(Proven, String), String>;
+
+pub(super) fn run(Args { input, expect, gateway }: Args) -> anyhow::Result<ExitCode> {
+    let outcome = match input.contains("://") {
+        true => super::block_on(from_gateway(gateway, input.parse()?))?,
+        false => from_file(Path::new(&input))?,
+    };
+    let outcome = outcome.and_then(|(proven, note)| {
+        let Proven { id, replayed, .. } = &proven;
+        let is_other = |url: &&DocUrl| {
+            url.id != *id || url.version.as_ref().is_some_and(|v| *v != replayed.version)
+        };
+        match expect.as_ref().filter(is_other) {
+            Some(expected) => {
+                Err(format!("it proves {}, not {expected}", id.pinned(&replayed.version)))
+            }
+            None if !is_template(&replayed.document) => {
+                Err(format!("{id} is signed, but is no template: it has no `executor`"))
+            }
+            None => Ok((proven, note)),
+        }
+    });
+    match outcome {
+        Ok((proven, note)) => {
+            super::print(&format!("{}{note}\n", describe(&proven)?))?;
+            Ok(ExitCode::SUCCESS)
+        }
+        Err(reason) => {
+            super::print(&format!("Not verified: {}\n", visible(&reason)))?;
+            Ok(ExitCode::FAILURE)
+        }
+    }
+}
+
+fn from_file(path: &Path) -> anyhow::Result<Outcome> {
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path)
+        .and_then(|file| file.take(MAX_BUNDLE_BYTES + 1).read_to_end(&mut bytes));
+    let length = read.with_context(|| format!("cannot read {}", path.display()))?;
+    anyhow::ensure!(length as u64 <= MAX_BUNDLE_BYTES, "a proof bundle has at most 300 MiB");
+    let note = "A bundle cannot prove that nothing newer exists, or that the template was not withdrawn since.";
+    let proven = Proven::from_bundle(&bytes.into(), Timestamp::now());
+    Ok(proven.map(|proven| (proven, note.to_owned())).map_err(|error| error.to_string()))
+}
+
+async fn from_gateway(url: GatewayUrl, DocUrl { id, version }: DocUrl) -> anyhow::Result<Outcome> {
+    let gateway = Gateway::new(url.clone(), Options::default())?;
+    let Fetched { blobs, claim, refusals } = match fetch_document(&gateway, &id).await {
+        Err(fault @ Shortfall::Corrupt(_)) => return Ok(Err(fault.to_string())),
+        fetched => fetched.with_context(|| format!("cannot fetch {id} from {url}"))?,
+    };
+    let refused = refusals
+        .iter()
+        .map(|refusal| format!("Refused blob {}: {}.\n", refusal.cid, refusal.reason));
+    let mut note: String = refused.take(5).collect();
+    match claim {
+        Claim::Deleted => return Ok(Err(format!("{url} says that {id} is deleted"))),
+        Claim::Private => return Ok(Err(format!("{url} says that {id} is private"))),
+        Claim::Redirect(target) => {
+            let target = target.map_or("another address".to_owned(), |target| target.to_string());
+            return Ok(Err(format!("{url} says that {id} has moved to {target}")));
+        }
+        Claim::Document | Claim::Unknown => {}
+    }
+    let mut resolution = Resolution::of(&id, &blobs);
+    let Some(newest) = resolution.releases.pop().map(|newest| newest.version) else {
+        let fault = resolution
+            .faulty
+            .pop()
+            .map(|(reference, fault)| ProofError::Ref(reference.cid(), fault).to_string());
+        let fault = fault.or(refusals
+            .first()
+            .map(|refusal| format!("blob {}: {}", refusal.cid, refusal.reason)));
+        return fault.map(Err).with_context(|| format!("{url} has no document at {id}"));
+    };
+    let version = version.unwrap_or_else(|| newest.clone());
+    if version != newest {
+        writeln!(note, "A newer version exists: {}", id.pinned(&newest))?;
+    }
+    write!(note, "Nothing can prove that {url} withholds no newer version.")?;
+    let proven = Proven::of(&id, &version, &blobs, Timestamp::now());
+    Ok(proven.map(|proven| (proven, note)).map_err(|error| error.to_string()))
+}
+
+fn describe(Proven { id, replayed, signers }: &Proven) -> anyhow::Result<String> {
+    let checked = lint::check(&replayed.document);
+    let mut text = format!("Verified {}\n", visible(&id.pinned(&replayed.version)));
+    writeln!(text, "  Name       {}", visible(&checked.template.name))?;
+    if let Some(service) = &checked.template.service {
+        writeln!(text, "  Service    {}", visible(&service.url))?;
+    }
+    for (signer, grants) in signers {
+        let standing = if grants.is_empty() { "the space's owner" } else { "a delegate" };
+        writeln!(text, "  Signed by  {signer}, {standing}")?;
+        for grant in grants {
+            writeln!(text, "             Capability {} from {}", grant.cid(), grant.signer())?;
+        }
+    }
+    for finding in checked.findings.iter().filter(|finding| finding.severity == Severity::Error) {
+        writeln!(text, "  Lint error {}: {}", finding.rule.as_str(), finding.message)?;
+    }
+    Ok(text)
+}

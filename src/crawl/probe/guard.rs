@@ -1,0 +1,163 @@
+//! The only client that contacts an address taken from a document. It reaches public addresses alone.
+
+use std::{
+    net::{IpAddr, Ipv4Addr, SocketAddr},
+    sync::Arc,
+    time::Duration,
+};
+
+use reqwest::{
+    Client, Method, RequestBuilder,
+    dns::{Addrs, Name, Resolve, Resolving},
+    redirect::Policy,
+};
+use serde::de::DeserializeOwned;
+use url::{Host, Url};
+
+use crate::gateway::{GatewayError, client_builder, read_limited};
+
+pub(super) const MAX_REPLY_BYTES: usize = 256 << 10;
+const MAX_REDIRECTS: usize = 3;
+const TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Networks that are private, local, reserved or otherwise not the public internet.
+const NOT_PUBLIC_V4: [([u8; 4], u32); 14] = [
+    ([0, 0, 0, 0], 8),
+    ([10, 0, 0, 0], 8),
+    ([100, 64, 0, 0], 10),
+    ([127, 0, 0, 0], 8),
+    ([169, 254, 0, 0], 16),
+    ([172, 16, 0, 0], 12),
+    ([192, 0, 0, 0], 24),
+    ([192, 0, 2, 0], 24),
+    ([192, 88, 99, 0], 24),
+    ([192, 168, 0, 0], 16),
+    ([198, 18, 0, 0], 15),
+    ([198, 51, 100, 0], 24),
+    ([203, 0, 113, 0], 24),
+    ([224, 0, 0, 0], 3),
+];
+
+fn is_public(address: IpAddr) -> bool {
+    match address.to_canonical() {
+        IpAddr::V4(address) => !NOT_PUBLIC_V4.iter().any(|&(network, bits)| {
+            (address.to_bits() ^ u32::from_be_bytes(network)) >> (32 - bits) == 0
+        }),
+        IpAddr::V6(address) => match address.segments() {
+            // NAT64 carries an IPv4 address in its last bits.
+            [0x64, 0xff9b, 0, 0, 0, 0, ..] => {
+                is_public(Ipv4Addr::from_bits(address.to_bits() as u32).into())
+            }
+            // Tunnels and documentation.
+            [0x2001, 0..0x200 | 0xdb8, ..] | [0x2002 | 0x3fff, ..] => false,
+            [first, ..] => first & 0xe000 == 0x2000,
+        },
+    }
+}
+
+/// A name with any address that is not public is refused whole.
+fn vetted(addresses: Vec<SocketAddr>) -> Option<Vec<SocketAddr>> {
+    addresses.iter().all(|address| is_public(address.ip())).then_some(addresses)
+}
+
+/// An address written as a number never reaches the resolver.
+fn names_public_host(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(_)) => true,
+        Some(Host::Ipv4(address)) => is_public(address.into()),
+        Some(Host::Ipv6(address)) => is_public(address.into()),
+        None => false,
+    }
+}
+
+/// The client connects to exactly what was checked, so a second answer from DNS changes nothing.
+struct PublicResolver;
+
+impl Resolve for PublicResolver {
+    fn resolve(&self, name: Name) -> Resolving {
+        Box::pin(async move {
+            let addresses = tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
+            let addresses =
+                vetted(addresses).ok_or("the host has an address that is not public")?;
+            Ok(Box::new(addresses.into_iter()) as Addrs)
+        })
+    }
+}
+
+pub(super) struct Guarded {
+    client: Client,
+    allows_private: bool,
+}
+
+impl Guarded {
+    pub(super) fn new(allows_private: bool) -> Result<Self, GatewayError> {
+        let redirects = Policy::custom(move |next| {
+            let is_allowed = allows_private || names_public_host(next.url());
+            match is_allowed && next.previous().len() <= MAX_REDIRECTS {
+                true => next.follow(),
+                false => next.error("the redirect is refused"),
+            }
+        });
+        // A proxy would resolve names out of the guard's sight.
+        let client = client_builder()
+            .no_proxy()
+            .redirect(redirects)
+            .timeout(TIMEOUT)
+            .pool_max_idle_per_host(0);
+        let client =
+            if allows_private { client } else { client.dns_resolver(Arc::new(PublicResolver)) };
+        Ok(Self { client: client.build()?, allows_private })
+    }
+
+    /// `None` if the URL is refused.
+    pub(super) fn request(&self, method: Method, url: Url) -> Option<RequestBuilder> {
+        let is_plain = matches!(url.scheme(), "http" | "https") && !url.authority().contains('@');
+        (is_plain && (self.allows_private || names_public_host(&url)))
+            .then(|| self.client.request(method, url))
+    }
+
+    /// With the URL that gave it, after any redirects.
+    pub(super) async fn json<T: DeserializeOwned>(&self, url: Url) -> Option<(Url, T)> {
+        let response =
+            self.request(Method::GET, url)?.send().await.ok()?.error_for_status().ok()?;
+        let source = response.url().clone();
+        Some((
+            source,
+            serde_json::from_slice(&read_limited(response, MAX_REPLY_BYTES).await.ok()?).ok()?,
+        ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NOT_PUBLIC: &str = "0.0.0.0 10.1.2.3 100.64.0.1 127.0.0.1 127.255.0.9 169.254.169.254 \
+        172.16.0.1 172.31.255.255 192.168.1.1 198.18.0.1 224.0.0.1 255.255.255.255 :: ::1 \
+        ::127.0.0.1 ::ffff:10.0.0.1 64:ff9b::7f00:1 64:ff9b:1::1 2002:7f00:1:: 2001::1 fc00::1 \
+        fd00:ec2::254 fe80::1 fec0::1 ff02::1";
+    const PUBLIC: &str =
+        "1.2.3.4 100.128.0.1 172.32.0.1 223.1.1.1 ::ffff:1.2.3.4 64:ff9b::102:304 2a00::1";
+
+    fn sockets(list: &str) -> Vec<SocketAddr> {
+        list.split_whitespace()
+            .map(|address| (address.parse::<IpAddr>().unwrap(), 443).into())
+            .collect()
+    }
+
+    #[test]
+    fn one_address_that_is_not_public_refuses_a_resolver_s_whole_answer() {
+        assert_eq!(vetted(sockets(PUBLIC)), Some(sockets(PUBLIC)));
+        for address in sockets(NOT_PUBLIC) {
+            assert_eq!(vetted([sockets(PUBLIC), vec![address]].concat()), None, "{address}");
+        }
+    }
+
+    #[test]
+    fn an_address_is_recognised_however_a_url_spells_it() {
+        for host in ["2130706433", "0x7f.1", "017700000001", "127.1", "[::ffff:7f00:1]", "0"] {
+            assert!(!names_public_host(&format!("http://{host}/").parse().unwrap()), "{host}");
+        }
+        assert!(names_public_host(&"https://1.2.3.4/".parse().unwrap()));
+    }
+}

@@ -1,0 +1,87 @@
+//! How a server wants its users to sign in. No client is ever registered.
+
+use reqwest::{
+    Response, StatusCode,
+    header::{HeaderMap, WWW_AUTHENTICATE},
+};
+use serde::Deserialize;
+use url::Url;
+
+use super::guard::Guarded;
+use crate::store::ProbeOutcome;
+
+#[derive(Deserialize)]
+struct Resource {
+    authorization_servers: Vec<Url>,
+}
+
+#[derive(Deserialize)]
+struct AuthorizationServer {
+    issuer: Url,
+    registration_endpoint: Option<String>,
+    #[serde(default)]
+    client_id_metadata_document_supported: bool,
+}
+
+pub(super) fn is_demanded(response: &Response) -> bool {
+    let has_challenge = response.headers().contains_key(WWW_AUTHENTICATE);
+    response.status() == StatusCode::UNAUTHORIZED
+        || (response.status() == StatusCode::FORBIDDEN && has_challenge)
+}
+
+/// With no metadata to be had, the server probably takes an API key.
+pub(super) async fn kind(client: &Guarded, url: &Url, headers: &HeaderMap) -> ProbeOutcome {
+    match authorization_server(client, url, headers).await {
+        Some(AuthorizationServer {
+            registration_endpoint: None,
+            client_id_metadata_document_supported: false,
+            ..
+        }) => ProbeOutcome::NeedsClientId,
+        _ => ProbeOutcome::NeedsSignIn,
+    }
+}
+
+async fn authorization_server(
+    client: &Guarded,
+    url: &Url,
+    headers: &HeaderMap,
+) -> Option<AuthorizationServer> {
+    let named = headers.get_all(WWW_AUTHENTICATE).iter().find_map(|challenge| {
+        let (_, rest) = challenge.to_str().ok()?.split_once("resource_metadata=")?;
+        rest.trim_start_matches('"').split(['"', ',', ' ']).next()?.parse::<Url>().ok()
+    });
+    let well_known = [path_of(url), ""]
+        .map(|path| at(url, &format!("/.well-known/oauth-protected-resource{path}")));
+    let mut issuer = None;
+    for place in named.map_or(well_known.to_vec(), |named| vec![named]) {
+        if let Some((_, resource)) = client.json::<Resource>(place).await {
+            issuer = resource.authorization_servers.into_iter().next();
+            break;
+        }
+    }
+    let issuer = issuer?;
+    let path = path_of(&issuer);
+    let mut places = vec![
+        format!("/.well-known/oauth-authorization-server{path}"),
+        format!("/.well-known/openid-configuration{path}"),
+        format!("{path}/.well-known/openid-configuration"),
+    ];
+    places.dedup();
+    for place in places {
+        if let Some((_, server)) = client.json::<AuthorizationServer>(at(&issuer, &place)).await {
+            return Some(server).filter(|server| server.issuer == issuer);
+        }
+    }
+    None
+}
+
+fn path_of(url: &Url) -> &str {
+    url.path().trim_end_matches('/')
+}
+
+fn at(origin: &Url, path: &str) -> Url {
+    let mut url = origin.clone();
+    url.set_path(path);
+    url.set_query(None);
+    url
+}

@@ -1,0 +1,153 @@
+//! Checks, at most daily and without credentials, the addresses that documents name: each fixed
+//! `mcp` URL, and each publisher's site.
+
+mod guard;
+mod login;
+mod mcp;
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+    time::Duration,
+};
+
+use futures_util::{StreamExt, stream};
+use serde::Deserialize;
+use url::Url;
+
+use crate::{
+    gateway::GatewayError,
+    seed::{DocId, Principal, Timestamp},
+    store::{Entry, Probe, ProbeOutcome, Store},
+    template::Executor,
+};
+use guard::Guarded;
+
+const VALID_FOR: Duration = Duration::from_secs(24 * 3600);
+const LOOK_AGAIN: Duration = Duration::from_secs(2);
+const PATIENCE: Duration = Duration::from_secs(30);
+const HOSTS_AT_ONCE: usize = 16;
+/// Per round, so that one host with many templates delays no other and is not flooded.
+const TARGETS_PER_HOST: usize = 8;
+
+pub struct Prober(Guarded);
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Target {
+    Endpoint(String),
+    Site(String, Principal),
+}
+
+#[derive(Default)]
+struct Wanted {
+    fresh: Option<Probe>,
+    lacking: Vec<DocId>,
+}
+
+impl Prober {
+    /// `allows_private` lifts the guard, for a marketplace whose services are on its own network.
+    pub fn new(allows_private: bool) -> Result<Self, GatewayError> {
+        Guarded::new(allows_private).map(Self)
+    }
+
+    /// Probes until it is dropped. `listed` gives the templates now on offer.
+    pub async fn run(&self, store: &Store, listed: impl Fn() -> Vec<Arc<Entry>>) {
+        // The catalogue lags its store, which must not cause a second probe.
+        let mut done: HashMap<Target, Probe> = HashMap::new();
+        loop {
+            let now = Timestamp::now();
+            done.retain(|_, probe| probe.time.after(VALID_FOR) > now);
+            let mut by_host: BTreeMap<String, Vec<_>> = BTreeMap::new();
+            for (target, mut wanted) in wanted(&listed(), now) {
+                wanted.fresh = wanted.fresh.or_else(|| done.get(&target).cloned());
+                let host =
+                    Url::parse(target.url()).ok().and_then(|url| Some(url.host_str()?.to_owned()));
+                by_host.entry(host.unwrap_or_default()).or_default().push((target, wanted));
+            }
+            let hosts =
+                stream::iter(by_host.into_values()).map(|targets| self.probe_host(store, targets));
+            done.extend(hosts.buffer_unordered(HOSTS_AT_ONCE).concat().await);
+            tokio::time::sleep(LOOK_AGAIN).await;
+        }
+    }
+
+    async fn probe_host(
+        &self,
+        store: &Store,
+        targets: Vec<(Target, Wanted)>,
+    ) -> Vec<(Target, Probe)> {
+        let mut done = Vec::new();
+        for (target, Wanted { fresh, lacking }) in targets.into_iter().take(TARGETS_PER_HOST) {
+            let probe = match fresh {
+                Some(probe) => probe,
+                None => {
+                    let outcome = tokio::time::timeout(PATIENCE, self.check(&target)).await;
+                    let outcome = outcome.ok().flatten().unwrap_or(ProbeOutcome::Unreachable);
+                    Probe { url: target.url().to_owned(), outcome, time: Timestamp::now() }
+                }
+            };
+            if let Err(error) = store.record_probe(&lacking, &probe).await {
+                tracing::warn!("Could not store a probe: {error}");
+            }
+            done.push((target, probe));
+        }
+        done
+    }
+
+    async fn check(&self, target: &Target) -> Option<ProbeOutcome> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct SiteConfig {
+            registered_account_uid: Principal,
+        }
+        let url = Url::parse(target.url()).ok()?;
+        match target {
+            Target::Endpoint(_) => mcp::probe(&self.0, url).await,
+            Target::Site(_, space) => {
+                let (source, config) =
+                    self.0.json::<SiteConfig>(url.join("/hm/api/config").ok()?).await?;
+                // A redirect to another host would be that host's word.
+                let is_named =
+                    config.registered_account_uid == *space && source.host() == url.host();
+                is_named.then_some(ProbeOutcome::Reachable)
+            }
+        }
+    }
+}
+
+impl Target {
+    fn url(&self) -> &str {
+        let (Self::Endpoint(url) | Self::Site(url, _)) = self;
+        url
+    }
+}
+
+/// The targets that some document lacks a fresh probe of.
+fn wanted(listed: &[Arc<Entry>], now: Timestamp) -> HashMap<Target, Wanted> {
+    let mut wanted: HashMap<Target, Wanted> = HashMap::new();
+    let mut note = |target, id: DocId, last: Option<&Probe>| {
+        let wanted = wanted.entry(target).or_default();
+        match last.filter(|probe| probe.time.after(VALID_FOR) > now) {
+            Some(fresh) => drop(wanted.fresh.get_or_insert_with(|| fresh.clone())),
+            None if wanted.lacking.last() == Some(&id) => {}
+            None => wanted.lacking.push(id),
+        }
+    };
+    for Entry { id, template, probe, publisher, .. } in listed.iter().map(|entry| &**entry) {
+        let template =
+            template.as_ref().filter(|template| template.executor == Some(Executor::Mcp));
+        let service = template.and_then(|template| template.service.as_ref());
+        // A home document's row holds the probe of its site.
+        if let Some(service) =
+            service.filter(|service| !service.url.contains('{') && !id.path.is_home())
+        {
+            note(Target::Endpoint(service.url.clone()), id.clone(), probe.as_ref());
+        }
+        if let Some(site) = &publisher.site_url {
+            let target = Target::Site(site.to_string(), id.space);
+            note(target, DocId::home(id.space), publisher.site_probe.as_ref());
+        }
+    }
+    wanted.retain(|_, wanted| !wanted.lacking.is_empty());
+    wanted
+}

@@ -1,0 +1,97 @@
+use std::time::Duration;
+
+use axum::{Json, extract::State};
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, sleep_until};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{Params, Problem, problem::Problems};
+use crate::{
+    seed::{DocId, Version},
+    store::{Event, LogEntry},
+    web::AppState,
+};
+
+const MAX_WAIT_SECONDS: u64 = 60;
+const PAGE: i64 = 1_000;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Place {
+    /// From the last reply. Leave it out to read from the start, or send `now` to skip to the end.
+    cursor: Option<String>,
+    /// Seconds to wait when there is nothing new. More than 60 counts as 60.
+    wait: Option<u64>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct LogPage {
+    items: Vec<LogItem>,
+    cursor: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct LogItem {
+    seq: i64,
+    #[schema(format = DateTime)]
+    time: String,
+    id: DocId,
+    event: Event,
+    version: Option<Version>,
+}
+
+impl From<LogEntry> for LogItem {
+    fn from(LogEntry { seq, time, id, event, version }: LogEntry) -> Self {
+        Self { seq, time: time.to_string(), id, event, version }
+    }
+}
+
+/// The catalogue's log, in order. A cursor misses nothing and repeats nothing
+#[utoipa::path(
+    get,
+    path = "/api/v1/changes",
+    params(Place),
+    responses((status = 200, description = "Up to 1,000 entries", body = LogPage), Problems)
+)]
+pub(super) async fn changes(
+    State(state): State<AppState>,
+    Params(Place { cursor, wait }): Params<Place>,
+) -> Result<Json<LogPage>, Problem> {
+    let deadline = Instant::now() + Duration::from_secs(wait.unwrap_or(0).min(MAX_WAIT_SECONDS));
+    let foreign =
+        || Problem::bad_request("this cursor is not from this log; start again without one");
+    let mut cursor = match cursor.as_deref() {
+        None | Some("") => 0,
+        Some("now") => state.view().catalogue.seq(),
+        Some(cursor) => cursor.parse().ok().filter(|seq| *seq >= 0).ok_or_else(foreign)?,
+    };
+    // Another replica may have given a cursor that this one is about to reach.
+    if cursor > state.view().catalogue.seq() && cursor > state.store.clock().await?.1 {
+        return Err(foreign());
+    }
+    let (mut views, mut items) = (state.views.clone(), Vec::new());
+    while items.is_empty() {
+        // Only as far as the view goes, so that the other routes already agree with each entry.
+        let view = views.borrow_and_update().clone();
+        let through = view.catalogue.seq().min(cursor.saturating_add(PAGE));
+        if through > cursor {
+            let entries = state.store.log(cursor, through).await?.into_iter();
+            items.extend(
+                entries.filter(|entry| view.catalogue.get(&entry.id).is_some()).map(LogItem::from),
+            );
+            cursor = through;
+            continue;
+        } else if Instant::now() >= deadline {
+            break;
+        }
+        drop(view);
+        let crowded = |_| Problem::too_many("too many clients are waiting", Duration::from_secs(5));
+        let _slot = state.slots.waiters.try_acquire().map_err(crowded)?;
+        tokio::select! {
+            Ok(()) = views.changed() => {}
+            () = sleep_until(deadline) => break,
+            () = state.stopping.cancelled() => break,
+        }
+    }
+    Ok(Json(LogPage { items, cursor: cursor.to_string() }))
+}

@@ -1,0 +1,57 @@
+use axum::{Json, extract::State};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{Params, Problem, problem::Problems, subject};
+use crate::{
+    seed::{DocId, Version},
+    update::{self, Difference, TextDiff},
+    web::AppState,
+};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Span {
+    /// `hm://<space>/<path>`
+    id: DocId,
+    from: Version,
+    /// By default the offered version.
+    to: Option<Version>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct DiffReply {
+    id: DocId,
+    from: Version,
+    to: Version,
+    /// The changes in plain words, the riskiest first.
+    summary: String,
+    #[serde(flatten)]
+    difference: Difference,
+    #[serde(flatten)]
+    lines: TextDiff,
+}
+
+/// What changes between two versions, classified and line by line
+#[utoipa::path(
+    get,
+    path = "/api/v1/diff",
+    params(Span),
+    responses((status = 200, description = "The difference", body = DiffReply), Problems)
+)]
+pub(super) async fn diff(
+    State(state): State<AppState>,
+    Params(Span { id, from, to }): Params<Span>,
+) -> Result<Json<DiffReply>, Problem> {
+    let entry = subject::entry(&state, &id)?;
+    let from = subject::showable(&state, &entry, Some(&from)).await?;
+    let to = subject::showable(&state, &entry, to.as_ref()).await?;
+    let (before, after) = tokio::try_join!(state.detail(&entry, &from), state.detail(&entry, &to))?;
+    let lines =
+        tokio::task::spawn_blocking(move || update::diff(&before.document, &after.document))
+            .await?;
+    let (from, to) = (from.pin(&entry), to.pin(&entry));
+    let difference = entry.difference(&from, &to);
+    let (from, to, summary) = (from.version.clone(), to.version.clone(), difference.to_string());
+    Ok(Json(DiffReply { id, from, to, summary, difference, lines }))
+}

@@ -1,0 +1,65 @@
+//! The JSON API. `/openapi.json` is generated from these handlers.
+
+mod changes;
+mod diff;
+mod install;
+mod lint;
+mod problem;
+mod proof;
+mod registry;
+mod subject;
+mod submissions;
+mod template;
+mod updates;
+mod versions;
+
+use axum::{
+    Json, Router,
+    extract::DefaultBodyLimit,
+    http::StatusCode,
+    routing::{any, get},
+};
+use utoipa::OpenApi;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+pub(super) use problem::{Params, Problem};
+pub(super) use subject::entry;
+
+use super::AppState;
+
+/// Room for 10,000 installs with long paths.
+const MAX_BODY_BYTES: usize = 8 << 20;
+
+#[derive(OpenApi)]
+#[openapi(info(
+    title = "Seedrack",
+    description = "Verified Connector templates from the Seed Hypermedia network. \
+        `id` is `hm://<space>/<path>`. Errors are RFC 9457 problem documents."
+))]
+struct Description;
+
+pub(super) fn router() -> Router<AppState> {
+    let (router, description) = OpenApiRouter::with_openapi(Description::openapi())
+        .routes(routes!(template::template))
+        .routes(routes!(versions::versions))
+        .routes(routes!(diff::diff))
+        .routes(routes!(install::install))
+        .routes(routes!(proof::proof))
+        .routes(routes!(updates::updates))
+        .routes(routes!(changes::changes))
+        .routes(routes!(lint::lint))
+        .routes(routes!(submissions::submit))
+        .split_for_parts();
+    let wrong_method =
+        async || Problem::new(StatusCode::METHOD_NOT_ALLOWED, "see the Allow header");
+    router
+        .route("/openapi.json", get(Json(description)))
+        .route("/schema/template.json", get(Json(crate::lint::json_schema())))
+        .route(
+            "/api/{*unknown}",
+            any(async || Problem::not_found("no such route; see /openapi.json")),
+        )
+        .method_not_allowed_fallback(wrong_method)
+        .merge(registry::router())
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+}

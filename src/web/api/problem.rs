@@ -1,0 +1,113 @@
+//! RFC 9457 problem documents, and the extractors that give them.
+
+use std::{error::Error, fmt::Display, time::Duration};
+
+use axum::{
+    Json,
+    extract::{
+        FromRequestParts, Query,
+        rejection::{BytesRejection, QueryRejection},
+    },
+    http::{StatusCode, header, request::Parts},
+    response::{AppendHeaders, IntoResponse, Response},
+};
+use serde::{Serialize, de::DeserializeOwned};
+use utoipa::ToSchema;
+
+use crate::{search::SearchError, store::StoreError};
+
+#[derive(Debug, Serialize, ToSchema)]
+pub(in crate::web) struct Problem {
+    r#type: &'static str,
+    title: &'static str,
+    status: u16,
+    pub(super) detail: String,
+    #[serde(skip)]
+    pub(super) code: StatusCode,
+    #[serde(skip)]
+    retry_after: Option<Duration>,
+}
+
+impl Problem {
+    pub(in crate::web) fn new(code: StatusCode, detail: impl Display) -> Self {
+        let (title, status) = (code.canonical_reason().unwrap_or_default(), code.as_u16());
+        Self {
+            r#type: "about:blank",
+            title,
+            status,
+            detail: detail.to_string(),
+            code,
+            retry_after: None,
+        }
+    }
+
+    pub(in crate::web) fn bad_request(detail: impl Display) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, detail)
+    }
+
+    pub(in crate::web) fn not_found(detail: impl Display) -> Self {
+        Self::new(StatusCode::NOT_FOUND, detail)
+    }
+
+    pub(in crate::web) fn too_many(detail: impl Display, wait: Duration) -> Self {
+        Self { retry_after: Some(wait), ..Self::new(StatusCode::TOO_MANY_REQUESTS, detail) }
+    }
+
+    /// The cause goes to the log, since it can name the server's files or database.
+    pub(in crate::web) fn internal(error: &dyn Error) -> Self {
+        tracing::error!("A request failed: {error}");
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "the cause is in the server's log; try again")
+    }
+}
+
+macro_rules! problems {
+    ($($source:ty => $make:expr),+ $(,)?) => {
+        $(impl From<$source> for Problem {
+            fn from(error: $source) -> Self {
+                $make(&error)
+            }
+        })+
+    };
+}
+
+problems! {
+    StoreError => Self::internal,
+    SearchError => Self::internal,
+    tokio::task::JoinError => Self::internal,
+    QueryRejection => |rejection: &QueryRejection| Self::bad_request(rejection.body_text()),
+    BytesRejection => |rejection: &BytesRejection| match rejection.status() {
+        code @ StatusCode::PAYLOAD_TOO_LARGE => Self::new(code, "a request's body has at most 8 MiB"),
+        code => Self::new(code, rejection.body_text()),
+    },
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let retry_after = self.retry_after.map(|wait| (header::RETRY_AFTER, wait.as_secs() + 1));
+        let kind = [(header::CONTENT_TYPE, "application/problem+json")];
+        (self.code, kind, AppendHeaders(retry_after), Json(self)).into_response()
+    }
+}
+
+/// A query string, refused with a problem document.
+pub(in crate::web) struct Params<T>(pub(in crate::web) T);
+
+impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Params<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        Ok(Self(Query::try_from_uri(&parts.uri)?.0))
+    }
+}
+
+/// What any route may answer, for the OpenAPI document.
+#[derive(utoipa::IntoResponses)]
+#[expect(dead_code, reason = "only its description is used")]
+pub(super) enum Problems {
+    /// The request cannot be answered, and `detail` says why.
+    #[response(status = "4XX", content_type = "application/problem+json")]
+    Refused(Problem),
+    /// The database or a gateway does not answer.
+    #[response(status = "5XX", content_type = "application/problem+json")]
+    Unavailable(Problem),
+}

@@ -1,0 +1,34 @@
+use axum::{extract::State, http::header, response::IntoResponse};
+
+use super::{
+    Params, Problem,
+    problem::Problems,
+    subject::{self, Subject},
+};
+use crate::{seed::proof::bundle, web::AppState};
+
+/// A CARv1 file with the Refs, Capabilities and Changes that prove a version
+#[utoipa::path(
+    get,
+    path = "/api/v1/proof",
+    params(Subject),
+    responses(
+        (status = 200, description = "The bundle", content_type = "application/vnd.ipld.car"),
+        Problems
+    )
+)]
+pub(super) async fn proof(
+    State(state): State<AppState>,
+    Params(Subject { id, version }): Params<Subject>,
+) -> Result<impl IntoResponse, Problem> {
+    let entry = subject::entry(&state, &id)?;
+    let version =
+        subject::showable(&state, &entry, version.as_ref()).await?.pin(&entry).version.clone();
+    let (blobs, name) = (state.store.blobs(&id).await?, version.heads()[0].short());
+    let file = tokio::task::spawn_blocking(move || bundle(&id, &version, &blobs)).await?;
+    let headers = [
+        (header::CONTENT_TYPE, "application/vnd.ipld.car".to_owned()),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"proof-{name}.car\"")),
+    ];
+    Ok((headers, file.map_err(|error| Problem::internal(&error))?))
+}

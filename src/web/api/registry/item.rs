@@ -1,0 +1,132 @@
+//! The versions that the Registry API lists, and their status there.
+
+use serde::Serialize;
+
+use super::server::Server;
+use crate::{
+    seed::{DocId, Principal, Timestamp, Version},
+    store::{Entry, StoreError},
+    template::one_line,
+    update::Release,
+    web::AppState,
+};
+
+const MAX_MESSAGE_CHARS: usize = 499;
+
+/// One `mcp` version that is free of errors.
+pub(super) struct Item<'a> {
+    pub(super) entry: &'a Entry,
+    pub(super) version: &'a Version,
+    /// `None` if its content may not be shown.
+    release: Option<&'a Release>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Reply {
+    server: Server,
+    #[serde(rename = "_meta")]
+    meta: Meta,
+}
+
+#[derive(Serialize)]
+struct Meta {
+    #[serde(rename = "io.modelcontextprotocol.registry/official")]
+    official: Official,
+    #[serde(rename = "hm.seedrack/template")]
+    template: Provenance,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Official {
+    status: Lifecycle,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status_message: Option<String>,
+    published_at: String,
+    updated_at: String,
+    is_latest: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Lifecycle {
+    Active,
+    Deprecated,
+    Deleted,
+}
+
+#[derive(Serialize)]
+struct Provenance {
+    id: DocId,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    signer: Option<Principal>,
+}
+
+impl<'a> Item<'a> {
+    /// Oldest first.
+    pub(super) fn all_of(entry: &'a Entry) -> impl DoubleEndedIterator<Item = Self> {
+        let releases =
+            entry.releases().iter().filter(|release| release.verdict.suits_mcp_clients());
+        let releases = releases.map(move |release| {
+            let is_blocked = entry.standing.version_block(&release.version).is_some();
+            Self { entry, version: &release.version, release: (!is_blocked).then_some(release) }
+        });
+        releases.chain(entry.recalled.iter().map(move |version| Self {
+            entry,
+            version,
+            release: None,
+        }))
+    }
+
+    pub(super) fn is_deleted(&self) -> bool {
+        let is_offered =
+            self.entry.offered().is_some_and(|offer| offer.verdict.suits_mcp_clients());
+        self.release.is_none() || !is_offered
+    }
+
+    pub(super) fn is_latest(&self) -> bool {
+        self.entry.offered().is_some_and(|offer| offer.version == *self.version)
+    }
+
+    /// Any change to the template can change a version's status, or which one is the latest.
+    pub(super) fn updated(&self) -> Timestamp {
+        self.entry.logged_at
+    }
+
+    fn official(&self) -> Official {
+        let deprecated = [self.entry.offered(), self.release].into_iter().flatten();
+        let message = deprecated.filter_map(|release| release.verdict.facts.deprecated()).next();
+        let (status, message) = match message {
+            _ if self.is_deleted() => (Lifecycle::Deleted, None),
+            Some(message) => (Lifecycle::Deprecated, Some(one_line(message, MAX_MESSAGE_CHARS))),
+            None => (Lifecycle::Active, None),
+        };
+        Official {
+            status,
+            status_message: message,
+            published_at: self
+                .release
+                .map_or(self.entry.first_seen, |release| release.seen)
+                .to_string(),
+            updated_at: self.updated().to_string(),
+            is_latest: self.is_latest(),
+        }
+    }
+}
+
+pub(super) async fn replies(
+    state: &AppState,
+    items: &[Item<'_>],
+) -> Result<Vec<Reply>, StoreError> {
+    let wanted: Vec<_> = items.iter().map(|item| (&item.entry.id, item.version)).collect();
+    let templates = state.store.templates(&wanted).await?;
+    let reply = |(item, template): (&Item<'_>, Option<_>)| {
+        let (id, signer) = (item.entry.id.clone(), item.release.map(|release| release.signer));
+        let template = template.filter(|_| item.release.is_some());
+        Reply {
+            server: Server::new(&state.public_url, &id, item.version, template),
+            meta: Meta { official: item.official(), template: Provenance { id, signer } },
+        }
+    };
+    Ok(items.iter().zip(templates).map(reply).collect())
+}

@@ -1,0 +1,188 @@
+//! The MCP Registry's read API, so that today's MCP clients can browse the `mcp` templates.
+
+mod item;
+mod name;
+mod server;
+
+use axum::{
+    Json, Router,
+    extract::{Path, State, rejection::PathRejection},
+    response::{IntoResponse, Response},
+    routing::{any, get},
+};
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use serde::{Deserialize, Serialize};
+
+use super::{Params, Problem};
+use crate::{
+    seed::{DocId, DocUrl, Timestamp},
+    store::{Catalogue, Entry},
+    web::AppState,
+};
+use item::{Item, Reply};
+
+const DEFAULT_LIMIT: usize = 30;
+const MAX_LIMIT: usize = 100;
+
+pub(super) fn router() -> Router<AppState> {
+    Router::new()
+        .route("/v0.1/servers", get(list))
+        .route("/v0.1/servers/{name}/versions", get(versions))
+        .route("/v0.1/servers/{name}/versions/{version}", get(one))
+        .route("/v0.1/{*unknown}", any(async || Refusal(Problem::not_found("no such route"))))
+}
+
+/// A problem, in the Registry's shape.
+struct Refusal(Problem);
+
+impl<E: Into<Problem>> From<E> for Refusal {
+    fn from(error: E) -> Self {
+        Self(error.into())
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        (self.0.code, Json(serde_json::json!({ "error": self.0.detail }))).into_response()
+    }
+}
+
+#[derive(Deserialize)]
+struct Filter {
+    cursor: Option<String>,
+    limit: Option<usize>,
+    search: Option<String>,
+    updated_since: Option<String>,
+    version: Option<String>,
+    include_deleted: Option<bool>,
+}
+
+#[derive(Serialize)]
+struct List {
+    servers: Vec<Reply>,
+    metadata: Paging,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Paging {
+    count: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_cursor: Option<String>,
+}
+
+impl List {
+    fn new(servers: Vec<Reply>, next_cursor: Option<String>) -> Json<Self> {
+        Json(Self { metadata: Paging { count: servers.len(), next_cursor }, servers })
+    }
+}
+
+impl Filter {
+    fn matcher(&self) -> Result<impl Fn(&Item<'_>) -> bool, Problem> {
+        let parse = |time: &str| {
+            // An unencoded `+` arrives as a space.
+            let time = chrono::DateTime::parse_from_rfc3339(&time.replace(' ', "+"));
+            time.map(|time| Timestamp(time.timestamp_millis()))
+                .map_err(|_| Problem::bad_request("updated_since is no RFC 3339 time"))
+        };
+        let since = self.updated_since.as_deref().map(parse).transpose()?;
+        if since.is_some() && self.include_deleted == Some(false) {
+            return Err(Problem::bad_request("updated_since always includes deleted servers"));
+        }
+        let has_deleted = self.include_deleted.unwrap_or(since.is_some());
+        let version = self
+            .version
+            .as_deref()
+            .filter(|text| !text.is_empty())
+            .map(|text| (text, text.parse().ok()));
+        Ok(move |item: &Item<'_>| {
+            (has_deleted || !item.is_deleted())
+                && since.is_none_or(|since| item.updated() >= since)
+                && version.as_ref().is_none_or(|(text, exact)| {
+                    Some(item.version) == exact.as_ref() || (*text == "latest" && item.is_latest())
+                })
+        })
+    }
+}
+
+async fn list(
+    State(state): State<AppState>,
+    filter: Result<Params<Filter>, Problem>,
+) -> Result<Json<List>, Refusal> {
+    let (Params(filter), view) = (filter?, state.view());
+    let limit = filter.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MAX_LIMIT);
+    let after = filter
+        .cursor
+        .as_deref()
+        .filter(|cursor| !cursor.is_empty())
+        .map(read_cursor)
+        .transpose()?;
+    let entries: Box<dyn Iterator<Item = _> + Send> = match &after {
+        Some(after) => Box::new(view.catalogue.entries_from(after.id.clone())),
+        None => Box::new(view.catalogue.entries()),
+    };
+    let mut search = name::Search::new(filter.search.as_deref().unwrap_or_default());
+    let is_new = |item: &Item<'_>| {
+        after.as_ref().is_none_or(|after| {
+            (&item.entry.id, Some(item.version)) > (&after.id, after.version.as_ref())
+        })
+    };
+    let items = entries.filter(|entry| search.finds(entry)).flat_map(|entry| {
+        let mut items: Vec<_> = Item::all_of(entry).collect();
+        // An order that no new release disturbs, so that a cursor skips nothing.
+        items.sort_unstable_by_key(|item| item.version);
+        items
+    });
+    let mut items: Vec<_> =
+        items.filter(is_new).filter(filter.matcher()?).take(limit + 1).collect();
+    let has_more = items.len() > limit;
+    items.truncate(limit);
+    let last = items.last().filter(|_| has_more);
+    let cursor = last.map(|last| BASE64_URL_SAFE_NO_PAD.encode(last.entry.id.pinned(last.version)));
+    Ok(List::new(item::replies(&state, &items).await?, cursor))
+}
+
+fn read_cursor(cursor: &str) -> Result<DocUrl, Problem> {
+    let text =
+        BASE64_URL_SAFE_NO_PAD.decode(cursor).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    let url = text.and_then(|text| {
+        let (id, version) = text.split_once("?v=")?;
+        Some(DocUrl { id: id.parse::<DocId>().ok()?, version: version.parse().ok() })
+    });
+    url.ok_or_else(|| Problem::bad_request("this cursor is not from this registry"))
+}
+
+async fn versions(
+    State(state): State<AppState>,
+    name: Result<Path<String>, PathRejection>,
+    filter: Result<Params<Filter>, Problem>,
+) -> Result<Json<List>, Refusal> {
+    let (Path(name), view) = (name.map_err(Problem::bad_request)?, state.view());
+    let items = items_of(&view.catalogue, &name, &filter?.0)?;
+    Ok(List::new(item::replies(&state, &items).await?, None))
+}
+
+async fn one(
+    State(state): State<AppState>,
+    path: Result<Path<(String, String)>, PathRejection>,
+    filter: Result<Params<Filter>, Problem>,
+) -> Result<Json<Reply>, Refusal> {
+    let (Path((name, version)), view) = (path.map_err(Problem::bad_request)?, state.view());
+    let items = items_of(&view.catalogue, &name, &Filter { version: Some(version), ..filter?.0 })?;
+    Ok(Json(item::replies(&state, &items).await?.pop().ok_or_else(no_server)?))
+}
+
+/// Newest first, and never none.
+fn items_of<'a>(
+    catalogue: &'a Catalogue,
+    name: &str,
+    filter: &Filter,
+) -> Result<Vec<Item<'a>>, Problem> {
+    let entry: &Entry = name::find(catalogue, name).ok_or_else(no_server)?;
+    let items: Vec<_> = Item::all_of(entry).rev().filter(filter.matcher()?).collect();
+    if items.is_empty() { Err(no_server()) } else { Ok(items) }
+}
+
+fn no_server() -> Problem {
+    Problem::not_found("Server not found")
+}

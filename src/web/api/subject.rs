@@ -1,0 +1,88 @@
+//! The template, and the version of it, that a request names.
+
+use std::sync::Arc;
+
+use axum::http::StatusCode;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::Problem;
+use crate::{
+    crawl::Found,
+    seed::{DocId, Principal, Version},
+    store::{Entry, Probe, ProbeOutcome, Publisher},
+    web::AppState,
+};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Subject {
+    /// `hm://<space>/<path>`
+    pub(super) id: DocId,
+    /// Any authorised version: its heads' CIDs, joined by dots.
+    pub(super) version: Option<Version>,
+}
+
+pub(in crate::web) fn entry(state: &AppState, id: &DocId) -> Result<Arc<Entry>, Problem> {
+    let entry = state.view().catalogue.get(id).cloned();
+    entry.ok_or_else(|| Problem::not_found("no template is verified at this address"))
+}
+
+pub(super) async fn find(
+    state: &AppState,
+    entry: &Arc<Entry>,
+    version: &Version,
+) -> Result<Found, Problem> {
+    let found = state.pin(entry, version).await?;
+    found.ok_or_else(|| {
+        Problem::not_found(format!("version {version} is not verified at this address"))
+    })
+}
+
+/// The version asked for, or else the one that stands for the template, if its content may be shown.
+pub(super) async fn showable(
+    state: &AppState,
+    entry: &Arc<Entry>,
+    version: Option<&Version>,
+) -> Result<Found, Problem> {
+    let version = version.or(entry.shown().map(|release| &release.version));
+    let Some(version) = version.filter(|_| !entry.standing.is_concealed()) else {
+        let status = entry.standing.status.as_str();
+        return Err(Problem::new(StatusCode::GONE, format!("this template is {status}")));
+    };
+    let found = find(state, entry, version).await?;
+    match entry.block_of(&found.pin(entry)) {
+        Some(reason) => {
+            Err(Problem::new(StatusCode::GONE, format!("this version is blocked: {reason}")))
+        }
+        None => Ok(found),
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct PublisherInfo {
+    space: Principal,
+    /// From the space's verified home document. Anyone can choose any name, so show the key too.
+    name: Option<String>,
+    verified_domain: Option<String>,
+}
+
+impl From<&Publisher> for PublisherInfo {
+    fn from(publisher: &Publisher) -> Self {
+        let verified_domain = publisher.verified_domain().map(str::to_owned);
+        Self { space: publisher.space, name: publisher.name.clone(), verified_domain }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct ProbeInfo {
+    outcome: ProbeOutcome,
+    #[schema(format = DateTime)]
+    time: String,
+}
+
+impl From<&Probe> for ProbeInfo {
+    fn from(probe: &Probe) -> Self {
+        Self { outcome: probe.outcome, time: probe.time.to_string() }
+    }
+}

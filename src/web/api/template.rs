@@ -1,0 +1,98 @@
+use axum::{
+    Json,
+    extract::State,
+    response::{IntoResponse, Response},
+};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{
+    Params, Problem,
+    problem::Problems,
+    subject::{self, ProbeInfo, PublisherInfo, Subject},
+};
+use crate::{
+    crawl::Found,
+    lint::Finding,
+    seed::{DocId, Document, Principal, Version},
+    store::{Status, Withdrawal},
+    template::Template,
+    web::AppState,
+};
+
+/// `template` and `document` are null for a private or blocked template, and a blocked version.
+#[derive(Serialize, ToSchema)]
+struct TemplateReply<'a> {
+    id: &'a DocId,
+    status: Status,
+    version: Option<&'a Version>,
+    offered_version: Option<&'a Version>,
+    /// Who signed the Ref that published this version.
+    signer: Option<Principal>,
+    publisher: PublisherInfo,
+    /// By Seedrack's clock.
+    #[schema(format = DateTime)]
+    first_seen: String,
+    withdrawal: Option<&'a Withdrawal>,
+    moved_to: Option<&'a DocId>,
+    /// The operator's, if the template or this version is blocked.
+    block_reason: Option<&'a str>,
+    /// Why a newer version could not be verified.
+    unverified: Option<&'a str>,
+    probe: Option<ProbeInfo>,
+    template: Option<&'a Template>,
+    findings: &'a [Finding],
+    /// The replayed `{metadata, content}`, with secrets masked.
+    #[schema(value_type = Option<Object>)]
+    document: Option<&'a Document>,
+}
+
+/// One version of a template: the one asked for, else the newest that is not blocked
+#[utoipa::path(
+    get,
+    path = "/api/v1/template",
+    params(Subject),
+    responses((status = 200, description = "The template", body = TemplateReply), Problems)
+)]
+pub(super) async fn template(
+    State(state): State<AppState>,
+    Params(Subject { id, version }): Params<Subject>,
+) -> Result<Response, Problem> {
+    let entry = subject::entry(&state, &id)?;
+    let standing = &entry.standing;
+    let found = match &version {
+        Some(_) if standing.is_concealed() => None,
+        Some(version) => Some(subject::find(&state, &entry, version).await?),
+        None => {
+            let mut releases = entry.releases().iter();
+            releases
+                .rposition(|release| standing.version_block(&release.version).is_none())
+                .map(Found::Release)
+        }
+    };
+    let pin = found.as_ref().map(|found| found.pin(&entry));
+    let block_reason = standing.block_reason.as_deref().or_else(|| entry.block_of(&pin?));
+    let detail = match &found {
+        Some(found) if block_reason.is_none() => Some(state.detail(&entry, found).await?),
+        _ => None,
+    };
+    let detail = detail.as_deref();
+    let reply = TemplateReply {
+        id: &id,
+        status: standing.status,
+        version: pin.map(|pin| pin.version),
+        offered_version: entry.offered().map(|release| &release.version),
+        signer: pin.map(|pin| entry.releases()[pin.place].signer),
+        publisher: (&*entry.publisher).into(),
+        first_seen: entry.first_seen.to_string(),
+        withdrawal: standing.withdrawal.as_ref(),
+        moved_to: standing.moved_to.as_ref(),
+        block_reason,
+        unverified: entry.unverified(),
+        probe: entry.probe.as_ref().map(Into::into),
+        template: detail.map(|detail| &detail.template),
+        findings: detail.map_or(&[], |detail| &detail.findings),
+        document: detail.map(|detail| &detail.document),
+    };
+    Ok(Json(reply).into_response())
+}

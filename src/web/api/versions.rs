@@ -1,0 +1,84 @@
+use axum::{
+    Json,
+    extract::State,
+    response::{IntoResponse, Response},
+};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{Params, Problem, problem::Problems, subject};
+use crate::{
+    lint::RuleId,
+    seed::{Cid, DocId, Principal, Version},
+    store::Entry,
+    update::{Change, Release, Risk},
+    web::AppState,
+};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Address {
+    /// `hm://<space>/<path>`
+    id: DocId,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Versions<'a> {
+    items: Vec<VersionItem<'a>>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct VersionItem<'a> {
+    version: &'a Version,
+    /// The signer's claim.
+    #[schema(format = DateTime)]
+    time: String,
+    /// By Seedrack's clock.
+    #[schema(format = DateTime)]
+    first_seen: String,
+    signer: Principal,
+    r#ref: Cid,
+    offered: bool,
+    block_reason: Option<&'a str>,
+    errors: usize,
+    error_rules: &'a [RuleId],
+    /// Against the release before. Null for the first, and for a blocked one.
+    risk: Option<Risk>,
+    changes: Vec<Change>,
+}
+
+impl<'a> VersionItem<'a> {
+    fn new(entry: &'a Entry, place: usize, release: &'a Release) -> Self {
+        let step = entry.step(place);
+        Self {
+            version: &release.version,
+            time: release.time.to_string(),
+            first_seen: release.seen.to_string(),
+            signer: release.signer,
+            r#ref: release.reference,
+            offered: entry.standing.offered == Some(place),
+            block_reason: entry.standing.version_block(&release.version),
+            errors: release.verdict.error_count,
+            error_rules: &release.verdict.errors,
+            risk: step.as_ref().map(|step| step.risk),
+            changes: step.map(|step| step.changes).unwrap_or_default(),
+        }
+    }
+}
+
+/// A template's releases, newest first
+#[utoipa::path(
+    get,
+    path = "/api/v1/versions",
+    params(Address),
+    responses((status = 200, description = "The releases", body = Versions), Problems)
+)]
+pub(super) async fn versions(
+    State(state): State<AppState>,
+    Params(Address { id }): Params<Address>,
+) -> Result<Response, Problem> {
+    let entry = subject::entry(&state, &id)?;
+    let releases = entry.releases().iter().enumerate().rev();
+    let items = releases.map(|(place, release)| VersionItem::new(&entry, place, release)).collect();
+    Ok(Json(Versions { items }).into_response())
+}

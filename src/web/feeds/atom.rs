@@ -1,0 +1,105 @@
+//! Writes a feed, and answers a conditional GET.
+
+use atom_syndication::{Entry, Feed, FixedDateTime, Link, Person, Text};
+use axum::{
+    http::{HeaderMap, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use sha2::{Digest, Sha256};
+
+use crate::{
+    lint::visible,
+    seed::{DocId, Timestamp, Version},
+    store,
+    web::PublicUrl,
+};
+
+pub(super) struct Channel {
+    pub(super) title: String,
+    pub(super) subtitle: &'static str,
+    /// Its own path and query, and the page that it follows.
+    pub(super) path: String,
+    pub(super) page: String,
+    pub(super) items: Vec<Item>,
+}
+
+pub(super) struct Item {
+    /// Stays the same for as long as the news does.
+    pub(super) id: String,
+    pub(super) title: String,
+    pub(super) summary: String,
+    pub(super) author: String,
+    pub(super) page: String,
+    /// By Seedrack's clock, so that nobody can date an entry to the top.
+    pub(super) time: Timestamp,
+}
+
+/// An address as an IRI, the same on every Seedrack.
+pub(super) fn iri(id: &DocId, version: Option<&Version>) -> String {
+    let pin = version.map(|version| format!("?v={version}")).unwrap_or_default();
+    format!("{}{pin}", id.web_path().replacen("/hm/", "hm://", 1))
+}
+
+pub(super) fn name_of(entry: &store::Entry) -> String {
+    let name =
+        entry.template.as_ref().map(|template| &template.name).filter(|name| !name.is_empty());
+    name.cloned().unwrap_or_else(|| entry.id.to_string())
+}
+
+pub(super) fn author_of(publisher: &store::Publisher) -> String {
+    let key = publisher.space.short();
+    publisher.name.as_ref().map_or_else(|| key.clone(), |name| format!("{name} ({key})"))
+}
+
+impl Channel {
+    pub(super) fn respond(self, site: &PublicUrl, request: &HeaderMap) -> Response {
+        let link = |rel: &str, path: &str| Link {
+            rel: rel.to_owned(),
+            href: format!("{site}{path}"),
+            ..Link::default()
+        };
+        let entry = |item: Item| Entry {
+            id: item.id,
+            title: Text::plain(text(&item.title)),
+            summary: Some(Text::plain(text(&item.summary))),
+            authors: vec![Person { name: text(&item.author), ..Person::default() }],
+            links: vec![link("alternate", &item.page)],
+            updated: date(item.time),
+            ..Entry::default()
+        };
+        let feed = Feed {
+            id: format!("{site}{}", self.path),
+            title: Text::plain(text(&self.title)),
+            subtitle: Some(Text::plain(self.subtitle)),
+            authors: vec![Person { name: "Seedrack".to_owned(), ..Person::default() }],
+            links: vec![link("self", &self.path), link("alternate", &self.page)],
+            updated: date(self.items.iter().map(|item| item.time).max().unwrap_or_default()),
+            entries: self.items.into_iter().map(entry).collect(),
+            ..Feed::default()
+        };
+        let body = feed.to_string();
+
+        // No Last-Modified: an entry can go without any date changing.
+        let hash: String =
+            Sha256::digest(&body)[..12].iter().map(|byte| format!("{byte:02x}")).collect();
+        let tag = format!("\"{hash}\"");
+        let mut known =
+            request.get_all(header::IF_NONE_MATCH).iter().filter_map(|tags| tags.to_str().ok());
+        let is_known = known.any(|tags| tags == "*" || tags.contains(&tag));
+        let headers = [(header::ETAG, &*tag), (header::CACHE_CONTROL, "private, no-cache")];
+        if is_known {
+            return (StatusCode::NOT_MODIFIED, headers).into_response();
+        }
+        (headers, [(header::CONTENT_TYPE, "application/atom+xml; charset=utf-8")], body)
+            .into_response()
+    }
+}
+
+/// XML cannot hold control characters or these two, even escaped.
+fn text(text: &str) -> String {
+    visible(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}
+
+fn date(time: Timestamp) -> FixedDateTime {
+    time.utc().fixed_offset()
+}

@@ -1,0 +1,19 @@
+//! Atom feeds. An entry leads with what an installer most needs to know.
+
+mod atom;
+mod pins;
+mod releases;
+
+use axum::{Router, routing::get};
+
+pub(super) use pins::{MAX_PINS, pins_path};
+
+use super::AppState;
+
+pub(super) fn router() -> Router<AppState> {
+    Router::new()
+        .route("/feeds/new.atom", get(releases::new_templates))
+        .route("/feeds/template.atom", get(releases::of_template))
+        .route("/feeds/publisher/{file}", get(releases::of_publisher))
+        .route("/feeds/pins.atom", get(pins::feed))
+}

@@ -1,0 +1,169 @@
+//! The feeds of new templates, and of one template's or one publisher's releases.
+
+use std::cmp::Reverse;
+
+use axum::{
+    extract::{Path, State, rejection::PathRejection},
+    http::HeaderMap,
+    response::Response,
+};
+use serde::Deserialize;
+
+use super::atom::{Channel, Item, author_of, iri, name_of};
+use crate::{
+    seed::{DocId, Principal},
+    store::{Cause, Entry, Status},
+    web::{
+        AppState,
+        api::{Params, Problem, entry},
+    },
+};
+
+const ITEMS: usize = 50;
+
+fn newest<T, K: Ord>(all: impl Iterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<T> {
+    let mut all: Vec<T> = all.collect();
+    if all.len() > ITEMS {
+        all.select_nth_unstable_by_key(ITEMS, |item| Reverse(key(item)));
+        all.truncate(ITEMS);
+    }
+    all.sort_unstable_by_key(|item| Reverse(key(item)));
+    all
+}
+
+pub(super) async fn new_templates(State(state): State<AppState>, headers: HeaderMap) -> Response {
+    let view = state.view();
+    let entries = newest(view.catalogue.listed(), |entry| (entry.first_seen, &entry.id));
+    let items = entries.into_iter().filter_map(|entry| {
+        let template = entry.template.as_ref()?;
+        let host = template.host().map(|host| format!(" Reaches {host}.")).unwrap_or_default();
+        Some(Item {
+            id: iri(&entry.id, None),
+            title: name_of(entry),
+            summary: format!("{}{host}", template.summary),
+            author: author_of(&entry.publisher),
+            page: entry.id.web_path(),
+            time: entry.first_seen,
+        })
+    });
+    let channel = Channel {
+        title: "New connectors".to_owned(),
+        subtitle: "Templates in the order that this Seedrack first verified them.",
+        path: "/feeds/new.atom".to_owned(),
+        page: "/".to_owned(),
+        items: items.collect(),
+    };
+    channel.respond(&state.public_url, &headers)
+}
+
+#[derive(Deserialize)]
+pub(super) struct Address {
+    id: DocId,
+}
+
+pub(super) async fn of_template(
+    State(state): State<AppState>,
+    Params(Address { id }): Params<Address>,
+    headers: HeaderMap,
+) -> Result<Response, Problem> {
+    let entry = entry(&state, &id)?;
+    let releases =
+        (0..entry.releases().len()).rev().filter_map(|place| release_item(&entry, place));
+    let query: String = url::form_urlencoded::byte_serialize(id.to_string().as_bytes()).collect();
+    let channel = Channel {
+        title: format!("Releases of {}", name_of(&entry)),
+        subtitle: "Each release, compared with the last one before it that could be installed.",
+        path: format!("/feeds/template.atom?id={query}"),
+        page: id.web_path(),
+        items: departure_item(&entry).into_iter().chain(releases).take(ITEMS).collect(),
+    };
+    Ok(channel.respond(&state.public_url, &headers))
+}
+
+pub(super) async fn of_publisher(
+    State(state): State<AppState>,
+    file: Result<Path<String>, PathRejection>,
+    headers: HeaderMap,
+) -> Result<Response, Problem> {
+    let unknown = || Problem::not_found("no template of this publisher is verified here");
+    let space =
+        file.ok().and_then(|Path(file)| file.strip_suffix(".atom")?.parse::<Principal>().ok());
+    let (space, view) = (space.ok_or_else(unknown)?, state.view());
+    let publisher = &view.catalogue.in_space(space).next().ok_or_else(unknown)?.publisher;
+    let listed =
+        view.catalogue.in_space(space).filter(|entry| entry.standing.status == Status::Listed);
+    let releases =
+        listed.flat_map(|entry| (0..entry.releases().len()).map(move |place| (entry, place)));
+    let releases =
+        newest(releases, |&(entry, place)| (entry.releases()[place].seen, &entry.id, place));
+    let channel = Channel {
+        title: format!("Releases by {}", author_of(publisher)),
+        subtitle: "New templates and releases in one space.",
+        path: format!("/feeds/publisher/{space}.atom"),
+        page: DocId::home(space).web_path(),
+        items: releases
+            .into_iter()
+            .filter_map(|(entry, place)| release_item(entry, place))
+            .collect(),
+    };
+    Ok(channel.respond(&state.public_url, &headers))
+}
+
+fn release_item(entry: &Entry, place: usize) -> Option<Item> {
+    let pin = entry.pin(place).filter(|pin| entry.block_of(pin).is_none())?;
+    let mut earlier = (0..place).rev().filter_map(|place| entry.pin(place));
+    let installable = earlier.find(|earlier| earlier.verdict.errors.is_empty());
+    let news = match installable {
+        _ if !pin.verdict.errors.is_empty() => {
+            let rules: Vec<_> = pin.verdict.errors.iter().map(|rule| rule.as_str()).collect();
+            format!("Not offered, because it has errors: {}.", rules.join(", "))
+        }
+        Some(earlier) => entry.difference(&earlier, &pin).to_string(),
+        None => "The first release that can be installed.".to_owned(),
+    };
+    let (release, name) = (&entry.releases()[place], name_of(entry));
+    Some(Item {
+        id: iri(&entry.id, Some(pin.version)),
+        title: format!("{news} ({name})"),
+        summary: format!("{news} Version {} of {name}, signed by {}.", pin.version, release.signer),
+        author: author_of(&entry.publisher),
+        page: format!("{}?v={}", entry.id.web_path(), pin.version),
+        time: release.seen,
+    })
+}
+
+fn departure_item(entry: &Entry) -> Option<Item> {
+    let news = departure(entry)?;
+    Some(Item {
+        id: format!(
+            "{}#{}-{}",
+            iri(&entry.id, None),
+            entry.standing.status.as_str(),
+            entry.logged_at.0
+        ),
+        title: format!("{news} ({})", name_of(entry)),
+        summary: news,
+        author: author_of(&entry.publisher),
+        page: entry.id.web_path(),
+        time: entry.logged_at,
+    })
+}
+
+/// Why a template is no longer on offer at its address.
+pub(super) fn departure(entry: &Entry) -> Option<String> {
+    let standing = &entry.standing;
+    if let Some(reason) = &standing.block_reason {
+        return Some(format!("Blocked by this marketplace: {reason}"));
+    } else if let Some(target) = &standing.moved_to {
+        return Some(format!("Has moved to {target}."));
+    }
+    let withdrawal = standing.withdrawal.as_ref()?;
+    let source = if withdrawal.gateway.is_some() { "a gateway says that " } else { "" };
+    let cause = match withdrawal.cause {
+        Cause::NoLongerATemplate => "its newest version is no template",
+        Cause::Redirected => "it redirects to another document",
+        Cause::Deleted => "it was deleted",
+        Cause::Private => "it is private",
+    };
+    Some(format!("Withdrawn: {source}{cause}."))
+}

@@ -1,0 +1,137 @@
+//! Starts the parts of a marketplace, and stops them in good order.
+
+use std::{io, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
+
+use axum::{http::HeaderName, serve::ListenerExt};
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use super::{AppState, PublicUrl, rate_limit::RateLimit, state::Shared};
+use crate::{
+    crawl::{self, Crawler, Intervals, Pins, Prober},
+    gateway::{GatewayError, GatewayUrl, Options},
+    search::{Follower, SearchError},
+    store::{Scope, Store, StoreError},
+};
+
+/// How long open requests have to finish, and then open queries.
+const GRACE: Duration = Duration::from_secs(5);
+
+pub struct Config {
+    pub listen: SocketAddr,
+    /// By default, the address that it listens on.
+    pub public_url: Option<PublicUrl>,
+    pub index_folder: PathBuf,
+    pub gateways: Vec<GatewayUrl>,
+    pub gateway_options: Options,
+    pub scope: Scope,
+    /// `None` to serve what is stored, and crawl only submissions.
+    pub crawl: Option<Intervals>,
+    pub prober: Option<Prober>,
+    /// Requests a second per client on the costly routes. 0 is no limit.
+    pub rate_limit: u32,
+    /// Where a proxy in front puts the client's address.
+    pub client_ip_header: Option<HeaderName>,
+    pub is_demo: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ServerError {
+    #[error("cannot listen on {0}: {1}")]
+    Listen(SocketAddr, io::Error),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Search(#[from] SearchError),
+    #[error(transparent)]
+    Gateway(#[from] GatewayError),
+}
+
+pub struct Server {
+    listener: TcpListener,
+    address: SocketAddr,
+    state: AppState,
+    follower: Follower,
+    crawl: Option<Intervals>,
+    prober: Option<Prober>,
+}
+
+impl Server {
+    /// Returns once everything stored can be served.
+    pub async fn start(store: Store, config: Config) -> Result<Self, ServerError> {
+        let Config { listen, scope, gateways, crawl, prober, .. } = config;
+        crawl::rebuild(&store).await?;
+        let follower = Follower::open(store.clone(), scope.clone(), &config.index_folder).await?;
+        let cannot_listen = |error| ServerError::Listen(listen, error);
+        let listener = TcpListener::bind(listen).await.map_err(cannot_listen)?;
+        let address = listener.local_addr().map_err(cannot_listen)?;
+        let state = AppState(Arc::new(Shared {
+            views: follower.views(),
+            crawler: Crawler::new(store.clone(), scope, &gateways, config.gateway_options)?.into(),
+            pins: Pins::new(store.clone()),
+            store,
+            public_url: config.public_url.unwrap_or_else(|| address.into()),
+            gateways,
+            is_demo: config.is_demo,
+            rate_limit: RateLimit::new(config.rate_limit, config.client_ip_header),
+            metrics: Default::default(),
+            slots: Default::default(),
+            stopping: CancellationToken::new(),
+        }));
+        Ok(Self { listener, address, state, follower, crawl, prober })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Serves until `stop` comes. A crawl that is cut short loses only what it had not committed.
+    pub async fn run(self, stop: impl Future<Output = ()>) {
+        let Self { listener, state, follower, crawl, prober, .. } = self;
+        let mut background = tokio::task::JoinSet::new();
+        background.spawn(follower.run());
+        if crawl.is_some() || prober.is_some() {
+            background.spawn(lead(state.clone(), crawl, prober));
+        }
+        let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
+        let app = super::router(state.clone()).into_make_service_with_connect_info::<SocketAddr>();
+        let serving = axum::serve(listener, app)
+            .with_graceful_shutdown(state.stopping.clone().cancelled_owned());
+        let deadline = async {
+            stop.await;
+            tracing::info!("Shutting down");
+            state.stopping.cancel();
+            tokio::time::sleep(GRACE).await;
+        };
+        tokio::select! {
+            _ = serving => {}
+            () = deadline => {}
+        }
+        background.shutdown().await;
+        drop(tokio::time::timeout(GRACE, state.store.close()).await);
+    }
+}
+
+/// The work that only one of several replicas does.
+async fn lead(state: AppState, intervals: Option<Intervals>, prober: Option<Prober>) {
+    let work = || async {
+        // A replica of another build may have led until now.
+        if let Err(error) = crawl::rebuild(&state.store).await {
+            tracing::error!("Could not check stored documents again: {error}");
+        }
+        let crawling = async {
+            if let Some(intervals) = intervals {
+                state.crawler.run(intervals).await;
+            }
+        };
+        let probing = async {
+            if let Some(prober) = &prober {
+                prober
+                    .run(&state.store, || state.view().catalogue.listed().cloned().collect())
+                    .await;
+            }
+        };
+        tokio::join!(crawling, probing);
+    };
+    state.store.while_leading(work).await;
+}
