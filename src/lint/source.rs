@@ -40,17 +40,17 @@ pub(crate) fn check_update(path: &str, bytes: &[u8], changes: &[Reauthorization]
 
 fn decode(bytes: &[u8]) -> Result<&str, SyntaxError> {
     let refuse = |at: usize, message, help| Err(SyntaxError::new(at..at, message, help));
-    match std::str::from_utf8(bytes) {
-        _ if bytes.len() > MAX_FILE_BYTES => {
-            refuse(0, "the file is larger than 4 MiB", "shorten the guide")
-        }
-        _ if bytes.contains(&0) => refuse(
-            0,
-            "the file is binary or UTF-16, not UTF-8 text",
+    if bytes.len() > MAX_FILE_BYTES {
+        return refuse(0, "the file is larger than 4 MiB", "shorten the guide");
+    }
+    match (std::str::from_utf8(bytes), memchr::memchr(0, bytes)) {
+        (Ok(text), None) => Ok(text),
+        (_, Some(at)) => refuse(
+            at,
+            "the file holds a NUL byte, so it is binary or UTF-16",
             "save the template as plain text in UTF-8",
         ),
-        Ok(text) => Ok(text),
-        Err(error) => refuse(
+        (Err(error), None) => refuse(
             error.valid_up_to(),
             "the file is not UTF-8 text from here on",
             "save it with the encoding UTF-8",

@@ -94,7 +94,11 @@ impl Converter<'_> {
 
     /// Text from the file, on one line and without secrets.
     fn prose(&self, text: Option<&String>) -> Option<String> {
-        let line = text?.split_whitespace().collect::<Vec<_>>().join(" ");
+        let line = text?
+            .split(|c: char| c.is_whitespace() || c.is_control())
+            .filter(|word| !word.is_empty())
+            .collect::<Vec<_>>()
+            .join(" ");
         Some(lint::mask_text(&self.server.without_secrets(&line))).filter(|line| !line.is_empty())
     }
 

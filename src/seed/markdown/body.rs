@@ -169,7 +169,47 @@ impl Reader<'_> {
                 }
             }
         }
-        Ok(into_sections(nodes))
+        Ok(into_sections(self.nest_by_indent(nodes)))
+    }
+
+    /// Seed's export indents a block's children, which CommonMark reads as its siblings.
+    fn nest_by_indent(&self, nodes: Vec<Node>) -> Vec<Node> {
+        let column = |node: &Node| {
+            let (before, rest) = self.text.split_at_checked(node.source.range.start)?;
+            let own =
+                before.rsplit('\n').next()?.len() + rest.len() - rest.trim_start_matches(' ').len();
+            (!node.block.id.is_empty()).then_some(own)
+        };
+        let mut nested: Vec<(Option<usize>, Node)> = Vec::new();
+        for node in nodes {
+            let own = column(&node);
+            match nested.last_mut() {
+                Some((above @ Some(_), parent))
+                    if own > *above
+                        && node.level.is_none()
+                        && parent.level.is_none()
+                        && !node.ends_section
+                        && !parent.ends_section =>
+                {
+                    let mut parent = parent;
+                    for _ in 0..Document::MAX_DEPTH {
+                        if !parent
+                            .children
+                            .last()
+                            .and_then(column)
+                            .is_some_and(|last| Some(last) < own)
+                        {
+                            break;
+                        }
+                        let last = parent.children.len() - 1;
+                        parent = &mut parent.children[last];
+                    }
+                    parent.adopt(node);
+                }
+                _ => nested.push((own, node)),
+            }
+        }
+        nested.into_iter().map(|(_, node)| node).collect()
     }
 
     fn paragraphs(&mut self, nodes: &mut Vec<Node>) {

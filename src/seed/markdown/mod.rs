@@ -12,7 +12,7 @@ mod yaml_error;
 
 use std::{borrow::Cow, ops::Range};
 
-pub use render::{render, render_attributes, render_blocks, render_with_ids};
+pub use render::{render, render_attributes, render_blocks};
 pub use source_map::{Edit, SourceMap};
 
 use super::{Attributes, Document, Value};

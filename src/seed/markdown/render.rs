@@ -35,15 +35,8 @@ pub fn render(document: &Document) -> String {
     front_matter(&document.metadata) + &render_blocks(&document.content)
 }
 
-/// As [`render`], with each block's id in a comment, as Seed exports it.
-pub fn render_with_ids(document: &Document) -> String {
-    let mut writer = Writer { out: front_matter(&document.metadata), with_ids: true };
-    writer.siblings(&document.content, "", 1);
-    writer.out
-}
-
 pub fn render_blocks(blocks: &[Block]) -> String {
-    let mut writer = Writer { out: String::new(), with_ids: false };
+    let mut writer = Writer { out: String::new() };
     writer.siblings(blocks, "", 1);
     writer.out
 }
@@ -83,7 +76,6 @@ fn to_yaml(value: &Value) -> Yaml {
 
 struct Writer {
     out: String,
-    with_ids: bool,
 }
 
 impl Writer {
@@ -170,7 +162,7 @@ impl Writer {
         let mut attributes = block.attributes.clone();
         attributes
             .retain(|key, _| !matches!(key.as_str(), "childrenType" | "language" | "columnId"));
-        if is_markdown && attributes.is_empty() && !self.with_ids {
+        if is_markdown && attributes.is_empty() {
             return String::new();
         }
         let mut marker = format!(" <!-- id:{}", if is_id(&block.id) { &block.id } else { "_" });

@@ -43,3 +43,15 @@ fn annotations_count_code_points() {
         [("Bold", 2, 3, ""), ("Code", 4, 5, ""), ("Link", 4, 5, "https://a.example")]
     );
 }
+
+#[test]
+fn seeds_exported_form_keeps_its_ids_and_its_tree() {
+    let exported = "# A <!-- id:a -->\n\nrun\\_soql <!-- id:b -->\n\n  child <!-- id:c -->\n\n    ```ts <!-- id:d -->\n    x\n    ```\n\n  \
+        other <!-- id:e -->\n<!-- end:a -->\n\n<!-- id:f -->\n- one <!-- id:g -->\n\n[Go](https://a.example) <!-- id:h type:Button -->\n";
+    let document = document(&guide(exported));
+    assert_eq!(
+        outline(&document.content),
+        "Heading(A)[Paragraph(run_soql)[Paragraph(child)[Code(x)] Paragraph(other)]] Paragraph()Unordered[Paragraph(one)] Button(Go)"
+    );
+    assert_eq!(document.blocks().map(|block| &*block.id).collect::<String>(), "abcdefgh");
+}
