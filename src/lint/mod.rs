@@ -3,6 +3,7 @@
 
 mod files;
 mod finding;
+mod masked_file;
 mod names;
 mod place;
 mod report;
@@ -17,6 +18,7 @@ mod wording;
 
 pub use files::{fix, looks_like_template};
 pub use finding::{Excerpt, Finding, Severity};
+pub use masked_file::masked_file;
 pub(crate) use names::{Credential, nearest};
 pub use report::{FileReport, Format, Report};
 pub use rule::{Rule, manual};

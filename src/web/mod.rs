@@ -4,6 +4,7 @@ mod api;
 mod feeds;
 mod health;
 mod middleware;
+pub(crate) mod pages;
 mod public_url;
 mod rate_limit;
 mod server;
@@ -30,6 +31,7 @@ fn router(state: AppState) -> Router {
     Router::new()
         .merge(api::router().merge(feeds::router()).layer(cors))
         .merge(health::router())
+        .merge(pages::router(&state))
         .layer(axum::middleware::from_fn_with_state(state.clone(), middleware::around))
         .layer(CatchPanicLayer::new())
         .with_state(state)

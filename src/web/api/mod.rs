@@ -7,6 +7,7 @@ mod lint;
 mod problem;
 mod proof;
 mod registry;
+mod search;
 mod subject;
 mod submissions;
 mod template;
@@ -40,6 +41,7 @@ struct Description;
 
 pub(super) fn router() -> Router<AppState> {
     let (router, description) = OpenApiRouter::with_openapi(Description::openapi())
+        .routes(routes!(search::search))
         .routes(routes!(template::template))
         .routes(routes!(versions::versions))
         .routes(routes!(diff::diff))

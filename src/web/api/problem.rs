@@ -21,9 +21,9 @@ pub(in crate::web) struct Problem {
     r#type: &'static str,
     title: &'static str,
     status: u16,
-    pub(super) detail: String,
+    pub(in crate::web) detail: String,
     #[serde(skip)]
-    pub(super) code: StatusCode,
+    pub(in crate::web) code: StatusCode,
     #[serde(skip)]
     retry_after: Option<Duration>,
 }

@@ -1,0 +1,171 @@
+use std::collections::BTreeMap;
+
+use axum::{
+    Json,
+    extract::State,
+    response::{IntoResponse, Response},
+};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{
+    Params, Problem,
+    problem::Problems,
+    subject::{ProbeInfo, PublisherInfo},
+};
+use crate::{
+    search::{Facet, Search, Sort},
+    seed::{DocId, Principal, Version},
+    store::{Entry, ProbeOutcome},
+    template::{Auth, Executor, Mode},
+    web::AppState,
+};
+
+const DEFAULT_LIMIT: usize = 20;
+const MAX_LIMIT: usize = 100;
+const MAX_FACET_VALUES: usize = 100;
+
+/// An empty value is the same as none.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Question {
+    /// Any text: it has no syntax. Without it, every listed template matches.
+    q: Option<String>,
+    #[serde(default, deserialize_with = "unless_empty")]
+    executor: Option<Executor>,
+    #[serde(default, deserialize_with = "unless_empty")]
+    auth: Option<Auth>,
+    #[serde(default, deserialize_with = "unless_empty")]
+    mode: Option<Mode>,
+    /// In any letter case.
+    #[serde(default, deserialize_with = "unless_empty")]
+    category: Option<String>,
+    #[serde(default, deserialize_with = "unless_empty")]
+    space: Option<Principal>,
+    /// The last probe's outcome.
+    #[serde(default, deserialize_with = "unless_empty")]
+    probe: Option<ProbeOutcome>,
+    /// `true` for only the publishers with a verified domain.
+    #[serde(default, deserialize_with = "parsed")]
+    verified: Option<bool>,
+    #[serde(default, deserialize_with = "unless_empty")]
+    #[param(inline)]
+    sort: Option<Sort>,
+    /// 20 by default. More than 100 counts as 100.
+    #[serde(default, deserialize_with = "parsed")]
+    limit: Option<usize>,
+    /// The previous page's `next`.
+    #[serde(default, deserialize_with = "parsed")]
+    #[param(value_type = Option<String>)]
+    cursor: Option<usize>,
+}
+
+fn unless_empty<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+) -> Result<Option<T>, D::Error> {
+    let text = Some(String::deserialize(from)?).filter(|text| !text.is_empty());
+    text.map(|text| T::deserialize(serde::de::value::StringDeserializer::new(text))).transpose()
+}
+
+fn parsed<'de, D: serde::Deserializer<'de>, T: std::str::FromStr<Err: std::fmt::Display>>(
+    from: D,
+) -> Result<Option<T>, D::Error> {
+    let text: Option<String> = unless_empty(from)?;
+    text.map(|text| text.parse().map_err(serde::de::Error::custom)).transpose()
+}
+
+#[derive(Serialize, ToSchema)]
+struct Matches<'a> {
+    total: usize,
+    items: Vec<Match<'a>>,
+    /// Over all matches: for each filter, its commonest values with their counts.
+    facets: BTreeMap<&'a str, BTreeMap<&'a str, u32>>,
+    /// Null on the last page.
+    next: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Match<'a> {
+    id: &'a DocId,
+    name: &'a str,
+    summary: &'a str,
+    /// The offered one.
+    version: &'a Version,
+    executor: Option<Executor>,
+    auth: Option<Auth>,
+    mode: Mode,
+    /// It may hold `{param}` placeholders.
+    host: Option<&'a str>,
+    category: Option<&'a str>,
+    tags: &'a [String],
+    deprecated: Option<&'a str>,
+    publisher: PublisherInfo,
+    probe: Option<ProbeInfo>,
+}
+
+impl<'a> Match<'a> {
+    fn of(entry: &'a Entry) -> Option<Self> {
+        let template = entry.template.as_deref()?;
+        Some(Self {
+            id: &entry.id,
+            name: &template.name,
+            summary: &template.summary,
+            version: &entry.offered()?.version,
+            executor: template.executor,
+            auth: template.auth,
+            mode: template.mode,
+            host: template.host(),
+            category: template.category.as_deref(),
+            tags: &template.tags,
+            deprecated: template.deprecated.as_deref(),
+            publisher: (&*entry.publisher).into(),
+            probe: entry.probe.as_ref().map(Into::into),
+        })
+    }
+}
+
+/// Searches the offered version of every listed template
+#[utoipa::path(
+    get,
+    path = "/api/v1/templates",
+    params(Question),
+    responses((status = 200, description = "One page of matches", body = Matches), Problems)
+)]
+pub(super) async fn search(
+    State(state): State<AppState>,
+    Params(question): Params<Question>,
+) -> Result<Response, Problem> {
+    let filters = [
+        (Facet::Executor, question.executor.map(Executor::as_str)),
+        (Facet::Auth, question.auth.map(Auth::as_str)),
+        (Facet::Mode, question.mode.map(Mode::as_str)),
+        (Facet::Category, question.category.as_deref()),
+        (Facet::Probe, question.probe.map(ProbeOutcome::as_str)),
+        (Facet::Verified, (question.verified == Some(true)).then_some("true")),
+    ];
+    let search = Search {
+        text: question.q.as_deref().unwrap_or_default(),
+        filters: filters.into_iter().filter_map(|(facet, value)| Some((facet, value?))).collect(),
+        space: question.space,
+        sort: question.sort.unwrap_or_default(),
+        offset: question.cursor.unwrap_or(0),
+        limit: question.limit.unwrap_or(DEFAULT_LIMIT).min(MAX_LIMIT),
+    };
+    let view = state.view();
+    let results = view.search.search(&search)?;
+    let counts = |facet| {
+        results
+            .counts_of(facet)
+            .take(MAX_FACET_VALUES)
+            .map(|count| (count.value, count.count))
+            .collect()
+    };
+    let end = search.offset.saturating_add(search.limit);
+    let matches = Matches {
+        total: results.total,
+        items: view.listed(&results.ids).filter_map(Match::of).collect(),
+        facets: Facet::ALL.map(|facet| (facet.as_str(), counts(facet))).into(),
+        next: (search.limit > 0 && end < results.total).then(|| end.to_string()),
+    };
+    Ok(Json(matches).into_response())
+}

@@ -1,0 +1,41 @@
+//! The files in `static/`, embedded.
+
+use std::{borrow::Cow, sync::LazyLock};
+
+use axum::{
+    extract::{Path, RawQuery},
+    http::header::{CACHE_CONTROL, CONTENT_TYPE},
+    response::{IntoResponse, Response},
+};
+use rust_embed::Embed;
+
+use super::{problem::Problem, text::digest};
+
+#[derive(Embed)]
+#[folder = "static"]
+struct Files;
+
+/// Changes with any file, so that a URL that carries it may be cached for good.
+pub(super) static STAMP: LazyLock<String> = LazyLock::new(|| {
+    let files = Files::iter().filter_map(|name| Files::get(&name));
+    let hashes: Vec<u8> = files.flat_map(|file| file.metadata.sha256_hash()).collect();
+    format!("{:08x}", digest(&hashes))
+});
+
+pub(super) async fn serve(
+    Path(name): Path<String>,
+    RawQuery(stamp): RawQuery,
+) -> Result<Response, Problem> {
+    let file: Cow<[u8]> = Files::get(&name).ok_or_else(Problem::no_page)?.data;
+    let media_type = match name.rsplit('.').next() {
+        Some("css") => "text/css; charset=utf-8",
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "image/png",
+    };
+    let caching = match stamp.as_ref() == Some(&*STAMP) {
+        true => "public, max-age=31536000, immutable",
+        false => "public, max-age=3600",
+    };
+    Ok(([(CONTENT_TYPE, media_type), (CACHE_CONTROL, caching)], file).into_response())
+}

@@ -1,0 +1,100 @@
+//! A template in a list.
+
+use askama::Template;
+
+use super::{
+    links,
+    monogram::Monogram,
+    parts::Who,
+    text::{clip, highlighted},
+    wording::Label,
+};
+use crate::{
+    search::Highlighter,
+    store::{Entry, Status},
+    template::{self, Mode},
+};
+
+/// Its texts are HTML.
+pub(super) struct Card {
+    href: String,
+    monogram: Monogram,
+    name: String,
+    host: String,
+    summary: String,
+    chips: Vec<(&'static str, String)>,
+    publisher: Who,
+}
+
+#[derive(Template)]
+#[template(path = "parts/cards.html")]
+pub(super) struct Cards<'a>(pub(super) &'a [Card]);
+
+pub(super) fn name_of(template: &template::Template) -> &str {
+    if template.name.is_empty() { "Unnamed template" } else { &template.name }
+}
+
+/// The end of a host says whose it is, so a long one loses its start.
+pub(super) fn host_of(template: &template::Template) -> String {
+    const MAX_CHARS: usize = 80;
+    match &template.service {
+        Some(service) if !service.installer_chooses_host => {
+            match service.host.char_indices().rev().nth(MAX_CHARS) {
+                Some((start, _)) => format!("…{}", &service.host[start..]),
+                None => service.host.clone(),
+            }
+        }
+        _ => "a host that you choose".to_owned(),
+    }
+}
+
+impl Card {
+    pub(super) fn plain(entry: &Entry) -> Option<Self> {
+        Self::new(entry, &Highlighter::default())
+    }
+
+    /// `None` if nothing of the template may be shown.
+    pub(super) fn new(entry: &Entry, highlighter: &Highlighter) -> Option<Self> {
+        let template = entry.template.as_deref()?;
+        let mark = |text: &str| highlighted(text, &highlighter.ranges(text));
+        let dead =
+            entry.probe.as_ref().map(|probe| probe.outcome).filter(|probe| !probe.is_alive());
+        let status = Some(entry.standing.status).filter(|status| *status != Status::Listed);
+        let chips = [
+            status.map(|status| ("error", status.label())),
+            template.deprecated.as_ref().map(|_| ("error", "Deprecated")),
+            dead.map(|outcome| ("error", outcome.label())),
+            template.executor.map(|executor| ("plain", executor.label())),
+            template.auth.map(|auth| ("plain", auth.label())),
+            Some((
+                if template.mode == Mode::All { "warning" } else { "plain" },
+                template.mode.label(),
+            )),
+        ];
+        Some(Self {
+            href: links::template(&entry.id),
+            monogram: Monogram::of_template(&template.name, &entry.id.to_string()),
+            name: mark(&clip(name_of(template), 70)),
+            host: mark(&host_of(template)),
+            summary: mark(&clip(&template.summary, 180)),
+            chips: chips
+                .into_iter()
+                .flatten()
+                .map(|(tone, label)| (tone, label.to_owned()))
+                .collect(),
+            publisher: Who::publisher(&entry.publisher),
+        })
+    }
+
+    /// Says what the offered release changed.
+    pub(super) fn of_release(entry: &Entry) -> Option<Self> {
+        let place = entry.standing.offered?;
+        let chip = match entry.step(place) {
+            Some(step) => (step.risk.as_str(), format!("Release {}: {}", place + 1, step.risk)),
+            None => ("info", "New".to_owned()),
+        };
+        let mut card = Self::plain(entry)?;
+        card.chips.insert(0, chip);
+        Some(card)
+    }
+}

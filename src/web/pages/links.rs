@@ -1,0 +1,63 @@
+//! The paths that pages link to.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
+
+use super::text::is_invisible;
+use crate::seed::{DocId, Principal, Version};
+
+pub(super) const NEW_TEMPLATES_FEED: &str = "/feeds/new.atom";
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+pub(super) fn encoded(text: &str) -> PercentEncode<'_> {
+    utf8_percent_encode(text, RESERVED)
+}
+
+/// A home document's own path is its publisher's page.
+pub(super) fn template(id: &DocId) -> String {
+    if id.path.is_home() { tab(id, "overview") } else { id.web_path() }
+}
+
+pub(super) fn tab(id: &DocId, tab: &str) -> String {
+    format!("{}/:{tab}", id.web_path())
+}
+
+pub(super) fn version(id: &DocId, version: &Version) -> String {
+    format!("{}?v={version}", id.web_path())
+}
+
+/// Spaces and invisible characters would not survive being shown and copied, so they are encoded.
+pub(super) fn install(id: &DocId, version: &Version) -> String {
+    match id.path.as_str().contains(|c| c == ' ' || is_invisible(c)) {
+        true => self::version(id, version).replacen("/hm/", "hm://", 1),
+        false => id.pinned(version),
+    }
+}
+
+pub(super) fn diff(id: &DocId, from: &Version, to: &Version) -> String {
+    format!("{}?from={from}&to={to}", tab(id, "diff"))
+}
+
+pub(super) fn publisher(space: Principal) -> String {
+    DocId::home(space).web_path()
+}
+
+pub(super) fn api(route: &str, id: &DocId, version: &Version) -> String {
+    format!("/api/v1/{route}?id={}&version={version}", encoded(&id.to_string()))
+}
+
+pub(super) fn template_feed(id: &DocId) -> String {
+    format!("/feeds/template.atom?id={}", encoded(&id.to_string()))
+}
+
+pub(super) fn publisher_feed(space: Principal) -> String {
+    format!("/feeds/publisher/{space}.atom")
+}
+
+pub(super) fn badge(id: &DocId) -> String {
+    format!("{}.svg", id.web_path().replacen("/hm/", "/badge/", 1))
+}
+
+pub(super) fn search(name: &str, value: &str) -> String {
+    format!("/?{name}={}", encoded(value))
+}

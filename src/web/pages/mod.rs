@@ -1,0 +1,53 @@
+//! The HTML pages, and the files that go with them. Each works without JavaScript.
+
+mod assets;
+mod badge;
+mod browse;
+mod cache;
+mod card;
+mod fields;
+mod frame;
+mod guide;
+mod links;
+mod lint;
+mod monogram;
+mod parts;
+mod problem;
+mod publisher;
+mod rules;
+mod sitemap;
+mod status;
+mod submit;
+mod template;
+pub(crate) mod text;
+mod updates;
+mod wording;
+
+use std::sync::Arc;
+
+use axum::{Router, extract::DefaultBodyLimit, middleware, routing::get};
+
+use super::AppState;
+
+/// Every page, and the fallback for paths that nothing else answers.
+pub(super) fn router(state: &AppState) -> Router<AppState> {
+    let site = Arc::new(frame::Site::new(state.clone()));
+    Router::new()
+        .route("/", get(browse::show))
+        .route("/hm/{*address}", get(template::show).post(template::set_up))
+        .route(
+            "/lint",
+            get(lint::form).post(lint::check).layer(DefaultBodyLimit::max(lint::MAX_FORM_BYTES)),
+        )
+        .route("/rules", get(rules::list))
+        .route("/rules/{id}", get(rules::show))
+        .route("/submit", get(submit::form).post(submit::submit))
+        .route("/updates", get(updates::form).post(updates::check))
+        .route("/status", get(status::show))
+        .route("/sitemap.xml", get(sitemap::sitemap))
+        .route("/robots.txt", get(sitemap::robots))
+        .route("/badge/{*address}", get(badge::show))
+        .route("/static/{name}", get(assets::serve))
+        .fallback(problem::not_found)
+        .layer(middleware::from_fn_with_state(site, frame::around))
+}

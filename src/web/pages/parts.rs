@@ -1,0 +1,123 @@
+//! Small pieces that several pages share. Each renders to HTML that is already escaped.
+
+use askama::Template;
+
+use super::{
+    fields::Fields,
+    text::{Prose, clip},
+    wording::number,
+};
+use crate::{
+    lint::Finding,
+    seed::{DocId, Principal, Timestamp},
+    store::{Catalogue, Publisher},
+    update::Difference,
+};
+
+/// An account. Anyone can take any name, so the short key always stands beside it.
+#[derive(Template)]
+#[template(path = "parts/who.html")]
+pub(super) struct Who {
+    key: Principal,
+    name: Option<String>,
+    domain: Option<String>,
+    has_page: bool,
+}
+
+impl Who {
+    pub(super) fn publisher(publisher: &Publisher) -> Self {
+        Self {
+            key: publisher.space,
+            name: publisher.name.as_deref().map(|name| clip(name, 40)),
+            domain: publisher.verified_domain().map(str::to_owned),
+            has_page: true,
+        }
+    }
+
+    pub(super) fn account(catalogue: &Catalogue, key: Principal) -> Self {
+        match catalogue.in_space(key).find(|entry| !entry.standing.is_concealed()) {
+            Some(entry) => Self::publisher(&entry.publisher),
+            None => Self { key, name: None, domain: None, has_page: false },
+        }
+    }
+
+    fn href(&self) -> String {
+        DocId::home(self.key).web_path()
+    }
+}
+
+/// In UTC, and never relative to now, so that a cached page stays true.
+#[derive(Template)]
+#[template(
+    ext = "html",
+    source = r#"<time datetime="{{ time }}">{{ time.utc().format(format) }}</time>"#
+)]
+pub(super) struct When {
+    time: Timestamp,
+    format: &'static str,
+}
+
+impl When {
+    pub(super) fn day(time: Timestamp) -> Self {
+        Self { time, format: "%-d %b %Y" }
+    }
+
+    pub(super) fn second(time: Timestamp) -> Self {
+        Self { time, format: "%-d %b %Y, %H:%M:%S UTC" }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "parts/finding.html")]
+pub(super) struct FindingNote<'a>(pub(super) &'a Finding);
+
+#[derive(Template)]
+#[template(path = "parts/changes.html")]
+pub(super) struct Changes<'a>(pub(super) &'a Difference);
+
+impl Changes<'_> {
+    /// A release can add any number of params.
+    const SHOWN: usize = 20;
+}
+
+/// Which page of a long list is shown.
+#[derive(Clone, Copy)]
+pub(super) struct Paging {
+    number: usize,
+    pub(super) size: usize,
+}
+
+impl Paging {
+    pub(super) fn of(fields: &Fields, size: usize) -> Self {
+        let number = fields.get("page").and_then(|number| number.parse::<u32>().ok());
+        Self { number: number.unwrap_or(1).max(1) as usize, size }
+    }
+
+    pub(super) fn offset(self) -> usize {
+        (self.number - 1).saturating_mul(self.size)
+    }
+
+    /// `kept` are the fields that the other pages' links carry.
+    pub(super) fn pager(self, total: usize, path: &str, kept: &Fields) -> Pager {
+        let Self { number, size } = self;
+        let last = total.div_ceil(size).max(1);
+        let link = |page: usize| {
+            kept.link(path, "page", &if page > 1 { page.to_string() } else { String::new() })
+        };
+        Pager {
+            place: number,
+            last,
+            previous: (number > 1).then(|| link((number - 1).min(last))),
+            next: (number < last).then(|| link(number + 1)),
+        }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "parts/pager.html")]
+pub(super) struct Pager {
+    place: usize,
+    last: usize,
+    previous: Option<String>,
+    next: Option<String>,
+}

@@ -1,0 +1,111 @@
+//! The page for a request that cannot be answered, with somewhere to go next.
+
+use askama::Template;
+use axum::{
+    extract::State,
+    http::{StatusCode, Uri},
+    response::{IntoResponse, Response},
+};
+use percent_encoding::percent_decode_str;
+
+use super::{
+    card::{Card, Cards},
+    frame::Page,
+    links,
+};
+use crate::{
+    search::{Search, SearchError, View},
+    seed::DocId,
+    store::StoreError,
+    web::AppState,
+};
+
+pub(super) struct Problem(Box<Notice>);
+
+#[derive(Template)]
+#[template(path = "problem.html")]
+struct Notice {
+    status: StatusCode,
+    title: &'static str,
+    text: String,
+    links: Vec<(String, String)>,
+    to_submit: Option<String>,
+    suggestions: Vec<Card>,
+}
+
+impl Problem {
+    pub(super) fn new(status: StatusCode, title: &'static str, text: impl Into<String>) -> Self {
+        let (text, links, suggestions) = (text.into(), Vec::new(), Vec::new());
+        Self(Box::new(Notice { status, title, text, links, to_submit: None, suggestions }))
+    }
+
+    pub(super) fn not_found(title: &'static str, text: impl Into<String>) -> Self {
+        Self::new(StatusCode::NOT_FOUND, title, text)
+    }
+
+    pub(super) fn no_page() -> Self {
+        Self::not_found("There is no such page", "The link may be mistyped, or cut short.")
+    }
+
+    pub(super) fn no_template(view: &View, id: &DocId) -> Self {
+        let text = "Seedrack has verified no template at this address. It may be new, private or an ordinary document.";
+        let mut problem =
+            Self::not_found("No connector is known here", text).suggesting(view, id.path.as_str());
+        problem.0.to_submit = Some(id.to_string());
+        match view.catalogue.in_space(id.space).any(|entry| !entry.standing.is_concealed()) {
+            true => problem.linking(links::publisher(id.space), "This publisher’s connectors"),
+            false => problem,
+        }
+    }
+
+    pub(super) fn linking(mut self, href: impl Into<String>, label: impl Into<String>) -> Self {
+        self.0.links.push((href.into(), label.into()));
+        self
+    }
+
+    /// Adds what a search for the last segment of `path` finds.
+    fn suggesting(mut self, view: &View, path: &str) -> Self {
+        let text = path.rsplit('/').find(|segment| !segment.is_empty());
+        let found =
+            text.map(|text| view.search.search(&Search { text, limit: 3, ..Search::default() }));
+        if let Some(Ok(results)) = found {
+            self.0.suggestions = view.listed(&results.ids).filter_map(Card::plain).collect();
+        }
+        self
+    }
+
+    fn internal(error: &dyn std::error::Error) -> Self {
+        tracing::error!("A page failed: {error}");
+        let text = "The cause is in the server’s log. Try again in a moment.";
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "This page could not be made", text)
+    }
+}
+
+macro_rules! internal_errors {
+    ($($error:ty),+) => {
+        $(impl From<$error> for Problem {
+            fn from(error: $error) -> Self {
+                Self::internal(&error)
+            }
+        })+
+    };
+}
+
+internal_errors!(StoreError, SearchError, askama::Error, std::fmt::Error, tokio::task::JoinError);
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        match Page::new(self.0.title, &*self.0) {
+            Ok(mut page) => {
+                page.status = self.0.status;
+                page.into_response()
+            }
+            Err(_) => self.0.status.into_response(),
+        }
+    }
+}
+
+pub(super) async fn not_found(State(state): State<AppState>, uri: Uri) -> Problem {
+    Problem::no_page()
+        .suggesting(&state.view(), &percent_decode_str(uri.path()).decode_utf8_lossy())
+}

@@ -1,0 +1,76 @@
+//! `/hm/<space>`: a publisher.
+
+use askama::Template;
+
+use super::{
+    card::{Card, Cards},
+    fields::Fields,
+    frame::Page,
+    links,
+    monogram::Monogram,
+    parts::{Pager, Paging, When},
+    problem::Problem,
+    text::clip,
+    wording::counted,
+};
+use crate::{
+    search::{Search, Sort, View},
+    seed::{Principal, Timestamp},
+    store::Publisher,
+};
+
+const PAGE_SIZE: usize = 24;
+
+#[derive(Template)]
+#[template(path = "publisher.html")]
+struct Profile<'a> {
+    publisher: &'a Publisher,
+    name: &'a str,
+    monogram: Monogram,
+    first_seen: Timestamp,
+    total: usize,
+    cards: Vec<Card>,
+    unlisted: Vec<Card>,
+    pager: Pager,
+}
+
+pub(super) fn show(view: &View, space: Principal, fields: &Fields) -> Result<Page, Problem> {
+    let entries = || view.catalogue.in_space(space).filter(|entry| !entry.standing.is_concealed());
+    let Some(first) = entries().min_by_key(|entry| entry.first_seen) else {
+        let text = "Seedrack lists no template from this space.";
+        return Err(Problem::not_found("No publisher is known here", text)
+            .linking("/submit", "Publish a connector"));
+    };
+    let paging = Paging::of(fields, PAGE_SIZE);
+    let (offset, limit) = (paging.offset(), paging.size);
+    let results = view.search.search(&Search {
+        space: Some(space),
+        sort: Sort::Name,
+        offset,
+        limit,
+        ..Search::default()
+    })?;
+    let unlisted = || entries().filter(|entry| entry.offered().is_none());
+
+    let name = first.publisher.name.as_deref();
+    let path = links::publisher(space);
+    let profile = Profile {
+        publisher: &first.publisher,
+        name: &clip(name.unwrap_or("Unnamed space"), 100),
+        monogram: Monogram::of_publisher(name.unwrap_or_default(), &path),
+        first_seen: first.first_seen,
+        total: results.total,
+        cards: view.listed(&results.ids).filter_map(Card::plain).collect(),
+        unlisted: unlisted()
+            .skip(offset)
+            .take(limit)
+            .filter_map(|entry| Card::plain(entry))
+            .collect(),
+        pager: paging.pager(results.total.max(unlisted().count()), &path, &Fields::default()),
+    };
+    let title = format!("{} {}", clip(profile.name, 60), space.short());
+    let description =
+        format!("{} signed for this Seed space.", counted(results.total, "connector"));
+    let page = Page::new(&title, &profile)?.described(&description);
+    Ok(page.at(path).with_feed(links::publisher_feed(space)).cacheable())
+}

@@ -1,0 +1,58 @@
+//! `/rules` and `/rules/<id>`.
+
+use askama::Template;
+use axum::extract::Path;
+
+use super::{frame::Page, guide::Renderer, problem::Problem, text::Prose};
+use crate::lint::{RuleId, Severity, nearest};
+
+const SECTIONS: [(Severity, &str, &str); 2] = [
+    (
+        Severity::Error,
+        "Errors",
+        "A version with an error is never offered. They cannot be switched off.",
+    ),
+    (
+        Severity::Warning,
+        "Warnings",
+        "These show on a template’s page. In CI, `--allow` silences one.",
+    ),
+];
+
+#[derive(Template)]
+#[template(path = "rules.html")]
+struct List;
+
+#[derive(Template)]
+#[template(path = "rule.html")]
+struct Explanation {
+    id: RuleId,
+    bad: String,
+    good: String,
+}
+
+pub(super) async fn list() -> Result<Page, Problem> {
+    Ok(Page::new("Lint rules", &List)?.at("/rules").cacheable())
+}
+
+pub(super) async fn show(Path(name): Path<String>) -> Result<Page, Problem> {
+    let id: RuleId = name.parse().map_err(|_| {
+        let problem = Problem::not_found(
+            "There is no such rule",
+            "Rule ids are in lower case, with hyphens.",
+        );
+        let near = nearest(&name, RuleId::WORDS.iter().copied()).into_iter();
+        near.fold(problem, |problem, id| problem.linking(format!("/rules/{id}"), id))
+            .linking("/rules", "All rules")
+    })?;
+    let mut renderer = Renderer::default();
+    let explanation = Explanation {
+        id,
+        bad: renderer.file(id.rule().bad)?,
+        good: renderer.file(id.rule().good)?,
+    };
+    Ok(Page::new(id.as_str(), &explanation)?
+        .described(id.rule().title)
+        .at(format!("/rules/{id}"))
+        .cacheable())
+}

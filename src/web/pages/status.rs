@@ -1,0 +1,72 @@
+//! `/status`: the catalogue in figures, and how each gateway is doing.
+
+use askama::Template;
+use axum::extract::State;
+
+use super::{
+    frame::Page,
+    links,
+    parts::When,
+    problem::Problem,
+    wording::{counted, number},
+};
+use crate::{
+    seed::DocId,
+    store::{Catalogue, GatewayReport, GatewayState, Status},
+    web::AppState,
+};
+
+#[derive(Template)]
+#[template(path = "status.html")]
+struct Board<'a> {
+    catalogue: &'a Catalogue,
+    counts: [(Status, usize); Status::ALL.len()],
+    gateways: Vec<GatewayReport>,
+}
+
+impl Board<'_> {
+    /// A stranger's refused Ref can name any path, which is no text to repeat.
+    fn may_name(&self, id: &DocId) -> bool {
+        self.catalogue.get(id).is_some_and(|entry| !entry.standing.is_concealed())
+    }
+}
+
+pub(super) async fn reports(state: &AppState) -> Result<Vec<GatewayReport>, Problem> {
+    let mut reports = Vec::new();
+    for gateway in &state.gateways {
+        reports.push(state.store.gateway_report(&gateway.to_string()).await?);
+    }
+    Ok(reports)
+}
+
+pub(super) fn doing(gateway: &GatewayReport) -> String {
+    match &gateway.state {
+        None => "No crawler has reached it yet.".to_owned(),
+        Some(GatewayState { error: Some(error), .. }) => {
+            format!("It is failing, and will be tried again: {error}")
+        }
+        Some(GatewayState { progress: Some((done, all)), .. }) => {
+            format!(
+                "A sweep is under way: {} of {} read.",
+                number(*done),
+                counted(*all, "document")
+            )
+        }
+        Some(GatewayState { swept: None, .. }) => "The first sweep is under way.".to_owned(),
+        Some(_) => "It has been swept, and the crawler watches it for new releases.".to_owned(),
+    }
+}
+
+fn tone(gateway: &GatewayReport) -> &'static str {
+    match &gateway.state {
+        Some(GatewayState { error: Some(_), .. }) => "error",
+        Some(GatewayState { swept: Some(_), .. }) => "good",
+        _ => "info",
+    }
+}
+
+pub(super) async fn show(State(state): State<AppState>) -> Result<Page, Problem> {
+    let (gateways, view) = (reports(&state).await?, state.view());
+    let counts = view.catalogue.status_counts();
+    Page::new("Status", &Board { catalogue: &view.catalogue, counts, gateways })
+}

@@ -1,0 +1,142 @@
+//! What a reader must know about a version before anything else.
+
+use askama::Template;
+use axum::http::StatusCode;
+
+use super::subject::Subject;
+use crate::{
+    store::{Cause, Entry, Status, Withdrawal},
+    update::{Pin, Risk},
+    web::pages::{links, problem::Problem, text::clip},
+};
+
+#[derive(Template)]
+#[template(path = "template/notice.html")]
+pub(super) struct Notice {
+    tone: &'static str,
+    lead: &'static str,
+    text: String,
+    links: Vec<(String, &'static str)>,
+}
+
+impl Notice {
+    fn new(tone: &'static str, lead: &'static str, text: impl Into<String>) -> Self {
+        Self { tone, lead, text: text.into(), links: Vec::new() }
+    }
+
+    fn linking(mut self, href: String, label: &'static str) -> Self {
+        self.links.push((href, label));
+        self
+    }
+}
+
+fn why_withdrawn(Withdrawal { cause, gateway }: &Withdrawal) -> String {
+    let what = match cause {
+        Cause::NoLongerATemplate => "its newest release is no template",
+        Cause::Redirected => "it now points to another address",
+        Cause::Deleted => "it was deleted",
+        Cause::Private => "it is now private",
+    };
+    match gateway {
+        Some(gateway) => format!(
+            "{gateway} says that {what}. That is the gateway’s word, which no signature proves."
+        ),
+        None => format!("Its signed history shows that {what}."),
+    }
+}
+
+/// The page of a template that may not be shown at all.
+pub(super) fn concealed(entry: &Entry) -> Problem {
+    let (title, text) = match (&entry.standing.block_reason, &entry.standing.withdrawal) {
+        (Some(reason), _) => (
+            "This connector is blocked",
+            format!("This marketplace’s operator took it down: {reason}"),
+        ),
+        (None, Some(withdrawal)) => ("This connector is withdrawn", why_withdrawn(withdrawal)),
+        (None, None) => (
+            "This connector cannot be shown",
+            "None of its versions is a template that may be shown.".to_owned(),
+        ),
+    };
+    Problem::new(StatusCode::GONE, title, text)
+}
+
+pub(super) fn of_template(subject: &Subject) -> Vec<Notice> {
+    let entry = subject.entry;
+    let standing = match (
+        entry.standing.status,
+        &entry.standing.moved_to,
+        &entry.standing.withdrawal,
+    ) {
+        (_, Some(target), _) => {
+            let text = format!("The same document is now at {}, in the same space.", target.path);
+            Some(
+                Notice::new("info", "It has moved.", text)
+                    .linking(links::template(target), "Go to its new address"),
+            )
+        }
+        (_, None, Some(withdrawal)) => {
+            Some(Notice::new("error", "Withdrawn.", why_withdrawn(withdrawal)))
+        }
+        (Status::Invalid, ..) => {
+            let text = "Every release of this document has lint errors, so it is neither searched nor proposed as an update.";
+            Some(Notice::new("error", "No version is on offer.", text))
+        }
+        _ => None,
+    };
+    let unverified = entry.unverified().map(|why| {
+        Notice::new(
+            "warning",
+            "A newer version could not be verified.",
+            format!("Seedrack will try again. The cause: {why}"),
+        )
+    });
+    standing.into_iter().chain(unverified).collect()
+}
+
+pub(super) fn of_version(subject: &Subject, pin: &Pin) -> Vec<Notice> {
+    let (entry, id) = (subject.entry, &subject.entry.id);
+    let mut notices = of_template(subject);
+    let offered = entry.standing.offered.and_then(|place| entry.pin(place));
+    let newest = entry.pin(entry.releases().len().saturating_sub(1));
+    match offered {
+        Some(offered) if pin.rank() < offered.rank() => {
+            let difference = entry.difference(pin, &offered);
+            let tone = match difference.risk {
+                Risk::Routine => "info",
+                risk => risk.as_str(),
+            };
+            let text = clip(&difference.to_string(), 400);
+            let notice = Notice::new(tone, "A newer version exists.", text);
+            let notice = notice.linking(links::template(id), "Open it");
+            notices.push(
+                notice.linking(links::diff(id, pin.version, offered.version), "See what changed"),
+            );
+        }
+        Some(offered) if pin.rank() > offered.rank() => {
+            let notice =
+                Notice::new("error", "This version is not on offer.", "An earlier one is.");
+            notices.push(notice.linking(links::template(id), "Open the offered version"));
+        }
+        Some(offered) => {
+            notices.extend(newest.filter(|newest| newest.place > offered.place).map(|newest| {
+                let why = if entry.block_of(&newest).is_some() {
+                    "is blocked"
+                } else {
+                    "has lint errors"
+                };
+                let text = format!("Release {} {why}, so this one is offered.", newest.place + 1);
+                Notice::new("warning", "The newest release is held back.", text)
+                    .linking(links::tab(id, "versions"), "See the versions")
+            }))
+        }
+        None => {}
+    }
+    let current = subject.template.deprecated.as_deref();
+    notices.extend(
+        current
+            .or(pin.verdict.facts.deprecated())
+            .map(|message| Notice::new("warning", "Deprecated by its publisher:", message)),
+    );
+    notices
+}

@@ -1,0 +1,129 @@
+//! A version of a template: what installing it means, its guide, and why it can be believed.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use askama::Template as Html;
+
+use super::{
+    notices::{self, Notice},
+    reviews::Threads,
+    setup::Setup,
+    subject::{Subject, Tab},
+};
+use crate::{
+    lint::Finding,
+    seed::{Principal, Role},
+    store::{Detail, Entry},
+    template::{Executor, Mode, RoleName, Template},
+    update::{Pin, Release},
+    web::pages::{
+        card::{host_of, name_of},
+        frame::Page,
+        guide::{Renderer, address},
+        links,
+        parts::{FindingNote, When, Who},
+        problem::Problem,
+        text::clip,
+        wording::{Label, counted},
+    },
+};
+
+const NAMESAKES: usize = 5;
+const RELEASES: usize = 4;
+const REVIEWS: usize = 3;
+const AUTHORS: usize = 8;
+const PARAMS: usize = 6;
+
+#[derive(Html)]
+#[template(path = "template/overview.html")]
+struct Overview<'a> {
+    subject: &'a Subject<'a>,
+    entry: &'a Entry,
+    pin: Pin<'a>,
+    /// The release that is this version, or first contained it.
+    release: &'a Release,
+    template: &'a Template,
+    findings: &'a [Finding],
+    authors: &'a BTreeSet<Principal>,
+    notices: Vec<Notice>,
+    namesakes: Vec<(&'a Entry, &'a Template)>,
+    guide: String,
+    setup: Option<Setup<'a>>,
+    threads: Threads<'a>,
+}
+
+impl Overview<'_> {
+    fn badge_markdown(&self) -> String {
+        let (origin, id) = (&self.subject.state.public_url, &self.entry.id);
+        format!("[![Seedrack]({origin}{})]({origin}{})", links::badge(id), links::template(id))
+    }
+
+    fn installer_chooses_host(&self) -> bool {
+        self.template.service.as_ref().is_none_or(|service| service.installer_chooses_host)
+    }
+
+    fn credential(&self) -> Option<&'static str> {
+        self.template.roles.first().map(|role| match role.name {
+            RoleName::Oauth => "A sign-in with OAuth",
+            RoleName::Token => "A secret token",
+            RoleName::Dsn => "A database connection string",
+        })
+    }
+
+    fn access(&self) -> &'static str {
+        match (self.template.mode, self.template.executor) {
+            (Mode::All, _) => {
+                "The agent may create, change and delete whatever your sign-in allows."
+            }
+            (Mode::Read, Some(Executor::Code)) => {
+                "It asks Seed to allow no writes. Its code is in the guide below."
+            }
+            (Mode::Read, _) => {
+                "It asks Seed to allow no writes. A read-only credential makes sure."
+            }
+        }
+    }
+}
+
+/// Other publishers' templates that could be taken for this one, but send data elsewhere. A few
+/// hosts are named, in the order first seen, so that newcomers cannot crowd the others out.
+fn namesakes<'a>(
+    subject: &Subject<'a>,
+    template: &Template,
+) -> Result<Vec<(&'a Entry, &'a Template)>, Problem> {
+    let ids = subject.view.search.namesakes(&template.name)?;
+    let mut hosts = BTreeSet::from([host_of(template)]);
+    let others = subject.view.listed(&ids).filter(|other| other.id.space != subject.entry.id.space);
+    let others = others.filter_map(|other| Some((other, other.template.as_deref()?)));
+    Ok(others.filter(|(_, other)| hosts.insert(host_of(other))).take(NAMESAKES + 1).collect())
+}
+
+pub(super) async fn show(subject: &Subject<'_>) -> Result<Page, Problem> {
+    let entry = subject.entry;
+    let found = subject.asked("v").await?;
+    let detail = subject.detail(&found).await?;
+    let (Detail { template, findings, authors, .. }, shared) = (&*detail, Arc::clone(&detail));
+    let threads = Threads::read(subject, 0, REVIEWS).await?;
+    let render = move || {
+        Renderer::default().blocks(&shared.document.content, shared.document.text("childrenType"))
+    };
+    let guide = tokio::task::spawn_blocking(render).await??;
+
+    let pin = found.pin(entry);
+    let overview = Overview {
+        subject,
+        entry,
+        pin,
+        release: entry.releases().get(pin.place).ok_or_else(Problem::no_page)?,
+        template,
+        findings,
+        authors,
+        notices: notices::of_version(subject, &pin),
+        namesakes: namesakes(subject, template)?,
+        guide,
+        setup: Setup::new(subject, &pin, template, None),
+        threads,
+    };
+    let page = subject.page(Tab::Overview, "", Some((pin.version, template)), &overview)?;
+    Ok(if entry.offered().is_some() { page.at(links::template(&entry.id)) } else { page })
+}

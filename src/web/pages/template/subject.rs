@@ -1,0 +1,164 @@
+//! The template that a request is about, and the masthead that all its views share.
+
+use std::sync::Arc;
+
+use askama::Template as Html;
+use axum::http::StatusCode;
+
+use crate::{
+    crawl::Found,
+    search::View,
+    seed::{DocId, Principal, Version},
+    store::{Detail, Entry, Status},
+    template::Template,
+    update::Pin,
+    web::{
+        AppState,
+        pages::{
+            card::name_of,
+            fields::Fields,
+            frame::Page,
+            links,
+            monogram::Monogram,
+            parts::Who,
+            problem::Problem,
+            text::clip,
+            wording::{Label, number},
+        },
+    },
+};
+
+pub(super) struct Subject<'a> {
+    pub(super) state: &'a AppState,
+    pub(super) view: &'a View,
+    pub(super) entry: &'a Arc<Entry>,
+    pub(super) fields: &'a Fields,
+    /// Of the version that stands for it.
+    pub(super) template: &'a Template,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tab {
+    Overview,
+    Versions,
+    Reviews,
+    Source,
+}
+
+#[derive(Html)]
+#[template(path = "template/masthead.html")]
+struct Masthead<'a> {
+    entry: &'a Entry,
+    template: &'a Template,
+    monogram: Monogram,
+    tabs: [(&'static str, String, bool); 4],
+    body: String,
+}
+
+impl<'a> Subject<'a> {
+    pub(super) fn find(
+        state: &'a AppState,
+        view: &'a View,
+        id: &DocId,
+        fields: &'a Fields,
+    ) -> Result<Self, Problem> {
+        let entry = view.catalogue.get(id).ok_or_else(|| Problem::no_template(view, id))?;
+        let template = entry.template.as_deref().ok_or_else(|| super::notices::concealed(entry))?;
+        Ok(Self { state, view, entry, fields, template })
+    }
+
+    /// The authorised version that a field names.
+    pub(super) async fn named(&self, field: &str) -> Result<Option<Found>, Problem> {
+        let Some(text) = self.fields.get(field) else { return Ok(None) };
+        let found = match text.parse::<Version>() {
+            Ok(version) => self.state.pin(self.entry, &version).await?,
+            Err(_) => None,
+        };
+        let text = "No key that may write this template has published that version, as far as Seedrack has seen.";
+        found.map(Some).ok_or_else(|| {
+            self.with_ways_out(Problem::not_found("That version is not known", text))
+        })
+    }
+
+    pub(super) async fn release(&self, version: &Version) -> Result<Found, Problem> {
+        self.state.pin(self.entry, version).await?.ok_or_else(Problem::no_page)
+    }
+
+    /// The version that `field` names, or else the one that stands for the template. Seed's `&l`
+    /// asks for the latest whatever the version.
+    pub(super) async fn asked(&self, field: &str) -> Result<Found, Problem> {
+        let wants_latest = self.fields.iter().any(|(name, _)| name == "l");
+        match if wants_latest { None } else { self.named(field).await? } {
+            Some(found) => Ok(found),
+            None => self.release(&self.entry.shown().ok_or_else(Problem::no_page)?.version).await,
+        }
+    }
+
+    /// The only way in which a page gets a version's content.
+    pub(super) async fn detail(&self, found: &Found) -> Result<Arc<Detail>, Problem> {
+        if let Some(reason) = self.entry.block_of(&found.pin(self.entry)) {
+            let text = format!("This marketplace’s operator took it down: {reason}");
+            return Err(self.with_ways_out(Problem::new(
+                StatusCode::GONE,
+                "This version is blocked",
+                text,
+            )));
+        }
+        Ok(self.state.detail(self.entry, found).await?)
+    }
+
+    fn with_ways_out(&self, problem: Problem) -> Problem {
+        let id = &self.entry.id;
+        problem
+            .linking(links::template(id), "Open the connector")
+            .linking(links::tab(id, "versions"), "See its versions")
+    }
+
+    /// Why a version may not be installed, if so.
+    pub(super) fn bar_to_installing(&self, pin: &Pin) -> Option<&'static str> {
+        match self.entry.standing.status {
+            Status::Moved => Some("It has moved. Install it from its new address."),
+            Status::Withdrawn | Status::Blocked => {
+                Some("It is withdrawn, and cannot be installed.")
+            }
+            _ if !pin.verdict.errors.is_empty() => {
+                Some("This version has errors, and cannot be installed.")
+            }
+            Status::Invalid => Some("No version is on offer."),
+            Status::Listed => None,
+        }
+    }
+
+    pub(super) fn who(&self, key: Principal) -> Who {
+        Who::account(&self.view.catalogue, key)
+    }
+
+    /// `body` under the masthead. `shown` is the version on view, if the page is about one.
+    pub(super) fn page(
+        &self,
+        tab: Tab,
+        title: &str,
+        shown: Option<(&Version, &Template)>,
+        body: &impl Html,
+    ) -> Result<Page, Problem> {
+        let (entry, id) = (self.entry, &self.entry.id);
+        let template = shown.map_or(self.template, |(_, template)| template);
+        let pinned = shown.map(|(version, _)| version).filter(|_| self.fields.get("v").is_some());
+        let pin = pinned.map(|version| format!("?v={version}")).unwrap_or_default();
+        let tabs = [
+            (Tab::Overview, "Overview", links::template(id) + &pin),
+            (Tab::Versions, "Versions", links::tab(id, "versions")),
+            (Tab::Reviews, "Reviews", links::tab(id, "reviews")),
+            (Tab::Source, "Source", links::tab(id, "source") + &pin),
+        ];
+        let masthead = Masthead {
+            entry,
+            template,
+            monogram: Monogram::of_template(&template.name, &id.to_string()),
+            tabs: tabs.map(|(own, label, href)| (label, href, own == tab)),
+            body: body.render()?,
+        };
+        let title = format!("{title}{} by {}", clip(name_of(template), 60), id.space.short());
+        Ok(Page::new(&title, &masthead)?.described(&template.summary))
+    }
+}

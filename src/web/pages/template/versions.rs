@@ -1,0 +1,81 @@
+//! A template's releases, as a timeline.
+
+use askama::Template;
+
+use super::{
+    notices::{self, Notice},
+    subject::{Subject, Tab},
+};
+use crate::{
+    seed::Version,
+    store::Entry,
+    update::{Difference, Release},
+    web::pages::{
+        fields::Fields,
+        frame::Page,
+        links,
+        parts::{Changes, Pager, Paging, When},
+        problem::Problem,
+        wording::{Label, counted},
+    },
+};
+
+const PAGE_SIZE: usize = 40;
+
+#[derive(Template)]
+#[template(path = "template/versions.html")]
+struct Timeline<'a> {
+    subject: &'a Subject<'a>,
+    entry: &'a Entry,
+    notices: Vec<Notice>,
+    steps: Vec<Step<'a>>,
+    picker: Option<Picker<'a>>,
+    pager: Pager,
+}
+
+struct Step<'a> {
+    place: usize,
+    release: &'a Release,
+    block: Option<&'a str>,
+    difference: Option<Difference>,
+}
+
+/// The form that asks for two versions to compare.
+#[derive(Template)]
+#[template(path = "template/picker.html")]
+pub(super) struct Picker<'a> {
+    pub(super) entry: &'a Entry,
+    pub(super) from: &'a Version,
+    pub(super) to: &'a Version,
+}
+
+impl Picker<'_> {
+    fn ends(&self) -> [(&str, &Version); 2] {
+        [("from", self.from), ("to", self.to)]
+    }
+}
+
+pub(super) fn show(subject: &Subject) -> Result<Page, Problem> {
+    let (entry, releases) = (subject.entry, subject.entry.releases());
+    let paging = Paging::of(subject.fields, PAGE_SIZE);
+    let places = releases.iter().enumerate().rev().skip(paging.offset()).take(paging.size);
+    let steps = places.map(|(place, release)| Step {
+        place,
+        release,
+        block: entry.standing.version_block(&release.version),
+        difference: entry.step(place),
+    });
+    let timeline = Timeline {
+        subject,
+        entry,
+        notices: notices::of_template(subject),
+        steps: steps.collect(),
+        picker: releases.last_chunk().map(|[from, to]| Picker {
+            entry,
+            from: &from.version,
+            to: &to.version,
+        }),
+        pager: paging.pager(releases.len(), &links::tab(&entry.id, "versions"), &Fields::default()),
+    };
+    subject.page(Tab::Versions, "Versions of ", None, &timeline)
+}

@@ -1,0 +1,140 @@
+//! `/updates`: paste a space's pins, see what each is told, and get their feed.
+
+use askama::Template;
+use axum::{extract::State, http::StatusCode};
+
+use super::{
+    card::name_of,
+    fields::Fields,
+    frame::Page,
+    links,
+    parts::Changes,
+    problem::Problem,
+    text::clip,
+    wording::{Label, counted},
+};
+use crate::{
+    seed::{AddressError, DocUrl},
+    store::Entry,
+    update::Credential,
+    web::{
+        AppState,
+        feeds::{MAX_PINS, pins_path},
+        updates::{self, Advice, UpdateStatus},
+    },
+};
+
+const MAX_LINES: usize = 1000;
+
+#[derive(Default, Template)]
+#[template(path = "updates.html")]
+struct Checker<'a> {
+    text: &'a str,
+    rows: Vec<Row<'a>>,
+    /// One for every `MAX_PINS` pins.
+    feeds: Vec<String>,
+}
+
+struct Row<'a> {
+    text: &'a str,
+    url: Result<DocUrl, AddressError>,
+    advice: Advice<'a>,
+}
+
+impl Row<'_> {
+    fn status(&self) -> (&'static str, &'static str) {
+        match self.advice.status {
+            UpdateStatus::Current => ("good", "Current"),
+            UpdateStatus::UpdateAvailable => ("info", "Update available"),
+            UpdateStatus::Moved => ("info", "Moved"),
+            UpdateStatus::Invalid => ("error", "Invalid"),
+            UpdateStatus::Withdrawn => ("error", "Withdrawn"),
+            UpdateStatus::Blocked => ("error", "Blocked"),
+            UpdateStatus::UnknownTemplate => ("warning", "Unknown template"),
+            UpdateStatus::UnknownVersion => ("warning", "Unknown version"),
+            UpdateStatus::InvalidRequest => ("warning", "Not a pinned link"),
+        }
+    }
+
+    fn explanation(&self) -> Option<String> {
+        let text = match (self.advice.status, &self.url) {
+            (_, Err(error)) => return Some(format!("It cannot be read: {error}.")),
+            (UpdateStatus::InvalidRequest, _) => "It needs its ?v=<version>.",
+            (UpdateStatus::Invalid, _) => {
+                "No newer version is on offer, and a downgrade is never proposed."
+            }
+            (UpdateStatus::UnknownTemplate, _) => {
+                "Seedrack has verified no template at this address."
+            }
+            (UpdateStatus::UnknownVersion, _) => {
+                "Seedrack has not verified this version at this address."
+            }
+            _ => return None,
+        };
+        Some(text.to_owned())
+    }
+
+    fn name(entry: &Entry) -> String {
+        clip(entry.template.as_deref().map_or(entry.id.path.as_str(), name_of), 70)
+    }
+
+    /// The update's pinned link, and the page that says most about it.
+    fn update_links(&self) -> Option<(String, String)> {
+        let ((release, _), entry) = (self.advice.update.as_ref()?, self.advice.entry?);
+        Some(match self.advice.moved_to {
+            Some(home) => (links::install(&home.id, &release.version), links::template(&home.id)),
+            None => {
+                let pinned = self.url.as_ref().ok()?.version.as_ref()?;
+                (
+                    links::install(&entry.id, &release.version),
+                    links::diff(&entry.id, pinned, &release.version),
+                )
+            }
+        })
+    }
+}
+
+impl Checker<'_> {
+    fn needing_attention(&self) -> usize {
+        let is_fine = |row: &&Row| {
+            row.advice.status == UpdateStatus::Current && row.advice.deprecated.is_none()
+        };
+        self.rows.len() - self.rows.iter().filter(is_fine).count()
+    }
+
+    fn page(&self) -> Result<Page, Problem> {
+        Ok(Page::new("Check for updates", self)?.at("/updates"))
+    }
+}
+
+pub(super) async fn form() -> Result<Page, Problem> {
+    Checker::default().page()
+}
+
+pub(super) async fn check(State(state): State<AppState>, form: Fields) -> Result<Page, Problem> {
+    let text = form.get("pins").unwrap_or_default();
+    let lines = text
+        .lines()
+        .map(|line| line.trim_matches(|c: char| c.is_whitespace() || "\",\u{feff}".contains(c)));
+    let lines: Vec<&str> = lines.filter(|line| !line.is_empty()).take(MAX_LINES + 1).collect();
+    if lines.len() > MAX_LINES {
+        let text = "This page checks 1,000 at a time. POST /api/v1/updates takes 10,000.";
+        return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "Those are too many pins", text));
+    }
+    let urls: Vec<Result<DocUrl, _>> = lines.iter().map(|line| line.parse()).collect();
+    let pin =
+        |url: &Result<DocUrl, _>| url.clone().ok().and_then(|url| Some((url.id, url.version?)));
+    let view = state.view();
+    let advice = updates::check(&state, &view, &urls.iter().map(pin).collect::<Vec<_>>()).await?;
+
+    let pinned: Vec<DocUrl> =
+        urls.iter().flatten().filter(|url| url.version.is_some()).cloned().collect();
+    let feeds =
+        pinned.chunks(MAX_PINS).map(|pins| format!("{}{}", state.public_url, pins_path(pins)));
+    let rows = lines.into_iter().zip(urls).zip(advice).map(|((text, url), advice)| Row {
+        text,
+        url,
+        advice,
+    });
+    Checker { text, rows: rows.collect(), feeds: feeds.collect() }.page()
+}
