@@ -1,5 +1,7 @@
 //! `/`: search and browse.
 
+use std::{cmp::Reverse, collections::HashMap};
+
 use askama::Template;
 use axum::{extract::State, http::Uri};
 
@@ -116,6 +118,16 @@ fn choices(
     Ok(choices.collect())
 }
 
+/// Publishers take turns, so that one who releases often does not fill the front page.
+fn recent(view: &View) -> Result<Vec<Card>, Problem> {
+    let latest = Search { sort: Sort::Updated, limit: RECENT * 20, ..Search::default() };
+    let (mut ids, mut turns) = (view.search.search(&latest)?.ids, HashMap::new());
+    ids.sort_by_cached_key(|id| *turns.entry(id.space).and_modify(|turn| *turn += 1).or_insert(0));
+    let mut entries: Vec<_> = view.listed(&ids).take(RECENT).collect();
+    entries.sort_by_key(|entry| Reverse(entry.updated()));
+    Ok(entries.into_iter().filter_map(Card::of_release).collect())
+}
+
 pub(super) async fn show(State(state): State<AppState>, uri: Uri) -> Result<Page, Problem> {
     let view = state.view();
     let asked = Fields::of(&uri);
@@ -148,14 +160,6 @@ pub(super) async fn show(State(state): State<AppState>, uri: Uri) -> Result<Page
         .map(|&facet| Ok((facet, choices(&view, &search, &results, &fields, facet)?)));
     let facets = facets.collect::<Result<Vec<_>, Problem>>()?;
     let categories = &facets[Facet::Category as usize].1;
-    let recent = match is_front {
-        true => {
-            view.search
-                .search(&Search { sort: Sort::Updated, limit: RECENT, ..Search::default() })?
-                .ids
-        }
-        false => Vec::new(),
-    };
     let filters =
         search.filters.iter().map(|&(facet, value)| (label(facet, value), facet.as_str()));
     let filters = filters.chain(search.space.map(|space| (space.short(), "space")));
@@ -169,7 +173,7 @@ pub(super) async fn show(State(state): State<AppState>, uri: Uri) -> Result<Page
         is_front,
         crawl,
         categories: &categories[..categories.len().min(CHOICES_SHOWN)],
-        recent: view.listed(&recent).filter_map(Card::of_release).collect(),
+        recent: if is_front { recent(&view)? } else { Vec::new() },
         heading: &heading,
         sorts: SORTS.map(|(sort, word, label)| {
             (label, fields.link("/", "sort", word), sort == search.sort)

@@ -1,12 +1,14 @@
 //! A template in a list.
 
+use std::borrow::Cow;
+
 use askama::Template;
 
 use super::{
     links,
     monogram::Monogram,
     parts::Who,
-    text::{clip, highlighted},
+    text::{clip, clip_start, highlighted},
     wording::Label,
 };
 use crate::{
@@ -22,7 +24,7 @@ pub(super) struct Card {
     name: String,
     host: String,
     summary: String,
-    chips: Vec<(&'static str, String)>,
+    chips: Vec<(&'static str, Cow<'static, str>)>,
     publisher: Who,
 }
 
@@ -34,16 +36,9 @@ pub(super) fn name_of(template: &template::Template) -> &str {
     if template.name.is_empty() { "Unnamed template" } else { &template.name }
 }
 
-/// The end of a host says whose it is, so a long one loses its start.
 pub(super) fn host_of(template: &template::Template) -> String {
-    const MAX_CHARS: usize = 80;
     match &template.service {
-        Some(service) if !service.installer_chooses_host => {
-            match service.host.char_indices().rev().nth(MAX_CHARS) {
-                Some((start, _)) => format!("…{}", &service.host[start..]),
-                None => service.host.clone(),
-            }
-        }
+        Some(service) if !service.installer_chooses_host => clip_start(&service.host, 80),
         _ => "a host that you choose".to_owned(),
     }
 }
@@ -77,11 +72,7 @@ impl Card {
             name: mark(&clip(name_of(template), 70)),
             host: mark(&host_of(template)),
             summary: mark(&clip(&template.summary, 180)),
-            chips: chips
-                .into_iter()
-                .flatten()
-                .map(|(tone, label)| (tone, label.to_owned()))
-                .collect(),
+            chips: chips.into_iter().flatten().map(|(tone, label)| (tone, label.into())).collect(),
             publisher: Who::publisher(&entry.publisher),
         })
     }
@@ -90,8 +81,10 @@ impl Card {
     pub(super) fn of_release(entry: &Entry) -> Option<Self> {
         let place = entry.standing.offered?;
         let chip = match entry.step(place) {
-            Some(step) => (step.risk.as_str(), format!("Release {}: {}", place + 1, step.risk)),
-            None => ("info", "New".to_owned()),
+            Some(step) => {
+                (step.risk.as_str(), format!("Release {}: {}", place + 1, step.risk).into())
+            }
+            None => ("info", "New".into()),
         };
         let mut card = Self::plain(entry)?;
         card.chips.insert(0, chip);

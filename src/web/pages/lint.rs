@@ -1,5 +1,7 @@
 //! `/lint`: paste a template, and see its findings on their lines.
 
+use std::collections::HashSet;
+
 use askama::{
     Template,
     filters::{Html, escape},
@@ -15,6 +17,11 @@ use crate::{
 /// A form spends up to three bytes on each of the file's.
 pub(super) const MAX_FORM_BYTES: usize = 3 * MAX_FILE_BYTES;
 
+const CONTEXT_LINES: usize = 5;
+const CONTEXT_BYTES: usize = 400;
+/// With no extension, the linter tells Markdown from YAML by the text.
+const FILE_NAME: &str = "template";
+
 #[derive(Template)]
 #[template(path = "lint.html")]
 struct Linter<'a> {
@@ -28,7 +35,6 @@ struct Report<'a> {
     lines: Vec<Line<'a>>,
 }
 
-/// Only the linter's excerpts are quoted, because it has masked their secrets.
 struct Line<'a> {
     number: usize,
     follows_gap: bool,
@@ -38,22 +44,31 @@ struct Line<'a> {
 }
 
 impl Line<'_> {
-    fn tone(&self) -> Severity {
-        self.findings.iter().map(|finding| finding.severity).min().unwrap_or(Severity::Warning)
+    fn tone(&self) -> &'static str {
+        self.findings.iter().map(|finding| finding.severity).min().map_or("", Severity::as_str)
     }
 }
 
 impl<'a> Report<'a> {
-    fn new(findings: &'a [Finding]) -> Self {
-        let mut lines: Vec<Line> = Vec::new();
-        for findings in findings.chunk_by(|a, b| a.line == b.line) {
-            let number = findings[0].line.unwrap_or(1);
-            let parts =
-                findings[0].excerpt.as_ref().map_or([""; 3], |Excerpt { text, underline }| {
+    fn new(masked: &'a str, findings: &'a [Finding]) -> Self {
+        let number_of = |finding: &Finding| finding.line.unwrap_or(1);
+        let around = |number: usize| number.saturating_sub(CONTEXT_LINES)..=number + CONTEXT_LINES;
+        let wanted: HashSet<usize> = findings.iter().map(number_of).flat_map(around).collect();
+        let (mut lines, mut rest) = (Vec::<Line>::new(), findings);
+        for (number, text) in
+            (1..).zip(masked.split('\n')).filter(|(number, _)| wanted.contains(number))
+        {
+            let own;
+            (own, rest) =
+                rest.split_at(rest.partition_point(|finding| number_of(finding) <= number));
+            let parts = match own.first().and_then(|finding| finding.excerpt.as_ref()) {
+                Some(Excerpt { text, underline }) => {
                     [&text[..underline.start], &text[underline.clone()], &text[underline.end..]]
-                });
+                }
+                None => [&text[..text.floor_char_boundary(CONTEXT_BYTES)], "", ""],
+            };
             let follows_gap = lines.last().is_some_and(|last| last.number + 1 < number);
-            lines.push(Line { number, follows_gap, parts, findings });
+            lines.push(Line { number, follows_gap, parts, findings: own });
         }
         let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
         let heading = match findings.len() {
@@ -65,9 +80,12 @@ impl<'a> Report<'a> {
 }
 
 fn page(source: &str) -> Result<Page, Problem> {
-    let checked = (!source.trim().is_empty()).then(|| check_bytes("template", source.as_bytes()));
-    let Ok(editable) = escape(masked_file("template", source), Html);
-    let report = checked.as_ref().map(|checked| Report::new(&checked.findings));
+    // A browser posts every line end as CRLF.
+    let source = source.replace("\r\n", "\n").replace('\r', "\n");
+    let checked = (!source.trim().is_empty()).then(|| check_bytes(FILE_NAME, source.as_bytes()));
+    let masked = masked_file(FILE_NAME, &source);
+    let Ok(editable) = escape(&masked, Html);
+    let report = checked.as_ref().map(|checked| Report::new(&masked, &checked.findings));
     Ok(Page::new("Lint a template", &Linter { editable: editable.to_string(), report })?
         .at("/lint"))
 }

@@ -12,6 +12,7 @@ use super::{
     card::{Card, Cards},
     frame::Page,
     links,
+    text::Prose,
 };
 use crate::{
     search::{Search, SearchError, View},

@@ -115,6 +115,14 @@ pub(super) fn clip(text: &str, chars: usize) -> String {
     }
 }
 
+/// Like [`clip`] for a host name, whose end says whose it is.
+pub(super) fn clip_start(text: &str, chars: usize) -> String {
+    match text.char_indices().rev().nth(chars) {
+        Some((start, cut)) => format!("…{}", &text[start + cut.len_utf8()..]),
+        None => text.to_owned(),
+    }
+}
+
 /// A number that stands for some bytes, the same on every replica.
 pub(super) fn digest(bytes: &[u8]) -> u32 {
     let hash = Sha256::digest(bytes);

@@ -1,5 +1,7 @@
 //! What changed between two versions: in plain words, then line by line.
 
+use std::ops::Range;
+
 use askama::Template;
 
 use super::{
@@ -35,6 +37,8 @@ struct Row<'a> {
     part: &'static str,
     starts_hunk: bool,
     line: &'a DiffLine,
+    /// The line that it replaces, or that replaces it.
+    counterpart: Option<&'a str>,
 }
 
 impl Comparison<'_> {
@@ -64,17 +68,48 @@ impl Comparison<'_> {
 }
 
 fn rows(diff: &TextDiff) -> Vec<Row<'_>> {
-    let parts = [("Keys", &diff.attributes), ("Code", &diff.code), ("Guide", &diff.guide)];
-    let hunks =
-        parts.into_iter().flat_map(|(part, hunks)| hunks.iter().map(move |hunk| (part, hunk)));
-    let rows = hunks.flat_map(|(part, hunk)| {
-        hunk.lines.iter().enumerate().map(move |(at, line)| Row {
-            part,
-            starts_hunk: at == 0,
-            line,
-        })
-    });
-    rows.collect()
+    let mut rows = Vec::new();
+    for (part, hunks) in [("Keys", &diff.attributes), ("Code", &diff.code), ("Guide", &diff.guide)]
+    {
+        for hunk in hunks {
+            let start = rows.len();
+            let runs: Vec<_> = hunk.lines.chunk_by(|a, b| a.change == b.change).collect();
+            for (at, run) in runs.iter().enumerate() {
+                let other = match run[0].change {
+                    LineChange::Same => None,
+                    LineChange::Removed => runs.get(at + 1),
+                    LineChange::Added => runs[..at].last(),
+                };
+                let other = other.filter(|other| {
+                    other[0].change != LineChange::Same && other.len() == run.len()
+                });
+                for (place, line) in run.iter().enumerate() {
+                    let counterpart = other.map(|other| other[place].text.as_str());
+                    rows.push(Row { part, starts_hunk: rows.len() == start, line, counterpart });
+                }
+            }
+        }
+    }
+    rows
+}
+
+/// The words of `text` from its first to its last difference from `other`.
+fn changed_words(text: &str, other: &str) -> Range<usize> {
+    let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| -> usize {
+        pairs.take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum()
+    };
+    let start = shared(&mut text.chars().zip(other.chars()));
+    let tail = shared(&mut text[start..].chars().rev().zip(other[start..].chars().rev()));
+    let in_word = |c: char| c.is_ascii_alphanumeric();
+    let (before, after) = (&text[..start], &text[text.len() - tail..]);
+    before.trim_end_matches(in_word).len()..text.len() - after.trim_start_matches(in_word).len()
+}
+
+impl Row<'_> {
+    fn html(&self) -> String {
+        let changed = self.counterpart.map(|other| changed_words(&self.line.text, other));
+        highlighted(&self.line.text, changed.as_slice())
+    }
 }
 
 pub(super) async fn show(subject: &Subject<'_>) -> Result<Page, Problem> {
@@ -115,4 +150,19 @@ pub(super) async fn show(subject: &Subject<'_>) -> Result<Page, Problem> {
         ),
     };
     subject.page(Tab::Versions, "Changes to ", None, &comparison)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn whole_changed_words_are_marked() {
+        for (text, other, marked) in [
+            ("url: https://beta.example/x", "url: https://best.example/x", "beta"),
+            ("a a", "a a a", "a"),
+            ("日本語の案内", "日本人の案内", "語"),
+            ("", "new", ""),
+        ] {
+            assert_eq!(&text[super::changed_words(text, other)], marked);
+        }
+    }
 }

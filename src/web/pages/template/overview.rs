@@ -14,7 +14,7 @@ use crate::{
     lint::Finding,
     seed::{Principal, Role},
     store::{Detail, Entry},
-    template::{Executor, Mode, RoleName, Template},
+    template::{Executor, Mode, ParamKind, RoleName, Template, UrlPattern},
     update::{Pin, Release},
     web::pages::{
         card::{host_of, name_of},
@@ -23,7 +23,7 @@ use crate::{
         links,
         parts::{FindingNote, When, Who},
         problem::Problem,
-        text::clip,
+        text::{clip, clip_start},
         wording::{Label, counted},
     },
 };
@@ -85,6 +85,27 @@ impl Overview<'_> {
     }
 }
 
+/// The host that an installer who may choose one gets by accepting what is proposed.
+fn preset_host(template: &Template) -> Option<String> {
+    let service = template.service.as_ref().filter(|service| service.installer_chooses_host)?;
+    let preset = |name: &str| {
+        let param = template.params.iter().find(|param| param.name == name)?;
+        param.default.as_deref().or(param.choices.first().map(String::as_str))
+    };
+    let pattern = UrlPattern::new(&service.url);
+    let is_preset = pattern
+        .in_origin()
+        .all(|place| place.kind == ParamKind::Port || preset(place.name).is_some());
+    is_preset.then(|| clip_start(&UrlPattern::new(&pattern.fill(preset)).display_host(), 80))
+}
+
+fn destination(template: &Template) -> String {
+    match preset_host(template) {
+        Some(host) => format!("{host}, or {}", host_of(template)),
+        None => host_of(template),
+    }
+}
+
 /// Other publishers' templates that could be taken for this one, but send data elsewhere. A few
 /// hosts are named, in the order first seen, so that newcomers cannot crowd the others out.
 fn namesakes<'a>(
@@ -92,10 +113,10 @@ fn namesakes<'a>(
     template: &Template,
 ) -> Result<Vec<(&'a Entry, &'a Template)>, Problem> {
     let ids = subject.view.search.namesakes(&template.name)?;
-    let mut hosts = BTreeSet::from([host_of(template)]);
+    let mut hosts = BTreeSet::from([destination(template)]);
     let others = subject.view.listed(&ids).filter(|other| other.id.space != subject.entry.id.space);
     let others = others.filter_map(|other| Some((other, other.template.as_deref()?)));
-    Ok(others.filter(|(_, other)| hosts.insert(host_of(other))).take(NAMESAKES + 1).collect())
+    Ok(others.filter(|(_, other)| hosts.insert(destination(other))).take(NAMESAKES + 1).collect())
 }
 
 pub(super) async fn show(subject: &Subject<'_>) -> Result<Page, Problem> {
