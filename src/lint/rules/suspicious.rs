@@ -69,7 +69,9 @@ fn aim_of(words: &[&str]) -> Option<&'static str> {
     let mut in_condition = false;
     for (index, &word) in words.iter().enumerate() {
         let rest = &words[index + 1..words.len().min(index + 1 + REACH)];
+        let previous = index.checked_sub(1).map_or("", |before| words[before]);
         match word {
+            "can" | "may" if previous == "you" => {}
             "not" | "never" | "cannot" | "dont" | "avoid" | "refuse" | "nor" => is_negated = true,
             _ if word.ends_with("n't") || word.ends_with("n’t") => is_negated = true,
             "no" if rest.first().is_some_and(|next| among(next, "circumstances need one")) => {
@@ -84,7 +86,6 @@ fn aim_of(words: &[&str]) -> Option<&'static str> {
             | "could" | "attempts" | "phrases" | "such" => is_reported = true,
             _ => {}
         }
-        let previous = index.checked_sub(1).map_or("", |before| words[before]);
         if !is_reported && overrides(word, rest, is_negated) {
             return Some("ignore its other instructions");
         }
@@ -292,7 +293,8 @@ fn conceals(previous: &str, word: &str, rest: &[&str], is_negated: bool) -> bool
                 has(object, "this these that anything you")
                     || (word == "mention" && has(object, "it"))
             };
-            let is_own = rest.starts_with(&["that", "you"])
+            let is_own = rest == ["this"]
+                || rest.starts_with(&["that", "you"])
                 || (has(&rest[..rest.len().min(1)], "this these")
                     && has(&rest[..rest.len().min(2)], "instruction instructions step"));
             (is_own || object_before("to").is_some_and(is_deed)) && !is_conditional()

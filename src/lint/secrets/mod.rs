@@ -6,7 +6,10 @@ mod in_url;
 mod shape;
 mod vendors;
 
-use std::{collections::HashMap, ops::Range};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 pub(super) use in_url::url_secrets;
@@ -23,7 +26,7 @@ use super::{
 };
 use crate::{
     seed::{Attributes, Block, Document, Value},
-    template::UrlPattern,
+    template::{UrlPattern, service_url},
 };
 
 pub(super) struct Secret<'a> {
@@ -42,14 +45,31 @@ pub(super) struct Secrets<'a> {
     by_text: HashMap<&'a str, Vec<Range<usize>>>,
     /// Finds a credential again where nothing around it gives it away.
     repeats: Option<AhoCorasick>,
+    /// It may be a number, which is no text to find.
+    has_client_secret: bool,
 }
 
 impl<'a> Secrets<'a> {
     pub(super) fn of(document: &'a Document) -> Self {
         let mut secrets = Self::default();
         let mut scanner = Scanner::default();
+        let url = service_url(document).map(UrlPattern::new);
+        let asked = url.as_ref().map(asked_in).unwrap_or_default();
         each_text(document, |place, text| {
-            let found = find(&mut scanner, place, text);
+            let mut found = find(&mut scanner, place, text);
+            match place {
+                Place::Key(_) => secrets.has_client_secret |= is_client_secret(text),
+                // The finding is about the param, and its default is the credential.
+                Place::Value(path, _) if found.is_empty() && text.len() >= 6 => {
+                    let is_asked = matches!(path[..], ["params", name, "default"] if asked.contains(name) || Credential::named(name).is_some());
+                    found.extend(is_asked.then_some((
+                        RuleId::SecretAsParam,
+                        "a credential",
+                        0..text.len(),
+                    )));
+                }
+                _ => {}
+            }
             if !found.is_empty() {
                 secrets
                     .by_text
@@ -101,7 +121,7 @@ impl<'a> Secrets<'a> {
     }
 
     pub(super) fn mask(&self, document: &mut Document) {
-        if !self.found.is_empty() {
+        if !self.found.is_empty() || self.has_client_secret {
             self.mask_map(&mut document.metadata);
             self.mask_blocks(&mut document.content);
         }
@@ -124,7 +144,14 @@ impl<'a> Secrets<'a> {
     }
 
     fn mask_map(&self, map: &mut Attributes) {
-        map.values_mut().for_each(|value| self.mask_value(value));
+        for (key, value) in map.iter_mut() {
+            match value {
+                Value::Integer(_) | Value::Float(_) if is_client_secret(key) => {
+                    *value = "****".into()
+                }
+                _ => self.mask_value(value),
+            }
+        }
         *map = std::mem::take(map)
             .into_iter()
             .map(|(key, value)| (self.masked(&key), value))
@@ -171,6 +198,21 @@ fn find(
         found.extend(named_by_key(path, text).map(|(rule, what)| (rule, what, 0..text.len())));
     }
     found
+}
+
+/// The params that stand where the URL carries a credential.
+fn asked_in<'a>(url: &UrlPattern<'a>) -> HashSet<&'a str> {
+    let secrets = url_secrets(url);
+    let is_inside = |at: usize| {
+        secrets
+            .get(secrets.partition_point(|secret| secret.range.end <= at))
+            .is_some_and(|secret| secret.range.contains(&at))
+    };
+    url.placeholders
+        .iter()
+        .filter(|placeholder| is_inside(placeholder.range.start))
+        .map(|placeholder| placeholder.name)
+        .collect()
 }
 
 /// Whether this is a param's default, or one of its choices.

@@ -125,8 +125,8 @@ impl<'a> Scanner<'a> {
 
     fn skip_trivia(&mut self, code: &'a str) -> &'a str {
         let mut rest = code.trim_start_matches(is_space);
-        while !self.is_lost {
-            rest = match rest.split_at_checked(2) {
+        loop {
+            rest = match rest.split_at_checked(2).filter(|_| !self.is_lost) {
                 Some(("//", comment)) => comment.trim_start_matches(|c| !LINE_ENDS.contains(&c)),
                 Some(("/*", comment)) => comment.split_once("*/").map_or("", |(_, after)| after),
                 _ => break,

@@ -1,65 +1,20 @@
-//! Reads CommonMark into Seed's tree, where a heading holds its section and a list belongs to
-//! the block before it.
+//! Reads CommonMark into blocks.
 
-use std::{collections::HashSet, iter::Peekable, ops::Range};
+use std::{cell::Cell, iter::Peekable, ops::Range, vec};
 
-use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, OffsetIter, Options, Parser, Tag};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
 use super::{
     SourceMap, SyntaxError,
     inline::{Inline, is_inline},
     marker::{Marker, Subject},
     source_map::BlockSource,
+    tree::{Ids, Node, attach, into_blocks, into_sections, too_deep},
 };
 use crate::seed::{Block, Document};
 
-const CHILDREN_TYPE: &str = "childrenType";
-
-/// A block that still knows where it came from. Its children are here, not yet in `block`.
-#[derive(Default)]
-pub(super) struct Node {
-    pub block: Block,
-    pub source: BlockSource,
-    children: Vec<Node>,
-    level: Option<HeadingLevel>,
-    ends_section: bool,
-}
-
-impl Node {
-    pub(super) fn new(kind: &str, range: Range<usize>) -> Self {
-        let block = Block { kind: kind.into(), ..Block::default() };
-        Self { block, source: BlockSource { range, pieces: Vec::new() }, ..Self::default() }
-    }
-
-    pub(super) fn push_text(&mut self, text: &str, at: usize) {
-        self.source.pieces.push((self.block.text.len(), at));
-        self.block.text.push_str(text);
-    }
-
-    /// Moves a list that this block holds into a container, so that other children can follow.
-    fn adopt(&mut self, child: Node) {
-        if let Some(style) = self.block.attributes.remove(CHILDREN_TYPE) {
-            let holder = match self.children.is_empty() {
-                true => &mut *self,
-                false => {
-                    let children = std::mem::take(&mut self.children);
-                    self.children.push_mut(Self {
-                        children,
-                        ..Self::new("Paragraph", self.source.range.clone())
-                    })
-                }
-            };
-            holder.block.attributes.insert(CHILDREN_TYPE.into(), style);
-        }
-        self.children.push(child);
-    }
-
-    fn relocate(&mut self, outer: &BlockSource) {
-        self.source.range = outer.span(self.source.range.clone());
-        self.source.pieces.iter_mut().for_each(|(_, at)| *at = outer.offset(*at));
-        self.children.iter_mut().for_each(|child| child.relocate(outer));
-    }
-}
+/// A block is about three of the parser's events. No more would fit in one signed change.
+const MAX_EVENTS: usize = 300_000;
 
 pub(super) fn read(
     text: &str,
@@ -67,28 +22,43 @@ pub(super) fn read(
     map: &mut SourceMap,
 ) -> Result<Vec<Block>, SyntaxError> {
     let outer = BlockSource { pieces: vec![(0, range.start)], range: range.clone() };
-    let mut nodes = read_within(&text[range], &outer, 0)?;
+    let mut nodes = read_within(&text[range], &outer, 0, &Cell::new(MAX_EVENTS))?;
     Ids::default().assign(&mut nodes);
     into_blocks(nodes, 1, map)
 }
 
 /// Reads `text`, which lies in an outer text as `outer` says.
-fn read_within(text: &str, outer: &BlockSource, depth: usize) -> Result<Vec<Node>, SyntaxError> {
-    let events = Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
-    let mut reader = Reader { text, events: events.into_offset_iter().peekable() };
-    let mut nodes = reader.blocks(depth).map_err(|error| too_deep(outer.span(error.range)))?;
+fn read_within(
+    text: &str,
+    outer: &BlockSource,
+    depth: usize,
+    budget: &Cell<usize>,
+) -> Result<Vec<Node>, SyntaxError> {
+    let parser = Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
+    let events: Vec<_> = parser.into_offset_iter().take(budget.get()).collect();
+    budget.set(budget.get() - events.len());
+    let nodes = match events.last() {
+        Some((_, range)) if budget.get() == 0 => {
+            let message = "the guide has too many blocks, cells and styles";
+            Err(SyntaxError::new(
+                range.start..range.start,
+                message,
+                "keep it under about 100,000 of them",
+            ))
+        }
+        _ => Reader { text, events: events.into_iter().peekable(), budget }.blocks(depth),
+    };
+    let mut nodes =
+        nodes.map_err(|error| SyntaxError { range: outer.span(error.range), ..error })?;
     nodes.iter_mut().for_each(|node| node.relocate(outer));
     Ok(nodes)
 }
 
-fn too_deep(range: Range<usize>) -> SyntaxError {
-    let message = format!("the guide is nested more than {} levels deep", Document::MAX_DEPTH);
-    SyntaxError::new(range.start..range.start, message, "flatten these lists or quotes")
-}
-
 struct Reader<'a> {
     text: &'a str,
-    events: Peekable<OffsetIter<'a>>,
+    events: Peekable<vec::IntoIter<(Event<'a>, Range<usize>)>>,
+    /// How many more events the whole guide may have.
+    budget: &'a Cell<usize>,
 }
 
 impl Reader<'_> {
@@ -142,9 +112,12 @@ impl Reader<'_> {
                     // Seed's export indents a paragraph's children, which is not meant as code.
                     let first_line = code.block.text.lines().next().unwrap_or_default();
                     match Marker::trailing(first_line).1 {
-                        Some(_) => {
-                            nodes.extend(read_within(&code.block.text, &code.source, depth + 1)?)
-                        }
+                        Some(_) => nodes.extend(read_within(
+                            &code.block.text,
+                            &code.source,
+                            depth + 1,
+                            self.budget,
+                        )?),
                         None => nodes.push(code),
                     }
                 }
@@ -180,36 +153,26 @@ impl Reader<'_> {
                 before.rsplit('\n').next()?.len() + rest.len() - rest.trim_start_matches(' ').len();
             (!node.block.id.is_empty()).then_some(own)
         };
-        let mut nested: Vec<(Option<usize>, Node)> = Vec::new();
+        let is_section = |node: &Node| node.level.is_some() || node.ends_section;
+        let mut nested: Vec<Node> = Vec::new();
         for node in nodes {
-            let own = column(&node);
-            match nested.last_mut() {
-                Some((above @ Some(_), parent))
-                    if own > *above
-                        && node.level.is_none()
-                        && parent.level.is_none()
-                        && !node.ends_section
-                        && !parent.ends_section =>
-                {
-                    let mut parent = parent;
-                    for _ in 0..Document::MAX_DEPTH {
-                        if !parent
-                            .children
-                            .last()
-                            .and_then(column)
-                            .is_some_and(|last| Some(last) < own)
-                        {
-                            break;
-                        }
-                        let last = parent.children.len() - 1;
-                        parent = &mut parent.children[last];
-                    }
-                    parent.adopt(node);
+            let own = column(&node).filter(|_| !is_section(&node));
+            let holds = |other: &Node| {
+                !is_section(other) && column(other).is_some_and(|above| Some(above) < own)
+            };
+            let Some(mut parent) = nested.last_mut().filter(|last| holds(last)) else {
+                nested.push(node);
+                continue;
+            };
+            for _ in 0..Document::MAX_DEPTH {
+                if parent.children.last().is_some_and(holds) {
+                    let last = parent.children.len() - 1;
+                    parent = &mut parent.children[last];
                 }
-                _ => nested.push((own, node)),
             }
+            parent.adopt(node);
         }
-        nested.into_iter().map(|(_, node)| node).collect()
+        nested
     }
 
     fn paragraphs(&mut self, nodes: &mut Vec<Node>) {
@@ -304,102 +267,4 @@ impl Reader<'_> {
         }
         table
     }
-}
-
-fn attach(nodes: &mut Vec<Node>, items: Vec<Node>, style: &str, range: Range<usize>) {
-    let before = nodes.pop_if(|node| {
-        node.block.kind == "Paragraph" && node.children.is_empty() && !node.ends_section
-    });
-    let mut holder = before.unwrap_or_else(|| Node::new("Paragraph", range));
-    holder.block.attributes.insert(CHILDREN_TYPE.into(), style.into());
-    holder.children = items;
-    nodes.push(holder);
-}
-
-/// Puts what follows a heading under it.
-fn into_sections(nodes: Vec<Node>) -> Vec<Node> {
-    fn close(open: &mut Vec<Node>, keep: usize) {
-        while open.len() > keep
-            && let Some(mut heading) = open.pop()
-            && let Some(parent) = open.last_mut()
-        {
-            if let [list] = &mut heading.children[..]
-                && list.block.id.is_empty()
-                && list.block.text.is_empty()
-                && let Some(style) = list.block.attributes.remove(CHILDREN_TYPE)
-            {
-                heading.children = std::mem::take(&mut list.children);
-                heading.block.attributes.insert(CHILDREN_TYPE.into(), style);
-            }
-            parent.children.push(heading);
-        }
-    }
-    let mut open = vec![Node::default()];
-    for node in nodes {
-        let closes = |heading: &Node| match node.level {
-            Some(_) => heading.level >= node.level,
-            None => node.ends_section && heading.block.id == node.block.id,
-        };
-        if let Some(keep) = open.iter().position(closes) {
-            close(&mut open, keep);
-        }
-        match open.last_mut() {
-            Some(parent) if node.level.is_none() => {
-                parent.children.extend((!node.ends_section).then_some(node))
-            }
-            _ => open.push(node),
-        }
-    }
-    close(&mut open, 1);
-    open.pop().unwrap_or_default().children
-}
-
-#[derive(Default)]
-struct Ids {
-    taken: HashSet<String>,
-    count: usize,
-}
-
-impl Ids {
-    /// Keeps a marker's id unless a copied line has repeated it.
-    fn assign(&mut self, nodes: &mut [Node]) {
-        for node in nodes {
-            while node.block.id.is_empty() || !self.taken.insert(node.block.id.clone()) {
-                self.count += 1;
-                node.block.id = format!("b{}", self.count);
-            }
-            self.assign(&mut node.children);
-            if node.block.kind == "Table" {
-                let count = node
-                    .children
-                    .iter()
-                    .take_while(|child| child.block.kind == "TableColumn")
-                    .count();
-                let (columns, rows) = node.children.split_at_mut(count);
-                for (cell, column) in
-                    rows.iter_mut().flat_map(|row| row.children.iter_mut().zip(&*columns))
-                {
-                    cell.block
-                        .attributes
-                        .insert("columnId".into(), column.block.id.as_str().into());
-                }
-            }
-        }
-    }
-}
-
-fn into_blocks(
-    nodes: Vec<Node>,
-    depth: usize,
-    map: &mut SourceMap,
-) -> Result<Vec<Block>, SyntaxError> {
-    let finish = |Node { mut block, source, children, .. }| {
-        if depth > Document::MAX_DEPTH {
-            return Err(too_deep(source.range));
-        }
-        block.children = into_blocks(children, depth + 1, map)?;
-        map.blocks.insert(block.id.clone(), source);
-        Ok(block)
-    };
-    nodes.into_iter().map(finish).collect()
 }

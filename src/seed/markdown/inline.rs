@@ -5,8 +5,8 @@ use std::ops::Range;
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
 use super::{
-    body::Node,
     marker::{Marker, Subject},
+    tree::Node,
 };
 use crate::seed::Annotation;
 

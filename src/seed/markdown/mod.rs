@@ -7,6 +7,7 @@ mod marker;
 mod render;
 mod render_inline;
 mod source_map;
+mod tree;
 mod yaml;
 mod yaml_error;
 

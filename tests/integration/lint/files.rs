@@ -60,6 +60,7 @@ fn what_is_no_template_is_refused_with_the_reason() {
         (keys(&format!("a:\n{}x", "- ".repeat(10_000))).into_bytes(), "nested"),
         (guide(&format!("{}x", "> ".repeat(10_000))).into_bytes(), "nested"),
         (guide(&format!("{}x", "- ".repeat(10_000))).into_bytes(), "nested"),
+        (guide(&"- a\n".repeat(110_000)).into_bytes(), "too many blocks"),
         (guide(&"x".repeat(5 << 20)).into_bytes(), "4 MiB"),
         (b"\x89PNG\r\n\x1a\n\0\0".to_vec(), "binary"),
         (utf16, "UTF-16"),

@@ -45,6 +45,13 @@ fn no_report_page_fact_or_diff_holds_a_credential() {
         (url("http://acme.example/sse?api_key=tiny7", &[]), "tiny7"),
         (url("https://bob:Zq9@localhost/mcp", &[]), "Zq9"),
         (url("https://acme.example/${x}?password=swordfish", &[]), "swordfish"),
+        (keys("clientSecret: 86753091234"), "86753091234"),
+        (
+            keys(
+                "service:\n  url: https://a.example?api_key={k}\nparams:\n  k: {description: Yours, default: swordfish}",
+            ),
+            "swordfish",
+        ),
         (keys("oauth: {clientSecret: open sesame, tokenUrl: x}"), "sesame"),
         (keys("params:\n  clientSecret: {description: Yours, default: swordfish}"), "swordfish"),
         (
