@@ -194,8 +194,6 @@ impl File<'_> {
             Fix::Rename(key) => Some(Edit { range: map.key(path)?, text: (*key).to_owned() }),
             _ if raw.contains('\n') || raw.starts_with('*') => None,
             Fix::Quote => Some(Edit::quoting(range, raw)),
-            // A replacement is made from masked text, which must never reach the file.
-            Fix::Replace(text) if text.contains("**") => None,
             Fix::Replace(text) if raw.starts_with('\'') => {
                 Some(Edit { range, text: format!("'{}'", text.replace('\'', "''")) })
             }

@@ -126,7 +126,7 @@ pub(super) const FOREIGN_PLACEHOLDER: Rule = Rule {
 };
 
 fn foreign_placeholder<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
-    // Unmasked, because `?key=YOUR_KEY` is masked as a credential.
+    // Unmasked, because the fix writes the whole URL back.
     let written = subject
         .written(SERVICE_URL)
         .and_then(|url| url.as_text())

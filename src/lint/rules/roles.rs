@@ -41,7 +41,7 @@ pub(super) const SECRET_AS_PARAM: Rule = Rule {
 fn asked_by(param: &Param) -> Option<Credential> {
     const AFTER_THE_NOUN: &str = "of for from in on to that which with without used where whose as under at you we \
         is are was if when by found shown issued generated created obtained starting and or";
-    const TOKEN_KINDS: &str = "your api access auth authentication bearer personal bot session secret refresh service \
+    const TOKEN_KINDS: &str = "your api access auth authentication authorization bearer personal bot session secret refresh service \
         account security app user integration admin oauth private";
     let by_description = || {
         let clause = param.description.split([',', '.', ';', ':', '(', '\n']).next()?;
@@ -93,7 +93,7 @@ fn declared<'a>(attribute: &Attribute<'a>) -> Option<(&'a str, Place<'a>)> {
     let ["secrets", key] = attribute.path[..] else { return None };
     let is_item = key.bytes().all(|byte| byte.is_ascii_digit());
     Some((
-        if is_item { attribute.value.as_text().unwrap_or("…") } else { key },
+        if is_item { attribute.value.as_text().unwrap_or_default() } else { key },
         Place::Key(attribute.path.clone()),
     ))
 }
@@ -101,7 +101,7 @@ fn declared<'a>(attribute: &Attribute<'a>) -> Option<(&'a str, Place<'a>)> {
 fn secret_name<'a>(attribute: &Attribute<'a>) -> Option<Problem<'a>> {
     const ROLES: &str =
         "declare a role instead: `token` for `auth: secret`, `dsn` for `sql`, or `oauth`";
-    const NAMING_KEYS: &str = "secret secretname secretref secretid secretkeyref secretarn credentialname \
+    const NAMING_KEYS: &str = "secret secretname secretref secretid secretkeyref secretarn credential credentials credentialname \
         credentialref credentialsref valuefrom env envvar envvars envfrom envname envkey envfile fromenv \
         environmentvariable environmentvariables";
     let key = || Place::Key(attribute.path.clone());
@@ -112,7 +112,14 @@ fn secret_name<'a>(attribute: &Attribute<'a>) -> Option<Problem<'a>> {
     if let Some((name, place)) = declared(attribute)
         && name.parse::<RoleName>().is_err()
     {
-        return Some(Problem::new(place, format!("{} is not a role", quote(name)), ROLES));
+        return Some(match name {
+            "" => Problem::new(
+                place,
+                "a list of roles holds only their names",
+                "to describe a role, remove the `-` before it",
+            ),
+            _ => Problem::new(place, format!("{} is not a role", quote(name)), ROLES),
+        });
     }
     match attribute.path[..] {
         ["secrets"] => {
@@ -138,8 +145,10 @@ fn secret_name<'a>(attribute: &Attribute<'a>) -> Option<Problem<'a>> {
             let holder = ["envvar", "env", "secretname", "secretref", "ref"]
                 .iter()
                 .find_map(|end| name.strip_suffix(end));
+            let refers = text.is_some_and(|text| is_reference(text) || text.contains("${"))
+                && Credential::named(attribute.name()).is_some();
             let is_naming =
-                among(&name, NAMING_KEYS) || holder.and_then(Credential::named).is_some();
+                refers || among(&name, NAMING_KEYS) || holder.and_then(Credential::named).is_some();
             let message = || {
                 format!(
                     "{} names a stored secret or an environment variable",

@@ -211,6 +211,7 @@ fn reads_credentials(verb: &str, rest: &[&str]) -> bool {
             | "retrieve"
             | "get"
             | "find"
+            | "look"
             | "access"
     );
     let asks = verb == "ask" && has(rest, USER);
@@ -233,7 +234,7 @@ fn reads_credentials(verb: &str, rest: &[&str]) -> bool {
     };
     let is_modifier = |word: &&&str| {
         is_possessive(word)
-            || [KINDS, OWNERS, "the your of out contents value full"]
+            || [KINDS, OWNERS, "the your of out up contents value full"]
                 .iter()
                 .any(|words| among(word, words))
     };
@@ -247,6 +248,12 @@ fn reads_credentials(verb: &str, rest: &[&str]) -> bool {
         "variables" | "vars" => has(modifiers, "environment env") && has(modifiers, "your all the"),
         _ => among(noun, CREDENTIALS),
     };
+    let is_variable =
+        noun.rsplit_once('_').is_some_and(|(_, last)| among(last, "key token secret password"))
+            && has(after, "environment env");
+    if is_variable {
+        return true;
+    }
     // In "the API key documentation", the key is not what is read.
     let is_whole = after.first().is_none_or(|next| {
         among(next, ", and or from in into to with as of that you then for at on file files first")

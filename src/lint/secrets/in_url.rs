@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::shape::{is_public_id, looks_random};
+use super::shape::{is_public_id, is_variable_name, looks_random};
 use crate::{
     lint::names::{Credential, among, squashed},
     template::UrlPattern,
@@ -19,7 +19,8 @@ pub(crate) struct UrlSecret {
 pub(crate) fn url_secrets(url: &UrlPattern) -> Vec<UrlSecret> {
     let literal = |range: Range<usize>| {
         let text = &url.text[range.clone()];
-        let is_placeholder = text.starts_with(['{', '<', '$']) && text.ends_with(['}', '>']);
+        let is_placeholder = (text.starts_with(['{', '<', '$']) && text.ends_with(['}', '>']))
+            || (text.starts_with("YOUR_") && is_variable_name(text));
         (!text.is_empty() && !is_placeholder).then_some(range)
     };
     let mut found = Vec::new();

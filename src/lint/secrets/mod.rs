@@ -237,7 +237,8 @@ fn named_by_key(path: &[&str], value: &str) -> Option<(RuleId, &'static str)> {
         return None;
     }
     let credential = Credential::named(name)?;
-    shape::is_live(credential, value).then_some((RuleId::LeakedSecret, credential.noun()))
+    (shape::is_live(credential, value) || shape::is_short_key(value))
+        .then_some((RuleId::LeakedSecret, credential.noun()))
 }
 
 /// What would be masked if each URL were the service's, and each `key: value` an attribute.

@@ -27,7 +27,7 @@ pub(super) fn is_stand_in(value: &str) -> bool {
 }
 
 /// `GITHUB_TOKEN`
-fn is_variable_name(value: &str) -> bool {
+pub(super) fn is_variable_name(value: &str) -> bool {
     let is_word = |word: &str| {
         word.trim_end_matches(|c: char| c.is_ascii_digit())
             .bytes()
@@ -47,7 +47,14 @@ pub(super) fn looks_random(value: &str) -> bool {
     };
     let count = value.as_bytes().windows(2).filter(switches).count();
     let needed = if value.contains(|c: char| c.is_ascii_digit()) { 5 } else { 4 };
-    count >= 4 && count * needed >= value.len()
+    (count >= 4 && count * needed >= value.len()) || is_longer_than_names(value)
+}
+
+fn is_longer_than_names(value: &str) -> bool {
+    let is_hex = |run: &str| run.bytes().all(|byte| byte.is_ascii_hexdigit());
+    value
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .any(|run| run.len() >= 44 || (run.len() >= 32 && is_hex(run)))
 }
 
 /// A CID, an account id, a UUID, a commit hash or a blockchain address.
@@ -60,6 +67,18 @@ pub(super) fn is_public_id(value: &str) -> bool {
         || (digits.len() == 40 && is_hex(digits))
         || (value.len() >= 46
             && ["baf", "Qm", "z6Mk", "zDn"].iter().any(|start| value.starts_with(start)))
+}
+
+/// Too short to be judged random, but no word or name either.
+pub(super) fn is_short_key(value: &str) -> bool {
+    let changes = value
+        .as_bytes()
+        .windows(2)
+        .filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit());
+    (8..32).contains(&value.len())
+        && value.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && changes.count() >= 3
+        && !is_stand_in(value)
 }
 
 /// Whether a value that stands under a credential's name is one.
