@@ -94,7 +94,7 @@ impl Source {
         let (mut jobs, mut held) = (BTreeMap::new(), BTreeMap::new());
         for Event { kind, document: id, hints, .. } in events() {
             if let Some(known) = known.get(id) {
-                let job = || Job { asks: known.is_gone, ..Job::new(id.clone()) };
+                let job = || Job { asks: known.withdrawal.is_some(), ..Job::new(id.clone()) };
                 let job = jobs.entry(id.clone()).or_insert_with(job);
                 job.has_comments |= *kind == EventKind::Comment && known.is_template;
                 continue;

@@ -80,7 +80,7 @@ impl Source {
                 let is_recent = |seen: &Sighting| seen.visited.after(RECHECK_WITHDRAWN) > now;
                 let matters =
                     known.is_template || !(id.path.is_home() || self.scope.types.is_empty());
-                matters && !(known.is_gone && sightings.get(id).is_some_and(is_recent))
+                matters && !(known.withdrawal.is_some() && sightings.get(id).is_some_and(is_recent))
             };
             let absent = known.iter().filter(|(id, known)| {
                 !wanted.contains(*id) && self.scope.has_space(id.space) && is_due(id, known)
@@ -98,14 +98,17 @@ impl Source {
             let known = known.get(id);
             let is_unchanged = sightings.get(id).and_then(|seen| seen.hint.as_ref()) == Some(state);
             let may_be_gone = listing.is_from_feed && !id.path.is_home();
-            if is_unchanged && !may_be_gone {
+            let withdrawal = known.and_then(|known| known.withdrawal.as_ref());
+            let claimant = withdrawal.and_then(|withdrawal| withdrawal.gateway.as_ref());
+            if claimant.is_some_and(|gateway| !self.configured.contains(gateway)) {
+                jobs.push(Job { version: version.clone(), ..Job::thorough(id.clone()) });
+            } else if is_unchanged && !may_be_gone {
                 continue;
-            }
-            if known.is_some() || has_room(id.space, held.entry(id.space).or_default()) {
+            } else if known.is_some() || has_room(id.space, held.entry(id.space).or_default()) {
                 jobs.push(Job {
                     hint: Some(state.clone()),
                     version: version.clone(),
-                    asks: may_be_gone || known.is_some_and(|known| known.is_gone),
+                    asks: may_be_gone || withdrawal.is_some(),
                     has_comments: *has_comments && hints.has_executor(),
                     ..Job::new(id.clone())
                 });

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use rayon::prelude::*;
 
 use super::{
-    DERIVATION, Derived, Result, Standing, Store, StoreError,
+    DERIVATION, Derived, Result, Standing, Store, StoreError, Withdrawal,
     sql::{keys, params, parse, parse_cid, select, select_in},
 };
 use crate::seed::{Blob, BlobSet, Cid, DocId, Timestamp};
@@ -26,10 +26,10 @@ pub struct Held {
 }
 
 /// What a sweep needs to know of a stored document.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Known {
     pub is_template: bool,
-    pub is_gone: bool,
+    pub withdrawal: Option<Withdrawal>,
 }
 
 impl Store {
@@ -111,9 +111,8 @@ impl Store {
 
 fn read_known(rows: Vec<(String, i64, String)>) -> Result<HashMap<DocId, Known>> {
     let read = |(id, first_seen, standing): (String, i64, String)| {
-        let is_gone =
-            serde_json::from_str(&standing).is_ok_and(|s: Standing| s.withdrawal.is_some());
-        Ok((parse(&id)?, Known { is_template: first_seen != 0, is_gone }))
+        let withdrawal = serde_json::from_str(&standing).ok().and_then(|s: Standing| s.withdrawal);
+        Ok((parse(&id)?, Known { is_template: first_seen != 0, withdrawal }))
     };
     rows.into_iter().map(read).collect()
 }

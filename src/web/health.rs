@@ -102,6 +102,9 @@ async fn metrics(State(state): State<AppState>) -> Result<impl IntoResponse, Pro
         ConstGauge::new(view.catalogue.seq()),
     );
 
+    let revision = ConstGauge::new(view.catalogue.revision());
+    registry.register("revision", "The store's revision that is served", revision);
+
     let [requests, blobs, refusals] = [(); 3].map(|()| By::<Counter>::default());
     let [up, swept, retrying] = [(); 3].map(|()| By::<Gauge>::default());
     for (url, counts) in state.crawler.counts() {

@@ -1,8 +1,13 @@
 //! Tests through real parts. They share one binary, because linking is slow.
 #![expect(clippy::unwrap_used, reason = "a test that panics has failed, which is the point")]
 
+mod api;
 mod classify;
+mod crawl;
 mod drafts;
 mod lint;
 mod search;
+mod store;
+mod support;
+mod updates;
 mod vectors;

@@ -1,0 +1,6 @@
+mod faults;
+mod following;
+mod probes;
+mod reviews;
+mod scope;
+mod trust;
