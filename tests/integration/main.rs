@@ -6,6 +6,7 @@ mod classify;
 mod crawl;
 mod drafts;
 mod lint;
+mod pages;
 mod search;
 mod store;
 mod support;

@@ -1,5 +1,6 @@
 //! The search index, on disk.
 
+mod following;
 mod queries;
 mod recovery;
 mod relevance;
