@@ -1,7 +1,7 @@
 //! Follows the top of a gateway's event feed, for speed. Sweeps catch what it misses.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashSet, btree_map::Entry},
     sync::Arc,
     time::Duration,
 };
@@ -104,10 +104,10 @@ impl Source {
             if jobs.contains_key(id) || !(is_template || id.path.is_home()) {
                 continue;
             }
-            if !held.contains_key(&id.space) {
-                held.insert(id.space, self.store.count_in(id.space).await?);
-            }
-            let count = held.entry(id.space).or_default();
+            let count = match held.entry(id.space) {
+                Entry::Occupied(count) => count.into_mut(),
+                Entry::Vacant(count) => count.insert(self.store.count_in(id.space).await?),
+            };
             if (is_template || *count > 0) && has_room(id.space, count) {
                 for other in self.with_context(id).filter(|other| !known.contains_key(other)) {
                     jobs.insert(other.clone(), Job::new(other));

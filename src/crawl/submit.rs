@@ -74,7 +74,7 @@ impl Source {
                 && scope.has_type(derived.profile.schema.as_deref().or(inherited.as_deref()))
         };
         let visited = self
-            .visit(Job { only_if: Some(Arc::new(is_wanted)), ..Job::thorough(id.clone()) })
+            .visit(Job { only_if: Some(Box::new(is_wanted)), ..Job::thorough(id.clone()) })
             .await?;
         if self.store.known_among(vec![&id]).await?.values().any(|known| known.is_template) {
             for other in self.with_context(&id).filter(|other| *other != id) {

@@ -18,7 +18,6 @@ const MAX_DOCUMENTS_PER_SPACE: usize = 10_000;
 const MAX_REDIRECTS: usize = 5;
 const MAX_LOGGED_REFUSALS: usize = 5;
 
-#[derive(Clone)]
 pub(super) struct Job {
     pub(super) id: DocId,
     /// The state in which a sweep found it.
@@ -30,9 +29,11 @@ pub(super) struct Job {
     pub(super) has_comments: bool,
     /// Whether a sweep no longer found it.
     pub(super) is_absent: bool,
-    /// Whether to store nothing unless it is, or was, a template of a type in scope.
-    pub(super) only_if: Option<Arc<dyn Fn(&Content) -> bool + Send + Sync>>,
+    /// A document that is not held yet is stored only if it passes this.
+    pub(super) only_if: Option<Box<Admission>>,
 }
+
+type Admission = dyn Fn(&Content) -> bool + Send + Sync;
 
 impl Job {
     pub(super) fn new(id: DocId) -> Self {

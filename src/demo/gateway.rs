@@ -23,6 +23,9 @@ use crate::{
     seed::{Blob, Cid, DocId, PathState},
 };
 
+const NO_PAGES: &str =
+    "This is the demo's gateway, which has no pages. A real one shows the document here.";
+
 type Shared = State<Arc<RwLock<Node>>>;
 type Reply = Result<Json<Value>, StatusCode>;
 
@@ -63,6 +66,7 @@ impl MockGateway {
 
     pub fn router(&self) -> Router {
         Router::new()
+            .route("/hm/{*path}", get(NO_PAGES))
             .route("/ipfs/{cid}", get(blob))
             .route("/api/QueryDocuments", post(documents))
             .route("/api/ListEvents", get(events))

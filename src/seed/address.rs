@@ -63,6 +63,8 @@ impl FromStr for DocPath {
             "holds no quote, backslash, `?`, `#`, `%` or control character"
         } else if segments.any(|segment| matches!(segment, "" | "." | "..")) {
             "has no empty, `.` or `..` segment, and no `/` at its end"
+        } else if text.contains("/:") {
+            "has no segment that starts with `:`, which selects a view"
         } else {
             return Ok(Self(text.into()));
         };

@@ -23,6 +23,8 @@ const AVERAGE_PART: usize = 16 << 10;
 const MAX_PART: usize = 64 << 10;
 
 type Hash = [u8; 32];
+/// A release's key, template, head and tail.
+type Row = (Vec<u8>, String, Vec<u8>, Vec<u8>);
 
 /// One version as it may be shown: with its secrets masked.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -94,8 +96,7 @@ impl Store {
             releases.iter().map(|(id, version)| release_key(id, version)).collect();
         let db = &mut *self.db().await?;
         let sql = "SELECT key, template, head, tail FROM releases WHERE key IN ({})";
-        let rows: Vec<(Vec<u8>, String, Vec<u8>, Vec<u8>)> =
-            select_in(db, sql, keys(wanted.clone())).await?;
+        let rows: Vec<Row> = select_in(db, sql, keys(wanted.clone())).await?;
         let hashes = keys(rows.iter().flat_map(|row| row.3.chunks(size_of::<Hash>())));
         let sql = "SELECT hash, data FROM parts WHERE hash IN ({})";
         let parts: HashMap<Vec<u8>, Vec<u8>> =

@@ -9,7 +9,7 @@ use super::{
     DERIVATION, Derived, Result, Standing, Store, StoreError, Withdrawal,
     sql::{keys, params, parse, parse_cid, select, select_in},
 };
-use crate::seed::{Blob, BlobSet, Cid, DocId, Timestamp};
+use crate::seed::{Blob, BlobSet, Cid, DocId, Principal, Timestamp};
 
 #[derive(Default)]
 pub struct Held {
@@ -94,7 +94,7 @@ impl Store {
     }
 
     /// How many documents of a space are stored.
-    pub async fn count_in(&self, space: crate::seed::Principal) -> Result<usize> {
+    pub async fn count_in(&self, space: Principal) -> Result<usize> {
         let sql = "SELECT COUNT(*) FROM entries WHERE id LIKE $1";
         let pattern = params![format!("hm://{space}%")];
         let counts: Vec<(i64,)> = select(&mut *self.db().await?, sql, pattern).await?;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::update::Release;
+use crate::{gateway::Claim, update::Release};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -11,7 +11,7 @@ pub struct Derived {
     pub releases: Vec<Release>,
     /// What verified Refs say, if they say that the document is gone.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub gone: Option<crate::gateway::Claim>,
+    pub gone: Option<Claim>,
     /// Why a version newer than the last release could not be verified.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unverified: Option<String>,

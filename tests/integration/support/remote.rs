@@ -29,8 +29,8 @@ impl Remote {
     }
 
     pub(crate) async fn over(gateway: MockGateway) -> Self {
-        let (faults, requests): (Arc<Mutex<Vec<Fault>>>, Arc<Mutex<Vec<String>>>) =
-            Default::default();
+        let (faults, requests) =
+            (Arc::<Mutex<Vec<Fault>>>::default(), Arc::<Mutex<Vec<_>>>::default());
         let (all_faults, log) = (Arc::clone(&faults), Arc::clone(&requests));
         let layer = from_fn(move |request: Request, next: Next| {
             let uri = request.uri().to_string();

@@ -1,0 +1,87 @@
+//! Measures Seedrack beside each peer that is installed, on input of its own making.
+//! `docs/performance.md` gives the method.
+
+mod crawl;
+mod lint;
+mod load;
+mod network;
+mod process;
+mod report;
+mod routes;
+mod search;
+mod updates;
+mod verify;
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+use seedrack::gateway::GatewayUrl;
+
+use network::{Network, Texts};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Lint,
+    Verify,
+    Crawl,
+    Search,
+    Pages,
+    Updates,
+    Routes,
+}
+
+#[derive(Parser)]
+struct Args {
+    /// The parts to run [default: all]
+    parts: Vec<Part>,
+    /// The size of the large catalogue
+    #[arg(long, default_value_t = 30_000)]
+    templates: usize,
+    /// Copy the template files in this folder, in place of made-up ones
+    #[arg(long, value_name = "DIR")]
+    from: Option<PathBuf>,
+    /// An empty gateway of your own, to publish 1,000 templates to and ask about each
+    #[arg(long, value_name = "URL")]
+    peer_gateway: Option<GatewayUrl>,
+    /// `cargo bench` passes this.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    let args = Args::parse();
+    let wants = |part| args.parts.is_empty() || args.parts.contains(&part);
+    let texts = args.from.as_deref().map_or_else(|| Ok(Texts::made_up()), Texts::read)?;
+    report::header();
+    if wants(Part::Lint) {
+        lint::run(&texts)?;
+    }
+    if wants(Part::Verify) {
+        verify::run(&Network::sign(&texts, 2_000)?)?;
+    }
+    if ![Part::Crawl, Part::Search, Part::Pages, Part::Updates, Part::Routes].into_iter().any(wants)
+    {
+        return Ok(());
+    }
+    let network = Network::sign(&texts, args.templates)?;
+    let crawled = crawl::cold(&network).await?;
+    if wants(Part::Crawl) {
+        crawl::run(&texts, &network, &crawled).await?;
+    }
+    let server = process::Server::start(crawled.data.path(), None)?;
+    if wants(Part::Search) {
+        search::run(&network, &server).await?;
+    }
+    if wants(Part::Pages) {
+        load::pages(&network, &server).await?;
+    }
+    if wants(Part::Updates) {
+        updates::run(&network, &server, args.peer_gateway).await?;
+    }
+    drop(server);
+    if wants(Part::Routes) {
+        routes::run(&texts, &network, &crawled).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,99 @@
+//! Running Seedrack and its peers.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    net::TcpListener,
+    path::{Path, PathBuf},
+    process::{Child, Command, Stdio},
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, ensure};
+use reqwest::Client;
+use seedrack::gateway::{GatewayUrl, client_builder};
+
+pub(crate) fn seedrack() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_seedrack"));
+    command.env("SEEDRACK_LOG", "warn");
+    command
+}
+
+pub(crate) fn beside_the_benchmark(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("benches").join(name)
+}
+
+/// The first line that a program prints when asked its version, if it is installed.
+pub(crate) fn version_of(program: &str, flag: &str) -> Option<String> {
+    let output = Command::new(program).arg(flag).output().ok()?;
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).ok()?;
+    Some(text.lines().next()?.to_owned())
+}
+
+/// Exit code 1 is a finding, and no failure.
+pub(crate) fn timed(command: &mut Command) -> anyhow::Result<Duration> {
+    let started = Instant::now();
+    let status = command.stdout(Stdio::null()).status()?;
+    ensure!(matches!(status.code(), Some(0 | 1)), "{command:?} ended with {status}");
+    Ok(started.elapsed())
+}
+
+pub(crate) fn client() -> anyhow::Result<Client> {
+    Ok(client_builder().no_proxy().tls_certs_only([]).build()?)
+}
+
+pub(crate) fn free_port() -> anyhow::Result<u16> {
+    Ok(TcpListener::bind("127.0.0.1:0")?.local_addr()?.port())
+}
+
+pub(crate) struct Server {
+    pub(crate) url: String,
+    pub(crate) start_up: Duration,
+    child: Child,
+}
+
+impl Server {
+    /// With no gateway, it serves what is stored.
+    pub(crate) fn start(data: &Path, gateway: Option<&GatewayUrl>) -> anyhow::Result<Self> {
+        let mut command = seedrack();
+        command.args(["serve", "--listen", "127.0.0.1:0", "--rate-limit", "0", "--data"]).arg(data);
+        match gateway {
+            Some(url) => command.args(["--gateway", &url.to_string()]),
+            None => command.args(["--gateway", "http://127.0.0.1:0", "--no-crawl"]),
+        };
+        let (started, mut line) = (Instant::now(), String::new());
+        let mut child = command.stdout(Stdio::piped()).spawn()?;
+        BufReader::new(child.stdout.take().context("no output")?).read_line(&mut line)?;
+        let url = line.trim().strip_prefix("listening on ").context("it did not start")?.to_owned();
+        Ok(Self { url, start_up: started.elapsed(), child })
+    }
+
+    /// Returns once the peer answers on `port`.
+    pub(crate) async fn start_peer(command: &mut Command, port: u16) -> anyhow::Result<Self> {
+        let (started, url) = (Instant::now(), format!("http://127.0.0.1:{port}"));
+        let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        while client()?.get(&url).send().await.is_err() {
+            ensure!(child.try_wait()?.is_none(), "{command:?} did not start");
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+        Ok(Self { url, start_up: started.elapsed(), child })
+    }
+
+    pub(crate) fn resident_bytes(&self) -> anyhow::Result<u64> {
+        let output =
+            Command::new("ps").args(["-o", "rss=", "-p", &self.child.id().to_string()]).output()?;
+        Ok(String::from_utf8(output.stdout)?.trim().parse::<u64>()? * 1024)
+    }
+}
+
+impl Drop for Server {
+    /// SIGTERM, so that a peer stops its workers too.
+    fn drop(&mut self) {
+        drop(Command::new("kill").arg(self.child.id().to_string()).status());
+        drop(self.child.wait());
+    }
+}
+
+pub(crate) fn bytes_in(folder: &Path) -> anyhow::Result<u64> {
+    fs::read_dir(folder)?.map(|file| Ok(file?.metadata()?.len())).sum()
+}

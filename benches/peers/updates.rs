@@ -1,0 +1,65 @@
+//! One update check, beside asking a gateway about each pin.
+
+use std::time::Instant;
+
+use anyhow::ensure;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use seedrack::gateway::{Claim, Gateway, GatewayUrl, Options};
+use serde_json::{Value, json};
+
+use crate::{
+    network::Network,
+    process::{Server, client},
+    report::{alone, beside, median, time},
+};
+
+const WORK: &str = "Update check of 1,000 pins";
+
+pub(crate) async fn run(
+    network: &Network,
+    server: &Server,
+    peer: Option<GatewayUrl>,
+) -> anyhow::Result<()> {
+    let pinned: Vec<_> =
+        network.templates.iter().step_by(network.templates.len().div_ceil(1_000)).collect();
+    let installs: Value = pinned
+        .iter()
+        .map(|template| json!({ "id": template.id, "version": template.versions[0] }))
+        .collect();
+    let (client, body, mut times) =
+        (client()?, json!({ "installs": installs }).to_string(), Vec::new());
+    for _ in 0..51 {
+        let (request, started) = (
+            client.post(format!("{}/api/v1/updates", server.url)).body(body.clone()),
+            Instant::now(),
+        );
+        let reply = request.send().await?.error_for_status()?.text().await?;
+        times.push(started.elapsed());
+        ensure!(reply.matches("update_available").count() * 10 > pinned.len() * 9, "{reply}");
+    }
+    let ours = median(times);
+    let Some(peer) = peer else {
+        alone(WORK, time(ours));
+        return Ok(());
+    };
+
+    let (gateway, mut times) = (Gateway::new(peer, Options::default())?, Vec::new());
+    for template in &pinned {
+        gateway.publish(&template.blobs).await?;
+    }
+    for _ in 0..5 {
+        let started = Instant::now();
+        let claims = stream::iter(&pinned).map(|template| gateway.claim(&template.id));
+        let claims: Vec<Claim> = claims.buffer_unordered(16).try_collect().await?;
+        times.push(started.elapsed());
+        ensure!(claims.iter().all(|claim| *claim == Claim::Document), "the gateway lost documents");
+    }
+    let theirs = median(times);
+    beside(
+        WORK,
+        time(ours),
+        format!("a request for each, {}", time(theirs)),
+        theirs.div_duration_f64(ours),
+    );
+    Ok(())
+}
