@@ -12,13 +12,17 @@ CREATE TABLE clock (
 -- Primary data, which no rebuild touches.
 
 CREATE TABLE blobs (
+    cid  BYTEA PRIMARY KEY,
+    data BYTEA NOT NULL
+);
+
+-- Which blobs bear on a document, and since when. Moves and Capabilities share blobs.
+CREATE TABLE holdings (
     document TEXT   NOT NULL,
     cid      BYTEA  NOT NULL,
     seen     BIGINT NOT NULL,
-    data     BYTEA  NOT NULL,
     PRIMARY KEY (document, cid)
 );
-CREATE INDEX blobs_by_cid ON blobs (cid);
 
 -- What each gateway last said of a document, and when to ask it again.
 CREATE TABLE sightings (

@@ -126,16 +126,12 @@ impl Pins {
 
         // A made-up version costs a look-up, and none of the request's replays.
         let first_heads = open.iter().filter_map(|at| pins[*at].1.heads().first().copied());
-        let holders = self.store.holders(first_heads.collect()).await?;
+        let stored = self.store.stored_among(first_heads.collect()).await?;
         let mut wanted: HashMap<&DocId, (&Arc<Entry>, Vec<Version>)> = HashMap::new();
         let mut replays = 0;
         for &at in &open {
             let (entry, version) = pins[at];
-            if !version
-                .heads()
-                .first()
-                .is_some_and(|head| holders.contains(&(entry.id.clone(), *head)))
-            {
+            if !version.heads().first().is_some_and(|head| stored.contains(head)) {
                 lookups[at] = Lookup::Unknown;
             } else if replays < MAX_REPLAYS_PER_REQUEST {
                 let versions = &mut wanted.entry(&entry.id).or_insert((entry, Vec::new())).1;

@@ -16,7 +16,7 @@ use super::{
     sightings,
     sql::{Param, delete_in, insert, keys, params, parse, select_in},
 };
-use crate::seed::{Blob, DocId, Timestamp};
+use crate::seed::{Blob, Cid, DocId, Timestamp};
 
 const MAX_BATCH: usize = 256;
 
@@ -121,7 +121,8 @@ async fn write(pool: &AnyPool, outcomes: Vec<Outcome>) -> Result<Vec<Committed>>
 
 #[derive(Default)]
 struct Rows {
-    blobs: Vec<[Param; 4]>,
+    blobs: HashMap<Cid, [Param; 2]>,
+    holdings: Vec<[Param; 3]>,
     documents: Vec<[Param; 4]>,
     details: Details,
     reviews: Vec<[Param; 5]>,
@@ -132,8 +133,10 @@ struct Rows {
 impl Rows {
     fn add(&mut self, id: &DocId, content: Content) -> Result<Derived> {
         let name = &*id.to_string();
-        let blob_row = |blob: &Blob| params![name, blob.cid(), content.seen, &blob.bytes()[..]];
-        self.blobs.extend(content.blobs.iter().map(blob_row));
+        for blob in &content.blobs {
+            self.blobs.insert(blob.cid(), params![blob.cid(), &blob.bytes()[..]]);
+            self.holdings.push(params![name, blob.cid(), content.seen]);
+        }
         let derived = serde_json::to_string(&content.derived)?;
         self.documents.push(params![name, content.stamp + 1, DERIVATION, derived]);
         self.details.extend(content.details);
@@ -150,9 +153,11 @@ impl Rows {
         delete_in(db, "DELETE FROM releases WHERE document IN ({})", self.rebuilt.clone()).await?;
         delete_in(db, "DELETE FROM parts WHERE document IN ({})", self.rebuilt).await?;
         delete_in(db, "DELETE FROM reviews WHERE document IN ({})", self.reviewed).await?;
+        // The update mends a stored blob that was damaged.
         let blobs = "INSERT INTO blobs VALUES {} \
-            ON CONFLICT (document, cid) DO UPDATE SET data = excluded.data";
-        insert(db, blobs, self.blobs).await?;
+            ON CONFLICT (cid) DO UPDATE SET data = excluded.data WHERE blobs.data <> excluded.data";
+        insert(db, blobs, self.blobs.into_values().collect()).await?;
+        insert(db, "INSERT INTO holdings VALUES {} ON CONFLICT DO NOTHING", self.holdings).await?;
         let documents = "INSERT INTO documents VALUES {} ON CONFLICT (id) DO UPDATE SET \
             stamp = excluded.stamp, derivation = excluded.derivation, derived = excluded.derived";
         insert(db, documents, self.documents).await?;

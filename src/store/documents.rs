@@ -57,7 +57,8 @@ impl Store {
     }
 
     async fn blobs_with_times(&self, id: &DocId) -> Result<(BlobSet, HashMap<Cid, Timestamp>)> {
-        let sql = "SELECT cid, seen, data FROM blobs WHERE document = $1";
+        let sql = "SELECT b.cid, h.seen, b.data \
+            FROM holdings h JOIN blobs b ON b.cid = h.cid WHERE h.document = $1";
         let rows: Vec<(Vec<u8>, i64, Vec<u8>)> =
             select(&mut *self.db().await?, sql, params![id]).await?;
         let seen = rows.iter().map(|(cid, seen, _)| Ok((parse_cid(cid)?, Timestamp(*seen))));
@@ -68,18 +69,16 @@ impl Store {
 
     /// Those of `cids` that are held for any document, as after a move.
     pub async fn find_blobs(&self, cids: &[Cid]) -> Result<Vec<Blob>> {
-        let sql = "SELECT cid, data FROM blobs WHERE (document, cid) IN \
-            (SELECT MIN(document), cid FROM blobs WHERE cid IN ({}) GROUP BY cid)";
+        let sql = "SELECT cid, data FROM blobs WHERE cid IN ({})";
         let rows = select_in(&mut *self.db().await?, sql, keys(cids.iter().copied())).await?;
         verify(rows).await
     }
 
-    /// Which documents hold each of `cids`.
-    pub async fn holders(&self, cids: Vec<Cid>) -> Result<HashSet<(DocId, Cid)>> {
-        let sql = "SELECT document, cid FROM blobs WHERE cid IN ({})";
-        let rows: Vec<(String, Vec<u8>)> =
-            select_in(&mut *self.db().await?, sql, keys(cids)).await?;
-        rows.iter().map(|(id, cid)| Ok((parse(id)?, parse_cid(cid)?))).collect()
+    /// Likewise, without their bytes.
+    pub async fn stored_among(&self, cids: Vec<Cid>) -> Result<HashSet<Cid>> {
+        let sql = "SELECT cid FROM blobs WHERE cid IN ({})";
+        let rows: Vec<(Vec<u8>,)> = select_in(&mut *self.db().await?, sql, keys(cids)).await?;
+        rows.iter().map(|(cid,)| parse_cid(cid)).collect()
     }
 
     /// Every stored document.
