@@ -2,7 +2,8 @@
 
 /// Whether `word` is one of the space-separated `words`.
 pub(super) fn among(word: &str, words: &str) -> bool {
-    words.as_bytes().split(|&byte| byte == b' ').any(|known| known == word.as_bytes())
+    // Most words are not, and a substring search says so far sooner.
+    words.contains(word) && words.split(' ').any(|known| known == word)
 }
 
 /// The lower-case words of `apiKey`, `X-API-Key` or `API_KEY_2`, without digits.
@@ -25,7 +26,9 @@ pub(super) fn words_of(name: &str) -> Vec<String> {
 
 /// A name without case or separators.
 pub(super) fn squashed(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    let mut letters = name.to_lowercase();
+    letters.retain(char::is_alphanumeric);
+    letters
 }
 
 /// The candidate that `word` is probably a slip for.

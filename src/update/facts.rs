@@ -184,7 +184,13 @@ fn params(own: &Template, shown: &Template, url: Option<&UrlPattern>) -> Vec<Par
 /// Block ids make no difference, and a tool's text is compared as code.
 fn guide(document: &Document) -> Digest {
     fn attributes(block: &Block) -> Vec<(&String, &Value)> {
-        block.attributes.iter().filter(|(key, _)| *key != "columnId").collect()
+        let is_default =
+            |key: &str, value: &Value| key == "childrenType" && value.as_text() == Some("Group");
+        block
+            .attributes
+            .iter()
+            .filter(|(key, value)| *key != "columnId" && !is_default(key, value))
+            .collect()
     }
     let blocks = document.blocks().filter(|block| !is_tool(document, block)).map(|block| {
         let children = block.children.iter().filter(|child| !is_tool(document, child)).count();

@@ -148,6 +148,10 @@ pub(super) fn into_blocks(
             return Err(too_deep(source.range));
         }
         block.children = into_blocks(children, depth + 1, map)?;
+        if block.kind == "Heading" && !block.children.is_empty() {
+            // seed-cli spells this default out, and the same file should sign the same blocks.
+            block.attributes.entry(CHILDREN_TYPE.into()).or_insert_with(|| "Group".into());
+        }
         map.blocks.insert(block.id.clone(), source);
         Ok(block)
     };

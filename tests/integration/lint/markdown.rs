@@ -6,7 +6,8 @@ use super::{document, guide};
 
 fn outline(blocks: &[Block]) -> String {
     let one = |block: &Block| {
-        let style = block.attribute("childrenType").unwrap_or_default();
+        let style =
+            block.attribute("childrenType").filter(|style| *style != "Group").unwrap_or_default();
         let children = if block.children.is_empty() {
             String::new()
         } else {
