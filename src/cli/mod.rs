@@ -33,7 +33,7 @@ Examples:
 
 /// A verifying marketplace and linter for Connector templates on the Seed Hypermedia network
 #[derive(Parser)]
-#[command(name = "seedrack", version, after_help = EXAMPLES)]
+#[command(name = "seedrack", bin_name = "seedrack", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -2,14 +2,10 @@ use std::{fmt::Write, io::Read, path::Path, process::ExitCode};
 
 use anyhow::Context;
 
+use super::remote::{Outcome, Remote};
 use crate::{
-    crawl::{Fetched, Shortfall, fetch_document},
-    gateway::{Claim, Gateway, GatewayUrl, Options},
     lint::{self, Severity, visible},
-    seed::{
-        DocUrl, Resolution, Timestamp,
-        proof::{ProofError, Proven},
-    },
+    seed::{DocUrl, Timestamp, proof::Proven},
     template::is_template,
 };
 
@@ -33,17 +29,13 @@ pub(super) struct Args {
     /// Fail unless it proves this address, and this version if the URL has one
     #[arg(long, value_name = "URL")]
     expect: Option<DocUrl>,
-    /// The gateway to fetch a URL from
-    #[arg(long, env = "SEEDRACK_GATEWAY", value_name = "URL", default_value = GatewayUrl::DEFAULT, hide_env_values = true)]
-    gateway: GatewayUrl,
+    #[command(flatten)]
+    remote: Remote,
 }
 
-/// What was proven, with a note on what was not; or why nothing was.
-type Outcome = Result<(Proven, String), String>;
-
-pub(super) fn run(Args { input, expect, gateway }: Args) -> anyhow::Result<ExitCode> {
+pub(super) fn run(Args { input, expect, remote }: Args) -> anyhow::Result<ExitCode> {
     let outcome = match input.contains("://") {
-        true => super::block_on(from_gateway(gateway, input.parse()?))?,
+        true => remote.verify(&input.parse()?)?,
         false => from_file(Path::new(&input))?,
     };
     let outcome = outcome.and_then(|(proven, note)| {
@@ -82,45 +74,6 @@ fn from_file(path: &Path) -> anyhow::Result<Outcome> {
     let note = "A bundle cannot prove that nothing newer exists, or that the template was not withdrawn since.";
     let proven = Proven::from_bundle(&bytes.into(), Timestamp::now());
     Ok(proven.map(|proven| (proven, note.to_owned())).map_err(|error| error.to_string()))
-}
-
-async fn from_gateway(url: GatewayUrl, DocUrl { id, version }: DocUrl) -> anyhow::Result<Outcome> {
-    let gateway = Gateway::new(url.clone(), Options::default())?;
-    let Fetched { blobs, claim, refusals } = match fetch_document(&gateway, &id).await {
-        Err(fault @ Shortfall::Corrupt(_)) => return Ok(Err(fault.to_string())),
-        fetched => fetched.with_context(|| format!("cannot fetch {id} from {url}"))?,
-    };
-    let refused = refusals
-        .iter()
-        .map(|refusal| format!("Refused blob {}: {}.\n", refusal.cid, refusal.reason));
-    let mut note: String = refused.take(5).collect();
-    match claim {
-        Claim::Deleted => return Ok(Err(format!("{url} says that {id} is deleted"))),
-        Claim::Private => return Ok(Err(format!("{url} says that {id} is private"))),
-        Claim::Redirect(target) => {
-            let target = target.map_or("another address".to_owned(), |target| target.to_string());
-            return Ok(Err(format!("{url} says that {id} has moved to {target}")));
-        }
-        Claim::Document | Claim::Unknown => {}
-    }
-    let mut resolution = Resolution::of(&id, &blobs);
-    let Some(newest) = resolution.releases.pop().map(|newest| newest.version) else {
-        let fault = resolution
-            .faulty
-            .pop()
-            .map(|(reference, fault)| ProofError::Ref(reference.cid(), fault).to_string());
-        let fault = fault.or(refusals
-            .first()
-            .map(|refusal| format!("blob {}: {}", refusal.cid, refusal.reason)));
-        return fault.map(Err).with_context(|| format!("{url} has no document at {id}"));
-    };
-    let version = version.unwrap_or_else(|| newest.clone());
-    if version != newest {
-        writeln!(note, "A newer version exists: {}", id.pinned(&newest))?;
-    }
-    write!(note, "Nothing can prove that {url} withholds no newer version.")?;
-    let proven = Proven::of(&id, &version, &blobs, Timestamp::now());
-    Ok(proven.map(|proven| (proven, note)).map_err(|error| error.to_string()))
 }
 
 fn describe(Proven { id, replayed, signers }: &Proven) -> anyhow::Result<String> {

@@ -15,7 +15,6 @@ use rayon::prelude::*;
 use self::inputs::Input;
 use super::{COULD_NOT_RUN, files, remote};
 use crate::{
-    gateway::GatewayUrl,
     lint::{self, FileReport, Format, Report, RuleId, Severity},
     seed::Document,
     update::Difference,
@@ -55,9 +54,8 @@ pub(super) struct Args {
     /// Show what installers of this earlier version will be told
     #[arg(long, value_name = "FILE|URL")]
     against: Option<PathBuf>,
-    /// Where to fetch URLs from [default: a web URL's own host, else https://hyper.media]
-    #[arg(long, value_name = "URL", env = "SEEDRACK_GATEWAY", hide_env_values = true)]
-    gateway: Option<GatewayUrl>,
+    #[command(flatten)]
+    remote: remote::Remote,
 }
 
 fn warning(text: &str) -> anyhow::Result<RuleId> {
@@ -140,7 +138,7 @@ impl Args {
 
     fn earlier(&self, argument: &Path) -> anyhow::Result<Document> {
         match Input::named(argument)? {
-            Input::Url(link) => Ok(remote::template(&link, self.gateway.as_ref())?.document),
+            Input::Url(link) => Ok(self.remote.replay(&link)?.document),
             _ => {
                 let (name, bytes) = (files::name(argument), files::read(argument)?);
                 match lint::read_document(&name, &bytes) {
@@ -181,7 +179,7 @@ impl Args {
     }
 
     fn lint_url(&self, link: &remote::Link, earlier: Option<&Document>) -> anyhow::Result<Linted> {
-        let replayed = remote::template(link, self.gateway.as_ref())?;
+        let replayed = self.remote.replay(link)?;
         let difference = earlier.map(|earlier| against::compare(earlier, &replayed.document));
         let mut findings = lint::check(&replayed.document).findings;
         findings.extend(
