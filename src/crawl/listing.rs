@@ -9,7 +9,7 @@ use crate::{
 };
 
 const ROWS_PER_PAGE: usize = 1_000;
-const EVENTS_PER_PAGE: usize = 100;
+const EVENTS_PER_PAGE: usize = 50;
 const MAX_DOCUMENTS: usize = 1_000_000;
 
 #[derive(Default)]

@@ -20,7 +20,7 @@ use crate::{
 
 /// Each event carries a whole document, and most polls find nothing new.
 const FIRST_PAGE: usize = 5;
-const LATER_PAGES: usize = 100;
+const LATER_PAGES: usize = 50;
 const MAX_PAGES: usize = 200;
 const MAX_BATCHES_IN_HAND: usize = 32;
 

@@ -23,7 +23,9 @@ pub enum SubmitError {
     Blocked(String),
     #[error("this space has as many templates as one space may have")]
     SpaceIsFull,
-    #[error("no configured gateway has a document at this address")]
+    #[error(
+        "no configured gateway has a document at this address; if it is new, try again in a minute"
+    )]
     NotFound,
     #[error("a gateway says that this document is deleted, moved or private")]
     Gone,
@@ -86,7 +88,11 @@ impl Source {
             Some(shortfall) => shortfall.into(),
             None if visited.claim.as_ref().is_some_and(Claim::is_gone) => SubmitError::Gone,
             None if visited.is_found => SubmitError::NotATemplate,
-            None => SubmitError::NotFound,
+            None => {
+                // Older gateways cannot, and the answer is the same.
+                drop(self.gateway.discover(&id).await);
+                SubmitError::NotFound
+            }
         })
     }
 

@@ -90,6 +90,14 @@ impl Gateway {
         Ok(self.list("ListChanges", id).await?.map(|item| item.id).collect())
     }
 
+    /// Has the gateway ask its peers for a document. It returns before they answer.
+    pub async fn discover(&self, id: &DocId) -> Result<(), GatewayError> {
+        let (space, path) = (id.space.to_string(), id.path.as_str().trim_start_matches('/'));
+        self.get::<IgnoredAny>("DiscoveryStatus", &[("uid", &space), ("path", path)])
+            .await
+            .map(drop)
+    }
+
     /// Sends blobs in order. Success means stored, not visible.
     pub async fn publish(&self, blobs: &[Blob]) -> Result<(), GatewayError> {
         let uploaded =

@@ -7,6 +7,7 @@ mod crawl;
 mod drafts;
 mod lint;
 mod pages;
+mod released;
 mod search;
 mod store;
 mod support;

@@ -1,9 +1,7 @@
 //! The update check, from signed blobs to the reply.
 
 use seedrack::{
-    seed::{
-        Blob, Cid, DocId, Draft, HashKind, PathState, Redirect, Role, Timestamp, Version, markdown,
-    },
+    seed::{Blob, Cid, DocId, HashKind, PathState, Redirect, Role, Timestamp},
     store::BlockTarget,
 };
 use serde_json::{Value, json};
@@ -25,12 +23,6 @@ fn broken() -> String {
 
 fn on_host_b() -> String {
     CRM.replace("a.example", "b.example")
-}
-
-fn sign(world: &World, draft: &mut Draft, text: &str) -> (Version, Vec<Blob>) {
-    let document = markdown::parse(text, markdown::Form::Markdown).unwrap().into_document();
-    let revision = draft.revise(&world.owner.key, &document, world.owner.now).unwrap().unwrap();
-    (revision.version, revision.blobs)
 }
 
 #[tokio::test]
@@ -211,7 +203,7 @@ async fn a_redirect_to_another_space_or_another_document_only_withdraws() {
 async fn any_authorised_version_can_be_pinned() {
     let world = World::new().await;
     let (mut draft, [first]) = world.publish("/crm", [CRM]);
-    let (between, mut blobs) = sign(&world, &mut draft, &on_host_b());
+    let (between, mut blobs) = world.sign(&mut draft, &on_host_b());
     blobs.retain(|blob| matches!(blob, Blob::Change(_)));
     world.remote.gateway.publish(blobs);
     let mut branch = draft.clone();

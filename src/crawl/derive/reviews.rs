@@ -8,58 +8,49 @@ use crate::{
     store::Review,
 };
 
-struct Versions<'a> {
-    first: &'a Signed<Comment>,
-    newest: &'a Signed<Comment>,
-    seen: Timestamp,
-}
-
 pub(super) fn derive(
     id: &DocId,
     blobs: &BlobSet,
     writers: &Writers,
     seen: impl Fn(Cid) -> Timestamp,
 ) -> Vec<Review> {
-    let order = |comment: &&Signed<Comment>| (comment.ts(), comment.cid());
-    let mut comments: HashMap<CommentId, Versions<'_>> = HashMap::new();
+    // Each comment's newest version, and when any version of it was first held.
+    let mut comments: HashMap<CommentId, (&Signed<Comment>, Timestamp)> = HashMap::new();
     for comment in blobs.comments() {
-        let seen = seen(comment.cid());
-        let all = comments.entry(comment.id).or_insert(Versions {
-            first: comment,
-            newest: comment,
-            seen,
-        });
-        all.first = std::cmp::min_by_key(all.first, comment, order);
-        all.newest = std::cmp::max_by_key(all.newest, comment, order);
-        all.seen = all.seen.min(seen);
+        let (newest, first_seen) =
+            comments.entry(comment.id).or_insert((comment, Timestamp(i64::MAX)));
+        *newest = std::cmp::max_by_key(*newest, comment, |version| (version.ts(), version.cid()));
+        *first_seen = seen(comment.cid()).min(*first_seen);
     }
-    let id_at = |cid: Option<Cid>| match blobs.get(&cid?)? {
-        Blob::Comment(comment) => Some(comment.id),
-        _ => None,
+    // A reply stays hidden until what it names is known.
+    let named = |cid: Option<Cid>| match cid.map(|cid| blobs.get(&cid)) {
+        None => Some(None),
+        Some(Some(Blob::Comment(comment))) => Some(Some(comment.id)),
+        Some(_) => None,
     };
     // A commenter's own date only breaks ties, since anyone can claim any.
-    let age = |id: CommentId| (comments.get(&id).map(|all| all.seen), id.created(), id);
+    let age = |id: CommentId| (comments.get(&id).map(|(_, seen)| *seen), id.created(), id);
 
-    let stands = |all: &&Versions<'_>| {
-        all.newest.target == *id && !all.newest.private && !all.newest.body.is_empty()
-    };
-    let review = |Versions { first, newest, seen }: &Versions<'_>| {
-        let mut body = Document { content: newest.body.clone(), ..Document::default() };
+    let review = |&(comment, seen): &(&Signed<Comment>, Timestamp)| {
+        if comment.target != *id || comment.private || comment.body.is_empty() {
+            return None;
+        }
+        let root = named(comment.thread_root)?.unwrap_or(comment.id);
+        let mut body = Document { content: comment.body.clone(), ..Document::default() };
         lint::mask(&mut body);
-        let root = id_at(newest.thread_root.or(first.thread_root)).unwrap_or(newest.id);
         let review = Review {
-            id: newest.id,
-            cid: newest.cid(),
-            version: newest.version.clone().or_else(|| first.version.clone()),
-            seen: *seen,
-            is_edited: newest.ts() > newest.id.created(),
-            is_by_publisher: writers.chain(newest.signer()).is_some(),
-            reply_to: id_at(newest.reply_parent.or(first.reply_parent)),
+            id: comment.id,
+            cid: comment.cid(),
+            version: comment.version.clone(),
+            seen,
+            is_edited: comment.ts() > comment.id.created(),
+            is_by_publisher: writers.chain(comment.signer()).is_some(),
+            reply_to: named(comment.reply_parent)?,
             body: body.content,
         };
-        ((Reverse(age(root)), root != newest.id, age(newest.id)), review)
+        Some(((Reverse(age(root)), root != comment.id, age(comment.id)), review))
     };
-    let mut reviews: Vec<_> = comments.values().filter(stands).map(review).collect();
+    let mut reviews: Vec<_> = comments.values().filter_map(review).collect();
     reviews.sort_unstable_by_key(|(place, _)| *place);
     reviews.into_iter().map(|(_, review)| review).collect()
 }

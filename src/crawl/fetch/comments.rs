@@ -38,11 +38,9 @@ impl Fetch<'_> {
 
         // A reply names the version of its parent that it answered, which the feed may leave out.
         // Any commenter can name a blob that does not exist, so a miss is no failure either.
-        let replies = self.fresh.iter().filter_map(|blob| match blob {
-            Blob::Comment(reply) => Some([reply.thread_root, reply.reply_parent]),
-            _ => None,
-        });
-        let parents: Vec<Cid> = replies.flatten().flatten().collect();
+        let named =
+            self.held.blobs.comments().flat_map(|reply| [reply.thread_root, reply.reply_parent]);
+        let parents: Vec<Cid> = named.flatten().collect();
         let shortfall = self.shortfall.take();
         self.keep_comments(parents, &mut room).await?;
         self.shortfall = shortfall;

@@ -69,6 +69,9 @@ struct UpdateResult<'a> {
     /// The operator's reason for a block, or why the answer is not final.
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
+    /// Why a version newer than all that are known could not be verified.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unverified: Option<&'a str>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -95,7 +98,8 @@ impl<'a> UpdateResult<'a> {
             Update { version, install_url, risk, credential, changes }
         });
         let deprecated = pin_errors.is_some().then_some(deprecated);
-        Self { id, version, status, moved_to, update, pin_errors, deprecated, reason }
+        let unverified = advice.moved_to.or(advice.entry).and_then(|entry| entry.unverified());
+        Self { id, version, status, moved_to, update, pin_errors, deprecated, reason, unverified }
     }
 }
 

@@ -13,10 +13,7 @@ use axum::{
     response::IntoResponse,
 };
 use futures_util::stream;
-use seedrack::{
-    gateway::GatewayError,
-    seed::{Blob, markdown},
-};
+use seedrack::{gateway::GatewayError, seed::Blob};
 use serde_json::json;
 
 use crate::support::{CRM, World};
@@ -116,10 +113,7 @@ async fn a_long_chain_under_one_ref_is_fetched_whole() {
     let world = World::new().await;
     let mut draft = world.owner.draft("/crm").unwrap();
     for number in (0..40).rev() {
-        let text = format!("{CRM}\nEdit {number}.\n");
-        let document = markdown::parse(&text, markdown::Form::Markdown).unwrap().into_document();
-        let blobs =
-            draft.revise(&world.owner.key, &document, world.owner.now).unwrap().unwrap().blobs;
+        let (_, blobs) = world.sign(&mut draft, &format!("{CRM}\nEdit {number}.\n"));
         world.remote.gateway.publish(
             blobs.into_iter().filter(|blob| number == 0 || matches!(blob, Blob::Change(_))),
         );

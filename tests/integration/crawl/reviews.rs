@@ -1,5 +1,5 @@
 use seedrack::{
-    seed::{Blob, Comment, DocId, Remark, Signed, Timestamp},
+    seed::{Blob, Block, Comment, DocId, Remark, Signed, Timestamp},
     store::{BlockTarget, Catalogue, Review},
 };
 
@@ -58,4 +58,16 @@ async fn a_review_s_secret_is_masked_and_an_oversized_review_is_refused() {
     assert!(
         matches!(texts(&seen)[..], [text] if text.starts_with("Try ") && !text.contains(&token))
     );
+}
+
+#[tokio::test]
+async fn a_reply_is_hidden_until_its_parent_is_known() {
+    let world = World::new().await;
+    let (draft, [version]) = world.publish("/crm", [CRM]);
+    let (reader, body) = (world.author(2), [Block { text: "Slow".into(), ..Block::default() }]);
+    let parent = reader.key.comment(draft.id(), &version, Remark::New, &body, reader.now).unwrap();
+    world.owner.comment(&draft, Remark::Reply(signed(&parent)), "Fixed").unwrap();
+    assert_eq!(texts(&reviews(&world, draft.id()).await), [""; 0]);
+    world.remote.gateway.publish([parent]);
+    assert_eq!(texts(&reviews(&world, draft.id()).await), ["Slow", "Fixed"]);
 }

@@ -2,12 +2,21 @@
 
 use axum::http::StatusCode;
 use seedrack::{
-    demo::{Author, MockGateway},
-    seed::{PathState, Role, Timestamp},
+    demo::Author,
+    seed::{Draft, PathState, Role, Timestamp, Version},
 };
 use serde_json::json;
 
 use crate::support::{CRM, Remote, World};
+
+/// A template that the world's gateway and a second one both hold.
+async fn on_two_gateways(world: &World) -> (Draft, Version, Remote) {
+    let (mut draft, second) = (world.owner.draft("/crm").unwrap(), Remote::start().await);
+    let (version, blobs) = world.sign(&mut draft, CRM);
+    world.remote.gateway.publish(blobs.clone());
+    second.gateway.publish(blobs);
+    (draft, version, second)
+}
 
 #[tokio::test]
 async fn a_crawl_asks_once_for_each_blob_and_a_second_one_only_lists() {
@@ -51,16 +60,14 @@ async fn a_stranger_s_ref_counts_only_once_a_capability_covers_it() {
 #[tokio::test]
 async fn a_gateway_that_withholds_rolls_nothing_back_and_another_fills_the_gap() {
     let mut world = World::new().await;
-    let stale = Remote::start().await;
-    let twin = Author { gateway: stale.gateway.clone(), ..world.owner.clone() };
-    twin.publish(&mut twin.draft("/crm").unwrap(), CRM).unwrap();
-    let (draft, [_, newest]) = world.publish("/crm", [CRM, &format!("{CRM}\nNew.\n")]);
+    let (mut draft, _, stale) = on_two_gateways(&world).await;
+    let newest = world.owner.publish(&mut draft, &format!("{CRM}\nNew.\n")).unwrap();
 
     world.gateways = vec![stale.url.clone(), world.remote.url.clone()];
     let site = world.site().await;
     world.gateways = vec![stale.url.clone()];
     world.crawl().await;
-    let empty = Remote::over(MockGateway::default()).await;
+    let empty = Remote::start().await;
     world.gateways = vec![empty.url.clone()];
     world.crawl().await;
     assert_eq!(site.template(draft.id()).await["offered_version"], newest.to_string());
@@ -78,6 +85,7 @@ async fn the_last_good_version_stays_on_offer_until_a_newer_one_verifies() {
         let template = site.template(draft.id()).await;
         assert_eq!(template["offered_version"], good.to_string());
         assert_eq!(template["unverified"], format!("Change {newer} is missing"));
+        assert_eq!(site.check(draft.id(), &good).await["unverified"], template["unverified"]);
         assert!(site.has(other.id()).await);
         world.remote.heal();
     }
@@ -108,7 +116,7 @@ async fn a_version_dated_in_the_future_waits() {
 #[tokio::test]
 async fn a_template_is_withdrawn_only_while_a_configured_gateway_says_so() {
     let mut world = World::new().await;
-    let (draft, [pin]) = world.publish("/crm", [CRM]);
+    let (draft, pin, honest) = on_two_gateways(&world).await;
     let (site, id) = (world.site().await, draft.id());
     let status = async || site.check(id, &pin).await["status"].take();
 
@@ -116,9 +124,6 @@ async fn a_template_is_withdrawn_only_while_a_configured_gateway_says_so() {
     world.crawl().await;
     assert_eq!(status().await, "current");
 
-    let honest = Remote::start().await;
-    let twin = Author { gateway: honest.gateway.clone(), ..world.owner.clone() };
-    twin.publish(&mut twin.draft("/crm").unwrap(), CRM).unwrap();
     world.gateways.push(honest.url.clone());
     world.remote.gateway.claim(id, Some(PathState::Deleted));
     world.crawl().await;

@@ -10,7 +10,7 @@ use seedrack::{
     crawl::{Crawler, Leftovers},
     demo::Author,
     gateway::{GatewayUrl, Options},
-    seed::{Draft, Timestamp, Version},
+    seed::{Blob, Draft, Timestamp, Version, markdown},
     store::{Database, Scope, Store},
     web::Config,
 };
@@ -78,6 +78,13 @@ impl World {
         let mut draft = self.owner.draft(path).unwrap();
         let versions = texts.map(|text| self.owner.publish(&mut draft, text).unwrap());
         (draft, versions)
+    }
+
+    /// Has the owner sign the next version, and publishes nothing.
+    pub(crate) fn sign(&self, draft: &mut Draft, text: &str) -> (Version, Vec<Blob>) {
+        let document = markdown::parse(text, markdown::Form::Markdown).unwrap().into_document();
+        let revision = draft.revise(&self.owner.key, &document, self.owner.now).unwrap().unwrap();
+        (revision.version, revision.blobs)
     }
 
     pub(crate) fn crawler(&self) -> Crawler {

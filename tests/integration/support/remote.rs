@@ -25,10 +25,7 @@ pub(crate) struct Remote {
 
 impl Remote {
     pub(crate) async fn start() -> Self {
-        Self::over(MockGateway::default()).await
-    }
-
-    pub(crate) async fn over(gateway: MockGateway) -> Self {
+        let gateway = MockGateway::default();
         let (faults, requests) =
             (Arc::<Mutex<Vec<Fault>>>::default(), Arc::<Mutex<Vec<_>>>::default());
         let (all_faults, log) = (Arc::clone(&faults), Arc::clone(&requests));

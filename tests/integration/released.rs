@@ -1,0 +1,51 @@
+//! A database written by release 0.1 must open whole in every later one. Never write it again:
+//! when the format changes, add a migration, and add the new release's database beside it.
+
+use seedrack::{
+    seed::{Timestamp, proof::Proven},
+    store::{Catalogue, Database, Store},
+};
+use serde_json::Value;
+
+use crate::support::World;
+
+#[tokio::test]
+async fn the_database_of_release_0_1_opens_whole() {
+    let mut world = World::new().await;
+    let file = world.folder.path().join("released.db");
+    std::fs::write(&file, include_bytes!("../data/release-0.1.db")).unwrap();
+    world.store = Store::open(&Database::File(file)).await.unwrap();
+    let site = world.serve(world.config()).await;
+    let id = |path| world.owner.draft(path).unwrap().id().clone();
+    let expected: Value = serde_json::from_str(include_str!("../data/release-0.1.json")).unwrap();
+    assert_eq!(site.json("/api/v1/changes").await, expected["log"]);
+
+    let statuses = [
+        ("/crm", "listed"),
+        ("/invalid", "invalid"),
+        ("/deleted", "withdrawn"),
+        ("/old", "moved"),
+        ("/new", "listed"),
+        ("/spam", "blocked"),
+    ];
+    for (path, status) in statuses {
+        let template = site.template(&id(path)).await;
+        assert_eq!([&template["status"], &template["publisher"]["name"]], [status, "Acme"]);
+        assert_eq!(template["first_seen"], expected["first_seen"][path]);
+    }
+    let crm = id("/crm");
+    assert_eq!(site.template(&crm).await["probe"]["outcome"], "needs_sign_in");
+    let versions = site.json(&format!("/api/v1/versions?id={crm}")).await;
+    let oldest = versions["items"][1]["version"].as_str().unwrap().parse().unwrap();
+    let update = &site.check(&crm, &oldest).await["update"];
+    assert_eq!([&update["credential"], &update["changes"][1]["kind"]], ["drop", "signer"]);
+
+    let proof = site.request(reqwest::Method::GET, &format!("/api/v1/proof?id={crm}")).await;
+    let proof = proof.send().await.unwrap().bytes().await.unwrap();
+    assert_eq!(Proven::from_bundle(&proof, Timestamp::now()).unwrap().id, crm);
+    let catalogue = Catalogue::load(&world.store, world.scope.clone()).await.unwrap();
+    let reviews = world.store.reviews(catalogue.get(&crm).unwrap(), 0, 10).await.unwrap();
+    assert_eq!(reviews.items[0].body[0].text, "Works well.");
+    assert_eq!(world.store.blocks().await.unwrap()[0].reason, "Spam");
+    assert_eq!(world.remote.take_requests(), [""; 0]);
+}
