@@ -3,6 +3,7 @@
 
 mod derive;
 mod fetch;
+mod job;
 mod listing;
 mod pins;
 mod poll;

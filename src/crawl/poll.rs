@@ -9,8 +9,8 @@ use std::{
 use tokio::{task::JoinSet, time::MissedTickBehavior};
 
 use super::{
+    job::{Job, has_room},
     source::Source,
-    visit::{Job, has_room},
 };
 use crate::{
     gateway::{Event, EventKind, EventQuery, GatewayError, Pager},

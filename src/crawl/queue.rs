@@ -7,7 +7,7 @@ use std::{
 
 use tokio::task::JoinSet;
 
-use super::{Shortfall, source::Source, visit::Job};
+use super::{Shortfall, job::Job, source::Source};
 use crate::{gateway::GatewayError, seed::Principal, store::StoreError};
 
 /// A visit has few requests open at a time, and spends some of its time in the store.

@@ -2,7 +2,7 @@
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 
-use super::derive::derive_off_thread;
+use super::derive::derive;
 use crate::{
     seed::DocId,
     store::{Outcome, Store, StoreError},
@@ -23,7 +23,7 @@ pub async fn rebuild(store: &Store) -> Result<(), StoreError> {
 async fn rebuild_one(store: Store, id: DocId) -> Result<(), StoreError> {
     let held = store.held(&id).await?;
     if held.derived.is_none() {
-        let content = derive_off_thread(id.clone(), held, Vec::new()).await?.content;
+        let content = derive(id.clone(), held, Vec::new()).await?.content;
         // If another commit overtakes this one, that has derived it.
         store.commit(Outcome { id, content: Some(content), visit: None }).await?;
     }

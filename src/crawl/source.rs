@@ -11,7 +11,7 @@ use std::{
 use parking_lot::Mutex;
 use tokio::time::sleep;
 
-use super::{Intervals, poll::Mark, visit::Job};
+use super::{Intervals, job::Job, poll::Mark};
 use crate::{
     gateway::{Gateway, GatewayError},
     seed::Timestamp,

@@ -6,8 +6,8 @@ use futures_util::{StreamExt, stream::FuturesUnordered};
 
 use super::{
     Crawler, Shortfall,
+    job::{Job, has_room},
     source::Source,
-    visit::{Job, has_room},
 };
 use crate::{
     gateway::Claim,

@@ -7,10 +7,10 @@ use std::{
 };
 
 use super::{
+    job::{Job, has_room},
     listing::Listing,
     queue::Tally,
     source::Source,
-    visit::{Job, has_room},
 };
 use crate::{
     gateway::{GatewayError, Row},

@@ -4,53 +4,19 @@ use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 use super::{
     Shortfall,
-    derive::{Derivation, derive_off_thread},
+    derive::{Derivation, derive},
     fetch::Fetch,
+    job::Job,
     source::Source,
 };
 use crate::{
     gateway::Claim,
-    seed::{Blob, DocId, Principal, Timestamp, Version},
-    store::{Committed, Content, Held, Outcome, Refusal, Sighting, StoreError, Visit},
+    seed::{Blob, DocId, Timestamp},
+    store::{Committed, Held, Outcome, Refusal, Sighting, StoreError, Visit},
 };
 
-const MAX_DOCUMENTS_PER_SPACE: usize = 10_000;
 const MAX_REDIRECTS: usize = 5;
 const MAX_LOGGED_REFUSALS: usize = 5;
-
-pub(super) struct Job {
-    pub(super) id: DocId,
-    /// The state in which a sweep found it.
-    pub(super) hint: Option<String>,
-    /// The version that the gateway lists.
-    pub(super) version: Option<Version>,
-    /// Whether to ask the gateway if the document is gone.
-    pub(super) asks: bool,
-    pub(super) has_comments: bool,
-    /// Whether a sweep no longer found it.
-    pub(super) is_absent: bool,
-    /// A document that is not held yet is stored only if it passes this.
-    pub(super) only_if: Option<Box<Admission>>,
-}
-
-type Admission = dyn Fn(&Content) -> bool + Send + Sync;
-
-impl Job {
-    pub(super) fn new(id: DocId) -> Self {
-        let (hint, version, asks, has_comments, is_absent, only_if) = Default::default();
-        Self { id, hint, version, asks, has_comments, is_absent, only_if }
-    }
-
-    /// For a document of which nothing may be assumed.
-    pub(super) fn thorough(id: DocId) -> Self {
-        let is_home = id.path.is_home();
-        Self { asks: !is_home, has_comments: !is_home, ..Self::new(id) }
-    }
-
-    pub(super) fn absent(id: DocId) -> Self {
-        Self { asks: true, is_absent: true, ..Self::new(id) }
-    }
-}
 
 #[derive(Default)]
 pub(super) struct Visited {
@@ -59,15 +25,6 @@ pub(super) struct Visited {
     pub(super) claim: Option<Claim>,
     /// Whether any Ref for the address is held or was offered.
     pub(super) is_found: bool,
-}
-
-/// Counts one more document of a space, if the limit allows it.
-pub(super) fn has_room(space: Principal, held: &mut usize) -> bool {
-    *held += 1;
-    if *held == MAX_DOCUMENTS_PER_SPACE + 1 {
-        tracing::warn!(%space, "Space {space} has over {MAX_DOCUMENTS_PER_SPACE} templates; the rest are skipped");
-    }
-    *held <= MAX_DOCUMENTS_PER_SPACE
 }
 
 impl Source {
@@ -181,7 +138,7 @@ impl Source {
             let is_current = held.derived.as_ref().is_some_and(|old| old.unverified.is_none());
             let mut content = None;
             if is_changed || (is_held && !is_current) {
-                let derivation = derive_off_thread(job.id.clone(), held, fresh.clone()).await?;
+                let derivation = derive(job.id.clone(), held, fresh.clone()).await?;
                 let Derivation { content: derived, is_too_early } = derivation;
                 if !is_held && job.only_if.as_ref().is_some_and(|is_wanted| !is_wanted(&derived)) {
                     return Ok(false);

@@ -61,9 +61,14 @@ impl Details {
         Ok(())
     }
 
-    pub fn extend(&mut self, other: Self) {
+    /// Gives the bytes that it grew by.
+    pub fn extend(&mut self, mut other: Self) -> usize {
+        other.parts.retain(|hash, _| !self.parts.contains_key(hash));
+        let params = other.releases.iter().flatten().chain(other.parts.values().flatten());
+        let bytes = params.map(Param::size).sum();
         self.releases.extend(other.releases);
         self.parts.extend(other.parts);
+        bytes
     }
 
     pub(super) async fn write(self, db: &mut AnyConnection) -> Result<()> {

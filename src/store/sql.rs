@@ -18,6 +18,16 @@ pub(super) enum Param {
     Bytes(Vec<u8>),
 }
 
+impl Param {
+    pub(super) fn size(&self) -> usize {
+        match self {
+            Self::Integer(_) => size_of::<i64>(),
+            Self::Text(text) => text.len(),
+            Self::Bytes(bytes) => bytes.len(),
+        }
+    }
+}
+
 macro_rules! params {
     ($($value:expr),* $(,)?) => { [$($crate::store::sql::Param::from($value)),*] };
 }

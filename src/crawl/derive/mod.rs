@@ -21,12 +21,19 @@ pub(super) struct Derivation {
 }
 
 /// `held.blobs` include `fresh`.
-pub(super) async fn derive_off_thread(
+pub(super) async fn derive(
     id: DocId,
     held: Held,
     fresh: Vec<Blob>,
 ) -> Result<Derivation, StoreError> {
-    let task = tokio::task::spawn_blocking(move || derive(&id, held, fresh, Timestamp::now()));
+    // Most documents take less time than handing them to a thread, which a large one gets.
+    const SMALL_BYTES: usize = 16 << 10;
+    let is_small = held.blobs.iter().map(|blob| blob.bytes().len()).sum::<usize>() <= SMALL_BYTES;
+    let work = move || derive_at(&id, held, fresh, Timestamp::now());
+    if is_small {
+        return work();
+    }
+    let task = tokio::task::spawn_blocking(work);
     // The caller's task is the one that stands for this document.
     task.await.unwrap_or_else(|error| match error.try_into_panic() {
         Ok(panic) => std::panic::resume_unwind(panic),
@@ -34,7 +41,7 @@ pub(super) async fn derive_off_thread(
     })
 }
 
-fn derive(
+fn derive_at(
     id: &DocId,
     held: Held,
     fresh: Vec<Blob>,

@@ -17,6 +17,9 @@ use crate::{
 
 /// Replayed versions wait for the linter in groups, so a long history is never all in memory.
 const GROUP: usize = 16;
+/// A small Change can make a large release. Verdicts stay in memory, and details until the commit.
+const MAX_VERDICT_BYTES: usize = 32 << 20;
+const MAX_DETAIL_BYTES: usize = 512 << 20;
 const FEWEST_WORTH_A_THREAD: usize = 4;
 
 #[derive(Default)]
@@ -58,7 +61,15 @@ pub(super) fn derive(
 
     let mut history = History::default();
     let mut replayer = Replayer::new(&held.blobs, now);
+    let size = |verdict: &Result<Verdict, _>| {
+        verdict.iter().flat_map(serde_json::to_vec).map(|json| json.len()).sum::<usize>()
+    };
+    let (mut verdict_bytes, mut detail_bytes) = (verdicts.values().map(size).sum::<usize>(), 0);
     for group in unjudged.chunks(GROUP) {
+        if verdict_bytes > MAX_VERDICT_BYTES || detail_bytes > MAX_DETAIL_BYTES {
+            verdicts.extend(group.iter().map(|&version| (version, Err(ReplayError::TooMuchWork))));
+            continue;
+        }
         let replays: Vec<_> =
             group.iter().map(|&version| (version, replayer.replay(version))).collect();
         let judged = replays.into_par_iter().with_min_len(FEWEST_WORTH_A_THREAD).map(
@@ -74,8 +85,9 @@ pub(super) fn derive(
             },
         );
         for (version, verdict, details) in judged.collect::<Result<Vec<_>, StoreError>>()? {
+            verdict_bytes += size(&verdict);
+            detail_bytes += history.details.extend(details);
             verdicts.insert(version, verdict);
-            history.details.extend(details);
         }
     }
 
