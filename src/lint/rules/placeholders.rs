@@ -38,7 +38,11 @@ fn undeclared_param<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
     let is_wrong_type = subject
         .get(&["params"])
         .is_some_and(|params| params.as_map().is_none() || list(params).is_some());
-    let Some(url) = readable_url(subject).filter(|_| !is_wrong_type) else { return Vec::new() };
+    let Some(url) =
+        readable_url(subject).filter(|url| !url.placeholders.is_empty() && !is_wrong_type)
+    else {
+        return Vec::new();
+    };
     let mut seen = HashSet::new();
     let undeclared = url.placeholders.iter().filter(|placeholder| {
         subject.written(&["params", placeholder.name]).is_none() && seen.insert(placeholder.name)
@@ -157,7 +161,7 @@ pub(super) fn foreign<'a>(url: &UrlPattern<'a>) -> Vec<(Range<usize>, Option<&'a
     let text = url.text;
     let mut found = Vec::new();
     let mut done = 0;
-    for (at, _) in text.char_indices() {
+    for (at, _) in text.match_indices(['$', '{', '<', 'Y']) {
         let rest = &text[at..];
         if at < done {
             continue;
