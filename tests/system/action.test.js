@@ -29,7 +29,9 @@ test("actionlint accepts the action and the guide's workflow", needs("SEEDRACK_T
   const [, workflow = ""] = /```yaml\n([^`]*OWNER\/seedrack@REF[^`]*)```/.exec(source("docs/authors.md")) ?? [];
   // actionlint reads an action's inputs but not its steps, so they become a workflow's too.
   const steps = {
-    on: { workflow_call: { inputs: Object.fromEntries(Object.keys(inputs).map((name) => [name, { type: "string" }])) } },
+    on: {
+      workflow_call: { inputs: Object.fromEntries(Object.keys(inputs).map((name) => [name, { type: "string" }])) },
+    },
     jobs: { steps: { "runs-on": "ubuntu-latest", steps: runs.steps } },
   };
   const cwd = folderWith({
@@ -51,10 +53,15 @@ test("the action's lint step annotates, writes SARIF and fails on an error", asy
   });
   symlinkSync(binary(), join(cwd, "temp/seedrack/bin/seedrack"));
   const step = runs.steps.at(-1);
-  const runner = { RUNNER_TEMP: join(cwd, "temp"), GITHUB_PATH: join(cwd, "temp/path"), SEEDRACK_GATEWAY: await closedUrl() };
+  const runner = {
+    RUNNER_TEMP: join(cwd, "temp"),
+    GITHUB_PATH: join(cwd, "temp/path"),
+    SEEDRACK_GATEWAY: await closedUrl(),
+  };
   /** @param {Record<string, string>} given @param {number} exits */
   async function lint(given, exits) {
-    const fill = (/** @type {string} */ text) => text.replace(/\$\{\{ inputs\.(\S+) \}\}/, (_, name) => given[name] ?? inputs[name].default);
+    const fill = (/** @type {string} */ text) =>
+      text.replace(/\$\{\{ inputs\.(\S+) \}\}/, (_, name) => given[name] ?? inputs[name].default);
     const env = Object.fromEntries(Object.entries(step.env).map(([name, text]) => [name, fill(text)]));
     return (await run("bash", ["-eo", "pipefail", "-c", step.run], { cwd, env: { ...env, ...runner }, exits })).stdout;
   }

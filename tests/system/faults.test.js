@@ -20,7 +20,10 @@ async function network() {
 
 /** @param {string} log @param {string[]} parts */
 function assertLine(log, ...parts) {
-  assert.ok(log.split("\n").some((line) => parts.every((part) => line.includes(part))), `no line has ${parts}:\n${log}`);
+  assert.ok(
+    log.split("\n").some((line) => parts.every((part) => line.includes(part))),
+    `no line has ${parts}:\n${log}`,
+  );
 }
 
 test("an unreachable gateway fails the crawl, and holds no other back", WITH_STANDIN, async (t) => {
@@ -67,7 +70,10 @@ for (const kind of /** @type {const} */ (["Change", "Ref"])) {
       await crawl((await standin(t, [flag, cids[kind], ...load], gateway.url)).url, data);
       const site = await serveStored(t, gateway.url, data);
       assert.deepEqual(await site.statuses([old, newest]), ["update_available", "current"]);
-      assert.deepEqual((await site.log()).filter(({ id }) => id === old.id).map(({ event }) => event), ["listed"]);
+      assert.deepEqual(
+        (await site.log()).filter(({ id }) => id === old.id).map(({ event }) => event),
+        ["listed"],
+      );
     });
 
     test(`a second gateway fills in after ${flag} of the newest ${kind}`, WITH_STANDIN, async (t) => {
@@ -89,8 +95,20 @@ for (const flags of [[], ["--no-query-documents"]]) {
     const unrenderable = owner.release("/grid", { ...mcp("Grid", "https://grid.example/mcp"), layout: "grid" });
     const invalid = owner.release("/plain", mcp("Plain", "http://plain.example/mcp"));
     const [genesis, head] = [old.blobs[0].cid, newest.blobs[0].cid];
-    const change = owner.sign({ type: "Change", genesis, deps: [head], depth: 2, body: { ops: [{ type: "Unheard" }], opCount: 1 } });
-    const ref = owner.sign({ type: "Ref", path: "/crm", genesisBlob: genesis, heads: [change.cid], generation: Date.UTC(2026, 5) });
+    const change = owner.sign({
+      type: "Change",
+      genesis,
+      deps: [head],
+      depth: 2,
+      body: { ops: [{ type: "Unheard" }], opCount: 1 },
+    });
+    const ref = owner.sign({
+      type: "Ref",
+      path: "/crm",
+      genesisBlob: genesis,
+      heads: [change.cid],
+      generation: Date.UTC(2026, 5),
+    });
     const gateway = await standin(t, [...flags, ...load, ...loading(unrenderable, invalid, { blobs: [change, ref] })]);
 
     assertLine((await crawl(gateway.url, data, { exits: [0, 1] })).stderr, old.id, "could not be verified");

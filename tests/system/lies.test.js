@@ -16,7 +16,10 @@ async function assertNoLie(site, pins) {
   const starts = pins.flatMap(({ id, version }) => {
     const [address, pin] = [new URLSearchParams({ id }), new URLSearchParams({ id, version })];
     return [
-      ...["template", "install", "proof"].flatMap((route) => [`/api/v1/${route}?${address}`, `/api/v1/${route}?${pin}`]),
+      ...["template", "install", "proof"].flatMap((route) => [
+        `/api/v1/${route}?${address}`,
+        `/api/v1/${route}?${pin}`,
+      ]),
       ...["", "/:source", "/:setup"].flatMap((view) => [`${pageOf(id)}${view}`, `${pageOf(id)}${view}?v=${version}`]),
       `/api/v1/versions?${address}`,
       `/api/v1/diff?${address}&from=${version}`,
@@ -25,12 +28,24 @@ async function assertNoLie(site, pins) {
       `/feeds/pins.atom?pin=${encodeURIComponent(urlOf({ id, version }))}`,
     ];
   });
-  const lists = ["/", "/status", "/feeds/new.atom", "/api/v1/templates?limit=100", "/v0.1/servers?limit=100&include_deleted=true"];
+  const lists = [
+    "/",
+    "/status",
+    "/feeds/new.atom",
+    "/api/v1/templates?limit=100",
+    "/v0.1/servers?limit=100&include_deleted=true",
+  ];
   const replies = await site.walk([...lists, ...starts]);
   const paths = (/** @type {(reply: {status: number, text: string}) => boolean} */ is) =>
     [...replies].filter(([path, reply]) => !path.startsWith("/rules") && is(reply)).map(([path]) => path);
-  assert.deepEqual(paths(({ status }) => status >= 500), []);
-  assert.deepEqual(paths(({ text }) => LIE.test(text)), []);
+  assert.deepEqual(
+    paths(({ status }) => status >= 500),
+    [],
+  );
+  assert.deepEqual(
+    paths(({ text }) => LIE.test(text)),
+    [],
+  );
   assert.doesNotMatch(JSON.stringify(await site.updates(pins)), LIE);
   return replies.size;
 }
@@ -43,7 +58,10 @@ for (const flags of [["--lie"], ["--lie", "--no-query-documents"]]) {
     await crawl(gateway.url, data);
     const site = await serveStored(t, gateway.url, data);
     assert.equal((await site.search()).length, templates.length);
-    const count = await assertNoLie(site, templates.map(({ id, versions: [version = ""] }) => ({ id, version })));
+    const count = await assertNoLie(
+      site,
+      templates.map(({ id, versions: [version = ""] }) => ({ id, version })),
+    );
     t.diagnostic(`${count} replies read`);
   });
 }

@@ -29,14 +29,25 @@ test("blocks", WITH_STANDIN, async (t) => {
   const routes = ["template", "versions", "install", "proof"].map((route) => `/api/v1/${route}?id=${id}`);
   const starts = [
     ...routes.flatMap((route) => [route, `${route}&version=${newest.version}`]),
-    ...["", `?v=${newest.version}`, "/:versions", "/:source", `/:diff?from=${old.version}`].map((view) => pageOf(id) + view),
-    ...["/", "/feeds/new.atom", `/feeds/template.atom?id=${id}`, `/feeds/pins.atom?pin=${encodeURIComponent(urlOf(old))}`],
+    ...["", `?v=${newest.version}`, "/:versions", "/:source", `/:diff?from=${old.version}`].map(
+      (view) => pageOf(id) + view,
+    ),
+    ...[
+      "/",
+      "/feeds/new.atom",
+      `/feeds/template.atom?id=${id}`,
+      `/feeds/pins.atom?pin=${encodeURIComponent(urlOf(old))}`,
+    ],
     ...[`/api/v1/diff?id=${id}&from=${old.version}&to=${newest.version}`, "/v0.1/servers?include_deleted=true"],
   ];
   const showing = async (/** @type {RegExp} */ content) =>
     [...(await site.walk(starts))].filter(([, { text }]) => content.test(text)).map(([path]) => path);
 
-  for (const [kind, target] of Object.entries({ template: [id], space: ["--space", owner.uid], signer: ["--signer", owner.uid] })) {
+  for (const [kind, target] of Object.entries({
+    template: [id],
+    space: ["--space", owner.uid],
+    signer: ["--signer", owner.uid],
+  })) {
     await t.test(`a blocked ${kind} leaves every reply, and comes back`, async () => {
       assert.ok((await showing(CONTENT)).length > 10);
       await whileBlocked(target, async () => {
@@ -75,6 +86,9 @@ test("blocks", WITH_STANDIN, async (t) => {
 
   await t.test("a mistaken command fails", async () => {
     assert.match((await seedrack(["unblock", id, "--data", data], { exits: 1 })).stderr, /is not blocked/);
-    assert.match((await seedrack(["block", id, "--reason", REASON, "--data", scratch()], { exits: 2 })).stderr, /no database/);
+    assert.match(
+      (await seedrack(["block", id, "--reason", REASON, "--data", scratch()], { exits: 2 })).stderr,
+      /no database/,
+    );
   });
 });

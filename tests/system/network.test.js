@@ -27,15 +27,17 @@ test("1,030 templates are crawled whole", WITH_STANDIN, async (t) => {
   const index = join(data, "index");
   /** @param {(name: string) => boolean} isChosen */
   const truncate = (isChosen) => {
-    const paths = readdirSync(index, { recursive: true, encoding: "utf8" }).filter(isChosen).map((name) => join(index, name));
+    const paths = readdirSync(index, { recursive: true, encoding: "utf8" })
+      .filter(isChosen)
+      .map((name) => join(index, name));
     const files = paths.filter((path) => statSync(path).isFile());
     assert.ok(files.length > 0);
     for (const file of files) truncateSync(file, statSync(file).size >> 1);
   };
   const damage = {
     "as it was": () => {},
-    "deleted": () => rmSync(index, { recursive: true }),
-    "truncated": () => truncate(() => true),
+    deleted: () => rmSync(index, { recursive: true }),
+    truncated: () => truncate(() => true),
     "truncated but for its list of segments": () => truncate((name) => !name.endsWith(".json")),
   };
   for (const [state, apply] of Object.entries(damage)) {

@@ -8,23 +8,37 @@ import { needs, pathIn } from "./support/prerequisites.js";
 import { run, scratch } from "./support/process.js";
 import { demoCopy } from "./support/seedrack.js";
 
-const FLAGS = ["--checks", "all", "--max-examples", "50", "--seed", "1", "--no-color", "--suppress-health-check", "too_slow"];
+const SETTINGS = `
+seed = 1
+color = false
+continue-on-failure = true
+suppress-health-check = ["too_slow"]
+generation = { max-examples = 100, no-shrink = true }
+
+# Keys, CIDs and cursors have an inner form that no schema can state, so some valid strings get a 400.
+checks.positive_data_acceptance.enabled = false
+
+# Both answer bad input with 200 by design: a bad install gets its own status, and a bad file its findings.
+[[operations]]
+include-path = ["/api/v1/updates", "/api/v1/lint"]
+checks.negative_data_rejection.enabled = false
+`;
 
 test("schemathesis", needs("SEEDRACK_TEST_VENV"), async (t) => {
   const site = await demoCopy(t);
   const [{ id }] = await site.search({ q: "web search" });
   const from = (await site.api("versions", { id })).items.at(-1).version;
-  // A generated id names nothing, so only a real one reaches the replies that have content.
-  const configurations = {
-    "with generated ids": "",
-    "with a real template": `[parameters]\nid = "${id}"\nfrom = "${from}"\n`,
+  // Each run fixes either `wait` or `cursor`, since together they may rightly hold a request for a minute.
+  const parameters = {
+    "with generated ids": `wait = 0`,
+    "with a real template": `cursor = "0"\nid = "${id}"\nfrom = "${from}"`,
   };
-  for (const [name, configuration] of Object.entries(configurations)) {
+  for (const [name, fixed] of Object.entries(parameters)) {
     await t.test(name, async (t) => {
       const cwd = scratch();
-      writeFileSync(join(cwd, "schemathesis.toml"), configuration);
+      writeFileSync(join(cwd, "schemathesis.toml"), `${SETTINGS}\n[parameters]\n${fixed}\n`);
       const program = pathIn("SEEDRACK_TEST_VENV", "bin/schemathesis");
-      const { stdout } = await run(program, ["run", `${site.url}/openapi.json`, ...FLAGS], { cwd });
+      const { stdout } = await run(program, ["run", `${site.url}/openapi.json`], { cwd });
       t.diagnostic(/\d+ generated.*/.exec(stdout)?.[0] ?? stdout);
     });
   }

@@ -16,7 +16,9 @@ import { demo, seedrack, urlOf } from "./support/seedrack.js";
 test("the proof of a release that a delegate signed", async (t) => {
   const { site, gateway } = await demo(t);
   const [pin] = await site.search({ q: "helpdesk" });
-  const proof = new Uint8Array(await (await fetch((await site.api("install", { id: pin.id })).proof_url)).arrayBuffer());
+  const proof = new Uint8Array(
+    await (await fetch((await site.api("install", { id: pin.id })).proof_url)).arrayBuffer(),
+  );
   const older = (await site.api("versions", { id: pin.id })).items.at(-1).version;
   await site.child.stop();
 

@@ -21,7 +21,8 @@ const template = (host, guide) =>
 const textsOf = (nodes) => nodes.flatMap(({ block, children }) => [block.text, ...textsOf(children ?? [])]);
 
 /** Seed has no lists: it keeps one as a map with the keys "0", "1" and so on. @param {string} text */
-const attributesOf = (text) => parse(text.split("---\n")[1] ?? "", (_, value) => (Array.isArray(value) ? { ...value } : value));
+const attributesOf = (text) =>
+  parse(text.split("---\n")[1] ?? "", (_, value) => (Array.isArray(value) ? { ...value } : value));
 
 test("publish", WITH_STANDIN, async (t) => {
   const gateway = await standin(t, ["--verify"]);
@@ -59,7 +60,8 @@ test("publish", WITH_STANDIN, async (t) => {
       const text = readFileSync(new URL(name, EXAMPLES), "utf8");
       const { metadata, content } = await owner.get((await publish(`/starters/${name.slice(0, -3)}`, text)).url);
       assert.deepEqual(metadata, attributesOf(text), name);
-      for (const [, code] of text.matchAll(/^```\w+\n(.*?)\n```$/gms)) assert.ok(textsOf(content).includes(code ?? ""), name);
+      for (const [, code] of text.matchAll(/^```\w+\n(.*?)\n```$/gms))
+        assert.ok(textsOf(content).includes(code ?? ""), name);
     }
   });
 
@@ -84,7 +86,11 @@ test("publish", WITH_STANDIN, async (t) => {
     assert.equal((await publish("/quiet", text)).url, url);
     await publish("/quiet", template("b.example", ["One."]), { flags: ["--dry-run"] });
     assert.match((await publish("/quiet", text.replace("https", "http"), { exits: 1 })).stderr, /insecure-url/);
-    const refusal = await publish("/quiet", `${text}Two.\n`, { key: COLLEAGUE, flags: ["--space", owner.uid], exits: 2 });
+    const refusal = await publish("/quiet", `${text}Two.\n`, {
+      key: COLLEAGUE,
+      flags: ["--space", owner.uid],
+      exits: 2,
+    });
     assert.match(refusal.stderr, /may not write/);
     assert.equal(await writes(), before);
   });

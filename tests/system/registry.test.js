@@ -24,7 +24,10 @@ test("the Registry API", needs("SEEDRACK_TEST_REFERENCES", "SEEDRACK_TEST_STANDI
   const assertConforms = conformance(new Ajv2020({ strict: false }), description);
 
   const [{ load }, owner, data] = [await makeNetwork(1030), await author("owner"), scratch()];
-  const deprecated = owner.release("/größe 1", { ...mcp("🙂".repeat(120), "https://a.example/mcp"), deprecated: "Old. ".repeat(200) });
+  const deprecated = owner.release("/größe 1", {
+    ...mcp("🙂".repeat(120), "https://a.example/mcp"),
+    deprecated: "Old. ".repeat(200),
+  });
   const blocked = owner.release("/spam", mcp("Spam", "https://a.example/mcp"));
   const gateway = await standin(t, [...load, ...loading(deprecated, blocked)]);
   await crawl(gateway.url, data, { flags: ["--gateway", (await demo(t)).gateway] });
@@ -33,7 +36,10 @@ test("the Registry API", needs("SEEDRACK_TEST_REFERENCES", "SEEDRACK_TEST_STANDI
 
   /** @param {string} route @param {Record<string, string>} parts @param {Record<string, string>} [query] */
   async function get(route, parts, query, status = 200) {
-    const reply = await site.fetch(route.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(parts[name] ?? "")), query);
+    const reply = await site.fetch(
+      route.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(parts[name] ?? "")),
+      query,
+    );
     assert.deepEqual([reply.status, reply.headers.get("access-control-allow-origin")], [status, "*"], reply.url);
     const [body, path] = [await reply.json(), encodeURIComponent(route.replaceAll("/", "~1"))];
     assertConforms(body, `/paths/${path}/get/responses/${status}/content/application~1json/schema`);
@@ -43,7 +49,7 @@ test("the Registry API", needs("SEEDRACK_TEST_REFERENCES", "SEEDRACK_TEST_STANDI
   async function list(query) {
     /** @type {any[]} */
     const items = [];
-    for (let cursor = ""; cursor !== undefined; ) {
+    for (let cursor = ""; cursor !== undefined;) {
       const page = await get(LIST, {}, { ...query, limit: "100", cursor });
       items.push(...page.servers);
       cursor = page.metadata.nextCursor;
@@ -55,7 +61,10 @@ test("the Registry API", needs("SEEDRACK_TEST_REFERENCES", "SEEDRACK_TEST_STANDI
     const items = await list({ include_deleted: "true" });
     t.diagnostic(`${items.length} versions`);
     assert.equal(new Set(items.map(({ server }) => `${server.name} ${server.version}`)).size, items.length);
-    assert.deepEqual(new Set(items.map(({ _meta }) => _meta[OFFICIAL].status)), new Set(["active", "deprecated", "deleted"]));
+    assert.deepEqual(
+      new Set(items.map(({ _meta }) => _meta[OFFICIAL].status)),
+      new Set(["active", "deprecated", "deleted"]),
+    );
   });
 
   const latest = await list({ version: "latest" });

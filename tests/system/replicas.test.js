@@ -65,7 +65,10 @@ test("two replicas", needs("SEEDRACK_TEST_STANDIN", "SEEDRACK_TEST_POSTGRES_BIN"
     for (const site of sites) {
       await site.reports(second, "current");
       assert.equal(await site.status("/readyz"), 200);
-      assert.deepEqual((await site.log(`${TEMPLATES}`)).map(({ event }) => event), ["listed", "updated"]);
+      assert.deepEqual(
+        (await site.log(`${TEMPLATES}`)).map(({ event }) => event),
+        ["listed", "updated"],
+      );
     }
   });
 

@@ -42,7 +42,10 @@ test("a template's life with seed-cli", WITH_STANDIN, async (t) => {
       changes: [{ kind: "origin", risk: "reauthorize", before: "https://a.example", after: "https://b.example" }],
     });
     const { items } = await site.api("versions", { id });
-    assert.deepEqual(items.map((/** @type {any} */ item) => item.version), [newest.version, first.version]);
+    assert.deepEqual(
+      items.map((/** @type {any} */ item) => item.version),
+      [newest.version, first.version],
+    );
   });
 
   await t.test("the home document names the publisher", async () => {
@@ -78,7 +81,10 @@ test("a template's life with seed-cli", WITH_STANDIN, async (t) => {
   await t.test("a move is followed", async () => {
     await owner.seed("document", "move", id, target);
     const { moved_to, update } = await site.reports(first, "moved");
-    assert.deepEqual([moved_to, update.credential, update.install_url], [target, "drop", urlOf({ ...newest, id: target })]);
+    assert.deepEqual(
+      [moved_to, update.credential, update.install_url],
+      [target, "drop", urlOf({ ...newest, id: target })],
+    );
     assert.equal((await site.reports(newest, "moved")).update.credential, "keep");
     assert.deepEqual(await site.ids({ q: "pipeline" }), [target]);
   });

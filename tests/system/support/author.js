@@ -5,7 +5,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 
-import { encode } from "@ipld/dag-cbor";
+import { decode, encode } from "@ipld/dag-cbor";
 
 import { pathIn } from "./prerequisites.js";
 import { scratch } from "./process.js";
@@ -27,7 +27,19 @@ export async function author(label) {
     release(path, attributes, guide = "Look a record up before you quote it.") {
       if (!drafts.has(path)) drafts.set(path, new library.Draft(key, path));
       const draft = drafts.get(path);
-      return { id: draft.id, ...draft.release((time += 1000), attributes, [{ id: "p", type: "Paragraph", text: guide }]) };
+      return {
+        id: draft.id,
+        ...draft.release((time += 1000), attributes, [{ id: "p", type: "Paragraph", text: guide }]),
+      };
+    },
+    /** The next release of the home document, whose Ref has no `path` at all. @param {object} attributes @returns {Release} */
+    home(attributes) {
+      const {
+        blobs: [change, ref],
+        ...pin
+      } = this.release("", attributes);
+      const fields = Object.entries(/** @type {object} */ (decode(ref.data))).filter(([name]) => name !== "path");
+      return { ...pin, blobs: [change, this.sign(Object.fromEntries(fields))] };
     },
     /** Any blob, sound or not. @param {object} fields @returns {Blob} */
     sign: (fields) => library.signBlob(key, { ts: (time += 1000), ...fields }),
@@ -36,7 +48,9 @@ export async function author(label) {
 
 /** The stand-in's flags for starting with these. @param {{blobs: Blob[]}[]} releases */
 export function loading(...releases) {
-  const entries = releases.flatMap(({ blobs }) => blobs).map(({ cid, data }) => [cid, Buffer.from(data).toString("base64")]);
+  const entries = releases
+    .flatMap(({ blobs }) => blobs)
+    .map(({ cid, data }) => [cid, Buffer.from(data).toString("base64")]);
   const file = join(scratch(), "blobs.json");
   writeFileSync(file, JSON.stringify({ blobs: Object.fromEntries(entries) }));
   return ["--load", file];

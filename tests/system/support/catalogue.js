@@ -9,7 +9,8 @@ import { scratch } from "./process.js";
 /** @typedef {Awaited<ReturnType<typeof answersOf>>} Answers */
 
 /** @param {Listing[]} templates */
-export const pinsOf = (templates) => templates.flatMap(({ id, versions }) => versions.map((version) => ({ id, version })));
+export const pinsOf = (templates) =>
+  templates.flatMap(({ id, versions }) => versions.map((version) => ({ id, version })));
 
 /** @param {import("./seedrack.js").Site} site @param {Listing[]} templates */
 export async function answersOf(site, templates) {
@@ -43,7 +44,10 @@ export async function cleanCrawl(t, gateway, templates) {
   const { stdout } = await crawl(gateway, data);
   const answers = await storedAnswers(t, gateway, data, templates);
   const histories = answers.details.map(([, { items }]) => items.map((/** @type {any} */ item) => item.version));
-  assert.deepEqual(histories, templates.map(({ versions }) => versions.toReversed()));
+  assert.deepEqual(
+    histories,
+    templates.map(({ versions }) => versions.toReversed()),
+  );
   const listed = answers.details.filter(([{ status }]) => status === "listed").map(([{ id }]) => id);
   assert.deepEqual(answers.listed.map(({ id }) => id).sort(), listed.sort());
   assert.ok(listed.length > 0.95 * templates.length && answers.found.length > 0);
@@ -60,7 +64,10 @@ export function assertSameAnswers(actual, expected) {
 
 /** Each number once and in order, and each template announced once. @param {any[]} log @param {Listing[]} templates */
 export function assertWholeLog(log, templates) {
-  assert.deepEqual(log.map(({ seq }) => seq), log.map((_, at) => at + 1));
+  assert.deepEqual(
+    log.map(({ seq }) => seq),
+    log.map((_, at) => at + 1),
+  );
   const announced = log.filter(({ event }) => event === "listed" || event === "invalid");
   assert.deepEqual(announced.map(({ id }) => id).sort(), templates.map(({ id }) => id).sort());
 }

@@ -11,12 +11,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 /** @typedef {{env?: NodeJS.ProcessEnv, cwd?: string, uid?: number, gid?: number}} Options */
 
 /** It only turns a hang into a failure, so it is far above what anything takes. */
-const PATIENCE_MS = 180_000;
+const PATIENCE_MS = 120_000;
 
 const root = mkdtempSync(join(tmpdir(), "seedrack-tests-"));
 // PostgreSQL may run as another user.
 chmodSync(root, 0o711);
-process.on("exit", () => rmSync(root, { recursive: true, force: true }));
+/** @type {Set<Child>} */
+const running = new Set();
+process.on("exit", () => {
+  running.forEach((child) => child.stop());
+  rmSync(root, { recursive: true, force: true, maxRetries: 3 });
+});
 
 export const scratch = () => mkdtempSync(join(root, "folder-"));
 
@@ -24,19 +29,19 @@ export const scratch = () => mkdtempSync(join(root, "folder-"));
 export class Child {
   stdout = "";
   stderr = "";
-  hasEnded = false;
   #process;
 
   /** @param {string} program @param {string[]} args @param {Options} [options] */
   constructor(program, args, { env, cwd = root, ...user } = {}) {
     const settings = { ...user, cwd, env: { PATH: process.env.PATH, HOME: cwd, ...env } };
     this.#process = spawn(program, args, { ...settings, stdio: ["ignore", "pipe", "pipe"] });
+    running.add(this);
     this.#process.stdout.setEncoding("utf8").on("data", (text) => (this.stdout += text));
     this.#process.stderr.setEncoding("utf8").on("data", (text) => (this.stderr += text));
     /** Its exit code, or the signal that ended it. @type {Promise<number | string | null>} */
     this.ended = new Promise((resolve, reject) => {
       this.#process.on("error", reject).on("close", (code, signal) => resolve(code ?? signal));
-    }).finally(() => (this.hasEnded = true));
+    }).finally(() => running.delete(this));
   }
 
   /** @param {NodeJS.Signals} signal */
@@ -47,7 +52,7 @@ export class Child {
 
   /** Waits for output, and gives the pattern's first group. @param {"stdout" | "stderr"} stream @param {RegExp} pattern */
   async prints(stream, pattern) {
-    await until(`${pattern} on ${stream}`, () => this.hasEnded || pattern.test(this[stream]));
+    await until(`${pattern} on ${stream}`, () => !running.has(this) || pattern.test(this[stream]));
     const match = pattern.exec(this[stream]);
     assert.ok(match, `it ended without printing ${pattern}:\n${this.stdout}${this.stderr}`);
     return match[1] ?? match[0];

@@ -113,7 +113,7 @@ export class Site {
   async search(query) {
     /** @type {any[]} */
     const items = [];
-    for (let cursor = ""; cursor !== null; ) {
+    for (let cursor = ""; cursor !== null;) {
       const page = await this.api("templates", { ...query, limit: "100", cursor });
       items.push(...page.items);
       cursor = page.next;
