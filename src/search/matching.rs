@@ -138,9 +138,15 @@ impl Matcher<'_> {
         let mut matches = self.no_matches(word.group);
         let known = self.look_up(&mut matches, Words, text, 1.0)?;
         let stem = stem(text);
-        self.look_up(&mut matches, Stems, &stem, 0.8)?;
+        let other_number = text.strip_suffix('s').map_or_else(|| format!("{text}s"), str::to_owned);
+        if super::words::stem(&other_number) == stem {
+            self.look_up(&mut matches, Words, &other_number, 0.85)?;
+        }
+        // "accounting" in a summary is likelier to be meant than "account" in a name.
+        let kinship = if known { 0.45 } else { 0.8 };
+        self.look_up(&mut matches, Stems, &stem, kinship)?;
         if stem != *text {
-            self.look_up(&mut matches, Words, &stem, 0.8)?;
+            self.look_up(&mut matches, Words, &stem, kinship)?;
         }
         self.highlighter.words.push(text.clone());
         if text.starts_with(is_unspaced) {

@@ -63,7 +63,7 @@ fn describe(out: &mut impl Write, run: &str) -> fmt::Result {
 }
 
 fn write_inert(out: &mut impl Write, mut text: &str, [open, close]: [&str; 2]) -> fmt::Result {
-    while let Some(start) = text.find(is_invisible) {
+    while let Some(start) = text.find(|c| !matches!(c, ' '..='~') && is_invisible(c)) {
         let (visible, rest) = text.split_at(start);
         let run;
         (run, text) = rest.split_at(rest.find(|c| !is_invisible(c)).unwrap_or(rest.len()));

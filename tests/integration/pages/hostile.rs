@@ -18,7 +18,7 @@ async fn hostile_site() -> (World, Site) {
         let template = format!(
             "---\nname: {quoted}\nsummary: {quoted}\ncategory: {quoted}\ntags: [{quoted}]\n\
              executor: mcp\nservice:\n  url: {url}\nauth: secret\nsecrets:\n  token: {quoted}\n\
-             params:\n  p:\n    description: {quoted}\n    default: {quoted}\n    choices: [{quoted}]\n\
+             params:\n  p:\n    description: {quoted}\n    default: {key}\n    choices: [{key}]\n\
              homepage: https://a.example/{long}\ndeprecated: {quoted}\n{key}: 1\n---\n\
              # {text}\n\n[{text}](javascript:alert(1)) ![a](javascript:alert(1))\n\n\
              | {text} |\n|---|\n| {text} |\n\n```{text:.99}\n{text}\n```\n"
@@ -47,6 +47,7 @@ async fn markup_links_and_overrides_stay_text_on_every_page() {
         url::form_urlencoded::byte_serialize(MARKUP.as_bytes()).collect::<String>()
     );
     let replies = everything_linked(&site, &["/", &query]).await;
+    assert!(replies["/"].contains(&format!("<bdi>{}…</bdi></a></h3>", "W".repeat(70))));
     let pages: Vec<_> = replies.iter().filter(|(_, body)| body.starts_with("<!doctype")).collect();
     for (path, html) in &pages {
         assert_eq!(html.matches("<script").count(), 1, "{path}");

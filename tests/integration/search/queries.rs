@@ -76,6 +76,17 @@ fn each_way_of_asking_finds_the_template_first() {
 }
 
 #[test]
+fn the_word_itself_outranks_its_relatives_but_a_plural_is_the_word() {
+    let shelf = Shelf::of(&[
+        listing(1, "Shop Customer Account", "a.example", ""),
+        listing(2, "Ledger", "b.example", "Accounting and payment runs"),
+        listing(3, "Till Payments", "c.example", ""),
+    ]);
+    assert_eq!(shelf.find("accounting"), ["Ledger", "Shop Customer Account"]);
+    assert_eq!(shelf.find("payment"), ["Till Payments", "Ledger"]);
+}
+
+#[test]
 fn text_that_matches_nothing_finds_nothing() {
     let shelf = Shelf::of(&listings());
     for query in ["zzzqqq", "???", "mcp.unknown.example", "github_0123456789abcdef"] {

@@ -13,7 +13,7 @@ use syntect::{
 use super::write_marked;
 
 /// Grammars are slow, and slower on long lines. Past these sizes code is shown plain.
-const BYTES_PER_PAGE: usize = 12_000;
+const BYTES_PER_PAGE: usize = 8_000;
 const MAX_LINE_BYTES: usize = 400;
 
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
@@ -38,7 +38,7 @@ static CLASSES: LazyLock<Vec<(Scope, &str)>> = LazyLock::new(|| {
 fn extension(language: &str) -> Option<&'static str> {
     Some(match language.split_whitespace().next()?.to_ascii_lowercase().as_str() {
         "ts" | "typescript" | "js" | "javascript" => "ts",
-        "sql" | "mysql" => "sql",
+        "sql" | "mysql" | "soql" => "sql",
         "json" | "jsonc" => "json",
         "yaml" | "yml" => "yaml",
         "sh" | "bash" | "shell" | "zsh" => "sh",

@@ -74,7 +74,7 @@ fn cells_follow_their_columns_and_strays_are_kept() {
 fn code_is_coloured_up_to_a_bound_and_shown_whole() {
     let source = "const a = 1 // note\n".repeat(2000);
     let html = html(json!([{"type": "Code", "text": source, "attributes": {"language": "ts"}}]));
-    assert_eq!(html.matches(r#"<span class="k">const</span>"#).count(), 600);
+    assert_eq!(html.matches(r#"<span class="k">const</span>"#).count(), 400);
     assert_eq!(without_tags(&html), format!("ts{source}"));
 }
 
