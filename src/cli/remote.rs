@@ -3,13 +3,14 @@
 use std::{fmt::Write, str::FromStr};
 
 use anyhow::{Context, anyhow};
+use url::{Position, Url};
 
 use crate::{
     crawl::{Fetched, Shortfall, fetch_document},
     gateway::{Claim, Gateway, GatewayUrl, Options},
     lint::visible,
     seed::{
-        AddressError, DocUrl, Replayed, Resolution, Timestamp,
+        AddressError, DocUrl, Resolution, Timestamp,
         proof::{ProofError, Proven},
     },
 };
@@ -17,18 +18,47 @@ use crate::{
 /// What was proven, with a note on what was not; or why nothing was.
 pub(super) type Outcome = Result<(Proven, String), String>;
 
-pub(super) struct Link {
-    pub url: DocUrl,
-    /// The gateway that a web URL is a page of.
-    host: Option<GatewayUrl>,
+pub(super) enum Link {
+    /// With the gateway that a web URL is a page of.
+    Document(DocUrl, Option<GatewayUrl>),
+    /// A path and query in the space that the site says is its own.
+    SitePage(GatewayUrl, String),
 }
 
 impl FromStr for Link {
     type Err = AddressError;
 
     fn from_str(text: &str) -> Result<Self, AddressError> {
-        let host = text.split_once("/hm/").and_then(|(host, _)| host.parse().ok());
-        Ok(Self { url: text.parse()?, host })
+        let site_page = || {
+            let url = Url::parse(text).ok()?;
+            Some(Self::SitePage(
+                url[..Position::BeforePath].parse().ok()?,
+                url[Position::BeforePath..].to_owned(),
+            ))
+        };
+        match text.parse() {
+            Ok(url) => Ok(Self::Document(
+                url,
+                text.split_once("/hm/").and_then(|(host, _)| host.parse().ok()),
+            )),
+            Err(error @ AddressError::NotAUrl) => site_page().ok_or(error),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+impl Link {
+    async fn resolve(&self) -> anyhow::Result<(DocUrl, Option<GatewayUrl>)> {
+        match self {
+            Self::Document(url, host) => Ok((url.clone(), host.clone())),
+            Self::SitePage(site, page) => {
+                let config = Gateway::new(site.clone(), Options::default())?.site_config().await;
+                let space = config
+                    .with_context(|| format!("{site} is no Seed site; pass the hm:// URL"))?
+                    .space;
+                Ok((format!("hm://{space}{page}").parse()?, Some(site.clone())))
+            }
+        }
     }
 }
 
@@ -42,16 +72,19 @@ pub(super) struct Remote {
 impl Remote {
     /// Checks the version that the link pins, or else the newest. `Err` if that could not be done.
     pub(super) fn verify(&self, link: &Link) -> anyhow::Result<Outcome> {
-        let given = self.gateway.as_ref().or(link.host.as_ref()).cloned();
-        let gateway = given.map_or_else(|| GatewayUrl::DEFAULT.parse(), Ok)?;
-        super::block_on(from_gateway(gateway, link.url.clone()))
+        super::block_on(async {
+            let (url, host) = link.resolve().await?;
+            let gateway =
+                self.gateway.clone().or(host).map_or_else(|| GatewayUrl::DEFAULT.parse(), Ok)?;
+            from_gateway(gateway, url).await
+        })
     }
 
     /// As [`Self::verify`], for a command that has no use for an unverified document.
-    pub(super) fn replay(&self, link: &Link) -> anyhow::Result<Replayed> {
+    pub(super) fn replay(&self, link: &Link) -> anyhow::Result<Proven> {
         let (proven, _) =
             self.verify(link)?.map_err(|reason| anyhow!("not verified: {}", visible(&reason)))?;
-        Ok(proven.replayed)
+        Ok(proven)
     }
 }
 
@@ -74,16 +107,23 @@ async fn from_gateway(url: GatewayUrl, DocUrl { id, version }: DocUrl) -> anyhow
         }
         Claim::Document | Claim::Unknown => {}
     }
-    let mut resolution = Resolution::of(&id, &blobs);
-    let Some(newest) = resolution.releases.pop().map(|newest| newest.version) else {
-        let fault = resolution
-            .faulty
-            .pop()
-            .map(|(reference, fault)| ProofError::Ref(reference.cid(), fault).to_string());
-        let fault = fault.or(refusals
-            .first()
-            .map(|refusal| format!("blob {}: {}", refusal.cid, refusal.reason)));
-        return fault.map(Err).with_context(|| format!("{url} has no document at {id}"));
+    let resolution = Resolution::of(&id, &blobs);
+    let newest = resolution.releases.last();
+    let fault = resolution
+        .fault_after(newest)
+        .map(|(reference, fault)| ProofError::Ref(reference.cid(), *fault));
+    let newest = match (newest, fault) {
+        (Some(newest), None) => newest.version.clone(),
+        (Some(newest), Some(fault)) if version.is_some() => {
+            writeln!(note, "A newer version could not be verified: {fault}.")?;
+            newest.version.clone()
+        }
+        (_, Some(fault)) => return Ok(Err(fault.to_string())),
+        (None, None) => {
+            let fault =
+                refusals.first().map(|refusal| format!("blob {}: {}", refusal.cid, refusal.reason));
+            return fault.map(Err).with_context(|| format!("{url} has no document at {id}"));
+        }
     };
     let version = version.unwrap_or_else(|| newest.clone());
     if version != newest {

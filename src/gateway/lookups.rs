@@ -35,6 +35,17 @@ struct Resource {
     message: Option<String>,
 }
 
+/// What a site serves at [`Self::PATH`]. It is the site's own claim.
+#[derive(Deserialize)]
+pub struct SiteConfig {
+    #[serde(rename = "registeredAccountUid")]
+    pub space: Principal,
+}
+
+impl SiteConfig {
+    pub const PATH: &str = "/hm/api/config";
+}
+
 #[derive(Deserialize)]
 struct Listing {
     #[serde(alias = "changes", alias = "capabilities")]
@@ -88,6 +99,10 @@ impl Gateway {
     /// The Changes that a document is said to consist of, so that a long chain can be fetched at once.
     pub async fn changes(&self, id: &DocId) -> Result<Vec<Cid>, GatewayError> {
         Ok(self.list("ListChanges", id).await?.map(|item| item.id).collect())
+    }
+
+    pub async fn site_config(&self) -> Result<SiteConfig, GatewayError> {
+        self.get_plain(SiteConfig::PATH, &[]).await
     }
 
     /// Has the gateway ask its peers for a document. It returns before they answer.

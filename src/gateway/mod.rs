@@ -11,7 +11,7 @@ mod url;
 pub use documents::{DocumentFilter, Hints, Row};
 pub use error::GatewayError;
 pub use events::{Event, EventKind, EventQuery};
-pub use lookups::Claim;
+pub use lookups::{Claim, SiteConfig};
 pub use paging::Pager;
 pub use transport::{Gateway, Options, client_builder, read_limited};
 pub use url::GatewayUrl;

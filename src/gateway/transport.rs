@@ -141,9 +141,17 @@ impl Gateway {
         key: &str,
         query: &[(&str, &str)],
     ) -> Result<T, GatewayError> {
-        let url = self.url.join(&format!("/api/{key}"));
-        let reply: Envelope<T> = self.call(|| self.client.get(url.clone()).query(query)).await?;
+        let reply: Envelope<T> = self.get_plain(&format!("/api/{key}"), query).await?;
         Ok(reply.json)
+    }
+
+    pub(super) async fn get_plain<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        query: &[(&str, &str)],
+    ) -> Result<T, GatewayError> {
+        let url = self.url.join(path);
+        self.call(|| self.client.get(url.clone()).query(query)).await
     }
 
     pub(super) async fn post<T: DeserializeOwned>(

@@ -78,7 +78,7 @@ impl fmt::Display for DocPath {
     }
 }
 
-text_form!(DocPath);
+text_form!(DocPath, "/connectors/crm");
 
 /// A document's address with no version. Its text form is `hm://<space><path>`.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -124,10 +124,10 @@ impl fmt::Display for DocId {
     }
 }
 
-text_form!(DocId);
+text_form!(DocId, "hm://z6MkqqiSjqcT9NasDUXiymyB8kpgz6h3CNQaghGAoXsaYJ2f/connectors/crm");
 
 /// A link as people paste it: `hm://…` or `https://<any host>/hm/…`, perhaps with `?v=`, a
-/// `#block`, a trailing slash or a `/:view`. The host is never contacted.
+/// `#block`, a trailing slash or a `/:view`. Its host is dropped.
 #[derive(Clone, PartialEq, Eq)]
 pub struct DocUrl {
     pub id: DocId,
@@ -170,4 +170,4 @@ impl fmt::Display for DocUrl {
     }
 }
 
-text_form!(DocUrl);
+text_form!(DocUrl, "hm://z6MkqqiSjqcT9NasDUXiymyB8kpgz6h3CNQaghGAoXsaYJ2f/connectors/crm");

@@ -118,4 +118,4 @@ impl fmt::Display for Cid {
     }
 }
 
-text_form!(Cid);
+text_form!(Cid, "bafyreidqfygj7cddvkbpuabek3aooyfejkv2dw7grtmbi6xhaupdhasrti");

@@ -32,7 +32,7 @@ pub use document::{Annotation, Block, Document};
 pub use draft::{Draft, DraftError, Revision};
 pub use principal::{Principal, PrincipalError};
 pub use replay::{ReplayError, Replayed, Replayer};
-pub use resolve::{PathState, Published, RefFault, Resolution, ref_order};
+pub use resolve::{PathState, Published, RefFault, Resolution};
 pub use signing::{MnemonicError, Remark, SigningKey};
 pub use time::Timestamp;
 pub use value::{Attributes, Value};

@@ -92,4 +92,4 @@ impl fmt::Display for Principal {
     }
 }
 
-text_form!(Principal);
+text_form!(Principal, "z6MkqqiSjqcT9NasDUXiymyB8kpgz6h3CNQaghGAoXsaYJ2f");

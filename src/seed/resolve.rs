@@ -80,6 +80,12 @@ impl Resolution {
         Self { state, releases, unauthorized, faulty, writers }
     }
 
+    /// The latest authorised Ref that could not be used, if it is later than `release`.
+    pub fn fault_after(&self, release: Option<&Published>) -> Option<&(SignedRef, RefFault)> {
+        let release = release.map(|release| ref_order(&release.by));
+        self.faulty.iter().rfind(|(reference, _)| Some(ref_order(reference)) > release)
+    }
+
     /// The first release that contains every head of `pin`. `None` if the pin is not authorised.
     pub fn first_containing(&self, pin: &Version, blobs: &BlobSet) -> Option<usize> {
         // One bit for each of the pin's heads, of which there are at most 64.
@@ -98,7 +104,7 @@ impl Resolution {
 }
 
 /// Later Refs are greater. Seed breaks a tie between geneses by their text.
-pub fn ref_order(reference: &Signed<Ref>) -> (i64, String, Timestamp, Cid) {
+fn ref_order(reference: &Signed<Ref>) -> (i64, String, Timestamp, Cid) {
     (reference.generation, reference.genesis.to_string(), reference.ts(), reference.cid())
 }
 

@@ -1,6 +1,6 @@
 /// Makes a type's `Display` and `FromStr` pair its serde, OpenAPI and `Debug` form too.
 macro_rules! text_form {
-    ($name:ty) => {
+    ($name:ty, $example:expr) => {
         impl serde::Serialize for $name {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 serializer.collect_str(self)
@@ -16,7 +16,9 @@ macro_rules! text_form {
 
         impl utoipa::PartialSchema for $name {
             fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
-                String::schema()
+                let text = utoipa::openapi::ObjectBuilder::new()
+                    .schema_type(utoipa::openapi::Type::String);
+                text.examples([$example]).into()
             }
         }
 

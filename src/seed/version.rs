@@ -72,4 +72,4 @@ impl fmt::Display for Version {
     }
 }
 
-text_form!(Version);
+text_form!(Version, "bafyreidqfygj7cddvkbpuabek3aooyfejkv2dw7grtmbi6xhaupdhasrti");

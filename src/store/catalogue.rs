@@ -222,6 +222,10 @@ fn read_entry(
         derived = Derived { profile, ..Derived::default() };
     }
     derived.releases.shrink_to_fit();
+    for place in 1..derived.releases.len() {
+        let (earlier, later) = derived.releases.split_at_mut(place);
+        later[0].verdict.facts.share_text_with(&earlier[place - 1].verdict.facts);
+    }
     let template: Option<Template> = optional_json(template)?;
     let url = template.as_ref().and_then(|template| template.service.as_ref());
     let is_current = |probe: &Probe| url.is_none_or(|service| service.url == probe.url);

@@ -35,18 +35,18 @@ pub struct Known {
 impl Store {
     pub async fn held(&self, id: &DocId) -> Result<Held> {
         let mut db = self.db().await?;
+        let sql = "SELECT cid FROM refusals WHERE document = $1 AND final_for = $2";
+        let invalid: Vec<(Vec<u8>,)> = select(&mut db, sql, params![id, DERIVATION]).await?;
+        let invalid = invalid.iter().map(|(cid,)| parse_cid(cid)).collect::<Result<_>>()?;
         let sql = "SELECT d.stamp, d.derivation, d.derived, e.first_seen \
             FROM documents d JOIN entries e ON e.id = d.id WHERE d.id = $1";
         let row = select::<(i64, String, String, i64), 1>(&mut db, sql, params![id]).await?.pop();
         let Some((stamp, derivation, derived, first_seen)) = row else {
-            return Ok(Held::default());
+            return Ok(Held { invalid, ..Held::default() });
         };
         let derived =
             (derivation == DERIVATION).then(|| serde_json::from_str(&derived).ok()).flatten();
 
-        let sql = "SELECT cid FROM refusals WHERE document = $1 AND final_for = $2";
-        let invalid: Vec<(Vec<u8>,)> = select(&mut db, sql, params![id, DERIVATION]).await?;
-        let invalid = invalid.iter().map(|(cid,)| parse_cid(cid)).collect::<Result<_>>()?;
         drop(db);
         let (blobs, seen) = self.blobs_with_times(id).await?;
         Ok(Held { stamp, derived, blobs, seen, invalid, was_template: first_seen != 0 })

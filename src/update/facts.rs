@@ -15,6 +15,8 @@ use crate::{
 const MAX_SHOWN_CHARS: usize = 300;
 /// Past this many, a guide's other references are compared as one.
 const MAX_REFERENCES: usize = 128;
+/// Likewise.
+const MAX_PARAMS: usize = 64;
 
 /// Half a SHA-256 hash: a publisher must not be able to make two texts compare equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -64,11 +66,11 @@ pub struct Facts {
     pub(super) name: Fact,
     pub(super) deprecated: Fact,
     /// Sorted by the name's digest.
-    pub(super) params: Vec<ParamFacts>,
+    pub(super) params: Box<[ParamFacts]>,
     pub(super) code: Digest,
     pub(super) guide: Digest,
     /// Sorted by digest.
-    pub(super) references: Vec<Fact>,
+    pub(super) references: Box<[Fact]>,
     pub(super) details: Digest,
 }
 
@@ -104,11 +106,24 @@ impl Facts {
             mode: own.mode,
             name: Fact::new(&unmasked.metadata.get("name"), Some(&shown.name)),
             deprecated: Fact::new(&own.deprecated, shown.deprecated.as_deref()),
-            params: params(&own, shown, url.as_ref()),
+            params: params(&own, shown, url.as_ref()).into(),
             code: Digest::of(&tools(unmasked).map(|tool| &tool.text).collect::<Vec<_>>()),
             guide: guide(unmasked),
-            references: reference_facts(checked),
+            references: reference_facts(checked).into(),
             details: details(unmasked, &own),
+        }
+    }
+
+    /// Lets go of each text that the release before holds too, as most are.
+    pub fn share_text_with(&mut self, earlier: &Self) {
+        let Self { origin, origin_presets, url, executor, auth, name, references, .. } = self;
+        let own = [origin, origin_presets, url, executor, auth, name].into_iter().chain(references);
+        let Self { origin, origin_presets, url, executor, auth, name, references, .. } = earlier;
+        let theirs =
+            [origin, origin_presets, url, executor, auth, name].into_iter().chain(references);
+        for (fact, earlier) in own.zip(theirs).filter(|(fact, earlier)| fact.shown == earlier.shown)
+        {
+            fact.shown.clone_from(&earlier.shown);
         }
     }
 
@@ -177,6 +192,14 @@ fn params(own: &Template, shown: &Template, url: Option<&UrlPattern>) -> Vec<Par
         }
     });
     let mut facts: Vec<_> = facts.collect();
+    if facts.len() > MAX_PARAMS {
+        let others = facts.split_off(MAX_PARAMS);
+        let names: Vec<_> = others.iter().map(|param| param.name.digest).collect();
+        facts.push(ParamFacts {
+            name: Fact::new(&names, Some("one of many")),
+            details: Digest::of(&others),
+        });
+    }
     facts.sort_by_key(|param| param.name.digest);
     facts
 }

@@ -16,14 +16,14 @@ pub struct Release {
     pub reference: Cid,
     pub signer: Principal,
     /// The signers of the concurrent Refs that it merges.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub co_signers: Vec<Principal>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub co_signers: Box<[Principal]>,
     /// The keys that had signed no earlier release.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub new_signers: Vec<Principal>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub new_signers: Box<[Principal]>,
     /// The Capabilities from the space down to each signer. None for the owner.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub grants: Vec<Grant>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub grants: Box<[Grant]>,
     /// The signer's claim.
     pub time: Timestamp,
     /// When Seedrack first held the Ref.

@@ -241,3 +241,12 @@ async fn a_proxy_header_names_the_client_only_when_configured() {
         assert_eq!(site.get("/api/v1/changes").await.0, 200);
     }
 }
+
+#[tokio::test]
+async fn the_openapi_document_spells_words_as_replies_do() {
+    let world = World::new().await;
+    let description = world.site().await.json("/openapi.json").await;
+    let schemas = &description["components"]["schemas"];
+    assert_eq!(schemas["Executor"]["enum"], json!(["mcp", "sql", "code"]));
+    assert_eq!(schemas["RuleId"]["enum"][0], "invalid-yaml");
+}

@@ -148,3 +148,15 @@ fn plain_words_lead_with_the_risk() {
         "Moves from a.example to b.example. You will have to sign in again. Can now write as well as read."
     );
 }
+
+#[test]
+fn thousands_of_params_give_a_short_difference_of_the_same_risk() {
+    let params = |count: usize| {
+        let lines: String = (0..count).map(|number| format!("\n  p{number:04}: Yours")).collect();
+        template(&format!("params:{lines}"), GUIDE)
+    };
+    let from_none = compare(&template("", GUIDE), &params(2_000));
+    assert_eq!((from_none.risk, from_none.changes.len()), (Risk::Review, 65));
+    assert_eq!(compare(&params(2_000), &params(2_001)).risk, Risk::Review);
+    assert_eq!(kinds(&compare(&params(2_000), &params(2_000))), "");
+}

@@ -16,7 +16,7 @@ use self::inputs::Input;
 use super::{COULD_NOT_RUN, files, remote};
 use crate::{
     lint::{self, FileReport, Format, Report, RuleId, Severity},
-    seed::Document,
+    seed::{Document, proof::Proven},
     update::Difference,
 };
 
@@ -138,7 +138,7 @@ impl Args {
 
     fn earlier(&self, argument: &Path) -> anyhow::Result<Document> {
         match Input::named(argument)? {
-            Input::Url(link) => Ok(self.remote.replay(&link)?.document),
+            Input::Url(link) => Ok(self.remote.replay(&link)?.replayed.document),
             _ => {
                 let (name, bytes) = (files::name(argument), files::read(argument)?);
                 match lint::read_document(&name, &bytes) {
@@ -179,14 +179,14 @@ impl Args {
     }
 
     fn lint_url(&self, link: &remote::Link, earlier: Option<&Document>) -> anyhow::Result<Linted> {
-        let replayed = self.remote.replay(link)?;
+        let Proven { id, replayed, .. } = self.remote.replay(link)?;
         let difference = earlier.map(|earlier| against::compare(earlier, &replayed.document));
         let mut findings = lint::check(&replayed.document).findings;
         findings.extend(
             difference.iter().flat_map(against::reauthorizations).map(|change| change.finding()),
         );
         Ok(Linted {
-            report: FileReport::new(link.url.id.pinned(&replayed.version), findings),
+            report: FileReport::new(id.pinned(&replayed.version), findings),
             difference,
             fixes: 0,
         })

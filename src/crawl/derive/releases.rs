@@ -8,7 +8,7 @@ use crate::{
     lint::{self, Severity},
     seed::{
         Cid, DocId, Principal, Published, ReplayError, Replayed, Replayer, Resolution, Timestamp,
-        Version, Writers, ref_order,
+        Version, Writers,
     },
     store::{Detail, Details, Held, StoreError},
     template::is_template,
@@ -106,7 +106,7 @@ pub(super) fn derive(
                     seen,
                     verdict,
                 ));
-                (last_good, history.unverified) = (Some(&published.by), None);
+                (last_good, history.unverified) = (Some(published), None);
             }
             Some(Err(error)) => {
                 history.is_too_early |= error == ReplayError::Future;
@@ -115,9 +115,7 @@ pub(super) fn derive(
             None => {}
         }
     }
-    let last_good = last_good.map(|reference| ref_order(reference));
-    let mut faulty = resolution.faulty.iter().rev();
-    if let Some((_, fault)) = faulty.find(|(reference, _)| Some(ref_order(reference)) > last_good) {
+    if let Some((_, fault)) = resolution.fault_after(last_good) {
         history.unverified = Some(fault.to_string());
     }
     Ok(history)
@@ -144,5 +142,6 @@ fn release(
         }
     }
     let (version, reference, time) = (version.clone(), by.cid(), by.ts());
+    let (co_signers, new_signers, grants) = (co_signers.into(), new_signers.into(), grants.into());
     Release { version, reference, signer, co_signers, new_signers, grants, time, seen, verdict }
 }

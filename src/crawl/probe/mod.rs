@@ -12,11 +12,10 @@ use std::{
 };
 
 use futures_util::{StreamExt, stream};
-use serde::Deserialize;
 use url::Url;
 
 use crate::{
-    gateway::GatewayError,
+    gateway::{GatewayError, SiteConfig},
     seed::{DocId, Principal, Timestamp},
     store::{Entry, Probe, ProbeOutcome, Store},
     template::Executor,
@@ -95,20 +94,14 @@ impl Prober {
     }
 
     async fn check(&self, target: &Target) -> Option<ProbeOutcome> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct SiteConfig {
-            registered_account_uid: Principal,
-        }
         let url = Url::parse(target.url()).ok()?;
         match target {
             Target::Endpoint(_) => mcp::probe(&self.0, url).await,
             Target::Site(_, space) => {
                 let (source, config) =
-                    self.0.json::<SiteConfig>(url.join("/hm/api/config").ok()?).await?;
+                    self.0.json::<SiteConfig>(url.join(SiteConfig::PATH).ok()?).await?;
                 // A redirect to another host would be that host's word.
-                let is_named =
-                    config.registered_account_uid == *space && source.host() == url.host();
+                let is_named = config.space == *space && source.host() == url.host();
                 is_named.then_some(ProbeOutcome::Reachable)
             }
         }

@@ -46,7 +46,7 @@ pub(crate) use suspicious::suspicious_sentences;
 use super::Rule;
 
 macro_rules! rules {
-    ($($id:ident = $word:literal => $rule:path,)+) => {
+    ($($id:ident = $word:tt => $rule:path,)+) => {
         crate::template::words! {
             /// A lint rule's public name.
             RuleId { $($id = $word,)+ }

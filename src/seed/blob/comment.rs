@@ -115,4 +115,4 @@ impl fmt::Display for CommentId {
     }
 }
 
-text_form!(CommentId);
+text_form!(CommentId, "z6MkqqiSjqcT9NasDUXiymyB8kpgz6h3CNQaghGAoXsaYJ2f/z6LFGB6acYLx6b");

@@ -12,7 +12,7 @@ use crate::{
     web::AppState,
 };
 
-const MAX_WAIT_SECONDS: u64 = 60;
+const MAX_WAIT_SECONDS: u32 = 60;
 const PAGE: i64 = 1_000;
 
 #[derive(Deserialize, IntoParams)]
@@ -21,7 +21,8 @@ pub(super) struct Place {
     /// From the last reply. Leave it out to read from the start, or send `now` to skip to the end.
     cursor: Option<String>,
     /// Seconds to wait when there is nothing new. More than 60 counts as 60.
-    wait: Option<u64>,
+    #[param(value_type = Option<u64>, maximum = 4_294_967_295_u32)]
+    wait: Option<u32>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -57,7 +58,8 @@ pub(super) async fn changes(
     State(state): State<AppState>,
     Params(Place { cursor, wait }): Params<Place>,
 ) -> Result<Json<LogPage>, Problem> {
-    let deadline = Instant::now() + Duration::from_secs(wait.unwrap_or(0).min(MAX_WAIT_SECONDS));
+    let deadline =
+        Instant::now() + Duration::from_secs(wait.unwrap_or(0).min(MAX_WAIT_SECONDS).into());
     let foreign =
         || Problem::bad_request("this cursor is not from this log; start again without one");
     let mut cursor = match cursor.as_deref() {

@@ -25,6 +25,11 @@ pub(super) async fn lint(
     body: Result<Bytes, BytesRejection>,
 ) -> Result<Json<Report>, Problem> {
     let (path, body) = (path.unwrap_or_else(|| "-".to_owned()), body?);
+    if body.is_empty() {
+        return Err(Problem::bad_request(
+            "the request's body is empty; send the template file as the body",
+        ));
+    }
     let file = tokio::task::spawn_blocking(move || check_bytes(&path, &body)).await?;
     Ok(Json(Report::new(vec![file])))
 }

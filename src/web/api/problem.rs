@@ -74,7 +74,9 @@ problems! {
     StoreError => Self::internal,
     SearchError => Self::internal,
     tokio::task::JoinError => Self::internal,
-    QueryRejection => |rejection: &QueryRejection| Self::bad_request(rejection.body_text()),
+    QueryRejection => |rejection: &QueryRejection| {
+        Self::bad_request(rejection.source().unwrap_or(rejection))
+    },
     BytesRejection => |rejection: &BytesRejection| match rejection.status() {
         code @ StatusCode::PAYLOAD_TOO_LARGE => Self::new(code, "a request's body has at most 8 MiB"),
         code => Self::new(code, rejection.body_text()),

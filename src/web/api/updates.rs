@@ -34,14 +34,15 @@ struct Installs<'a> {
 #[derive(Default, Deserialize, ToSchema)]
 struct Install<'a> {
     #[serde(borrow)]
+    #[schema(value_type = DocId)]
     id: Option<Text<'a>>,
     #[serde(borrow)]
+    #[schema(value_type = crate::seed::Version)]
     version: Option<Text<'a>>,
 }
 
 /// Borrowed from the request unless it has escapes.
-#[derive(Deserialize, Serialize, ToSchema)]
-#[schema(value_type = String)]
+#[derive(Deserialize, Serialize)]
 struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
 #[derive(Serialize, ToSchema)]
@@ -52,7 +53,9 @@ struct UpdateResults<'a> {
 #[derive(Serialize, ToSchema)]
 struct UpdateResult<'a> {
     /// As it was sent, like `version`.
+    #[schema(value_type = Option<String>)]
     id: Option<Text<'a>>,
+    #[schema(value_type = Option<String>)]
     version: Option<Text<'a>>,
     status: UpdateStatus,
     #[serde(skip_serializing_if = "Option::is_none")]

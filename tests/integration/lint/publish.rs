@@ -163,3 +163,20 @@ fn a_url_is_linted_as_its_authorised_signers_wrote_it() {
             .contains("drops-credential")
     );
 }
+
+#[test]
+fn a_site_s_own_page_url_is_resolved_through_its_config() {
+    let (gateway, runtime) = (MockGateway::default(), Runtime::new().unwrap());
+    let owner = Author::new(&gateway, [1; 32], Timestamp(1000));
+    let mut draft = owner.draft("/connectors/crm").unwrap();
+    let version = owner.publish(&mut draft, &keys("")).unwrap();
+    let config = axum::Json(serde_json::json!({ "registeredAccountUid": draft.id().space }));
+    let site = gateway.router().route("/hm/api/config", axum::routing::get(config));
+    let site = runtime.block_on(Running::start(site)).unwrap();
+    let output = seedrack(&["verify", &format!("{}/connectors/crm?v={version}", site.url)], "");
+    assert!(
+        output.stdout.starts_with(&format!("Verified {}", draft.id().pinned(&version))),
+        "{}",
+        output.stderr
+    );
+}
