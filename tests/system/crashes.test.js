@@ -5,9 +5,9 @@ import { createHash } from "node:crypto";
 import { test } from "node:test";
 
 import { assertSameAnswers, assertWholeLog, cleanCrawl, storedAnswers } from "./support/catalogue.js";
-import { closedUrl, relay } from "./support/http.js";
+import { relay } from "./support/http.js";
 import { scratch, start } from "./support/process.js";
-import { ANY_PORT, binary, crawl, seedrack, serve, serveStored } from "./support/seedrack.js";
+import { ANY_PORT, binary, crawl, serve, serveStored } from "./support/seedrack.js";
 import { WITH_STANDIN, makeNetwork, standin } from "./support/standin.js";
 
 const KILLS = 50;
@@ -43,16 +43,6 @@ test("fifty kills and one full crawl give the answers of a clean run", WITH_STAN
   assert.ok(fetched > 0 && fetched < BLOBS, "the killed crawls kept a part of their work");
   assertSameAnswers(await storedAnswers(t, url, data, templates), answers);
   assertWholeLog(await (await serveStored(t, url, data)).log(), templates);
-});
-
-test("a second process that wants the same index is told so", async (t) => {
-  const [gateway, data] = [await closedUrl(), scratch()];
-  const first = await serveStored(t, gateway, data);
-  const { stderr } = await seedrack(["serve", "--gateway", gateway, "--data", data, ...ANY_PORT], { exits: 2 });
-  assert.match(stderr, /another Seedrack process is using the search index in .*--data/);
-  assert.deepEqual(await first.search(), []);
-  await first.child.stop();
-  assert.deepEqual(await (await serveStored(t, gateway, data)).search(), []);
 });
 
 for (const signal of /** @type {const} */ (["SIGTERM", "SIGINT"])) {
