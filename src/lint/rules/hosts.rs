@@ -22,7 +22,7 @@ pub(super) const OPEN_HOST: Rule = Rule {
     title: "A placeholder can change whose host it is",
     what: "The last two labels of the host mix a placeholder with fixed text, as `https://api.example.com{path}` \
            and `https://example.{tld}/` do. A placeholder may be the whole host, a part of a subdomain, or the port.",
-    why: "The URL looks as if it belongs to one company, but a value such as `.evil.example` makes it another's, \
+    why: "The URL looks as if it belongs to one company, but a value such as `.other.example` makes it another's, \
           and the credential goes there.",
     bad: example!(url "https://mcp.acme.example{path}", "params:\n  path: Your workspace's path\n"),
     good: example!(url "https://mcp.acme.example/{path}", "params:\n  path: Your workspace's path\n"),

@@ -59,7 +59,7 @@ async fn a_version_with_errors_cannot_be_installed() {
     let page = read(&site, &format!("{}?v={bad}", id.web_path())).await;
     assert_says(
         &page,
-        &["cannot be installed", "insecure-url"],
+        &["1 lint finding.", "cannot be installed", "insecure-url"],
         &[&id.pinned(&bad), "claude mcp add"],
     );
     assert_eq!(site.get(&format!("{}/:setup?v={bad}", id.web_path())).await.0, 404);
@@ -194,7 +194,11 @@ async fn reviews_show_their_version_edits_and_the_publishers_replies() {
     world.owner.comment(&draft, Remark::Reply(&first), "Thanks.").unwrap();
     let page = read(&world.site().await, &format!("{}/:reviews", draft.id().web_path())).await;
     let reply = format!("Publisher replied to {} on release 2", first.id.signer.short());
-    assert_says(&page, &["2 reviews", "on release 1", "edited Quick.", &reply], &["Slow."]);
+    assert_says(
+        &page,
+        &["2 reviews", "on release 1", "edited", "Quick.", &first.id.to_string(), &reply],
+        &["Slow."],
+    );
 }
 
 #[tokio::test]

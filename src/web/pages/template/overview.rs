@@ -23,7 +23,7 @@ use crate::{
         links,
         parts::{FindingNote, When, Who},
         problem::Problem,
-        text::{clip, clip_start},
+        text::{Prose, clip, clip_start},
         wording::{Label, counted},
     },
 };
