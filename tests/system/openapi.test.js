@@ -18,9 +18,9 @@ generation = { max-examples = 100, no-shrink = true }
 # Keys, CIDs and cursors have an inner form that no schema can state, so some valid strings get a 400.
 checks.positive_data_acceptance.enabled = false
 
-# Both answer bad input with 200 by design: a bad install gets its own status, and a bad file its findings.
+# By design, a bad install gets a status of its own in a 200 reply.
 [[operations]]
-include-path = ["/api/v1/updates", "/api/v1/lint"]
+include-path = "/api/v1/updates"
 checks.negative_data_rejection.enabled = false
 `;
 
