@@ -56,6 +56,12 @@ pub(super) fn emit(text: &str, output: Option<&Path>) -> anyhow::Result<()> {
         "a template with a guide is Markdown: end the name {file} in `.md`"
     );
     let written = File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes()));
+    let exists =
+        written.as_ref().is_err_and(|error| error.kind() == std::io::ErrorKind::AlreadyExists);
+    anyhow::ensure!(
+        !exists,
+        "{file} already exists, and is never overwritten; choose another name"
+    );
     written.with_context(|| format!("cannot create {file}"))?;
     eprintln!("Wrote {file}. Edit it, then run `seedrack lint {file}`.");
     Ok(())

@@ -165,7 +165,8 @@ impl Publisher {
         }
         if !may_write(blobs) {
             bail!(
-                "the key {signer} may not write there; the space's owner can allow it with `seed-cli capability create --role WRITER --delegate {signer}`"
+                "the key {signer} may not write there; the space's owner can allow it with `seed-cli capability create --role WRITER --delegate {signer} --path {}`",
+                self.id.path
             );
         }
         Ok(())

@@ -171,3 +171,15 @@ impl fmt::Display for DocUrl {
 }
 
 text_form!(DocUrl, "hm://z6MkqqiSjqcT9NasDUXiymyB8kpgz6h3CNQaghGAoXsaYJ2f/connectors/crm");
+
+#[cfg(test)]
+mod tests {
+    use super::DocPath;
+
+    /// Found by fuzzing: the URL of such a path reads back as another document's view.
+    #[test]
+    fn no_segment_of_a_path_starts_with_a_colon() {
+        assert!("/a/:versions".parse::<DocPath>().is_err());
+        assert!("/a:b".parse::<DocPath>().is_ok());
+    }
+}
