@@ -20,7 +20,7 @@ use axum::{
     http::StatusCode,
     routing::{any, get},
 };
-use utoipa::{OpenApi, openapi::RefOr};
+use utoipa::OpenApi;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 pub(super) use problem::{Params, Problem};
@@ -40,7 +40,7 @@ const MAX_BODY_BYTES: usize = 8 << 20;
 struct Description;
 
 pub(super) fn router() -> Router<AppState> {
-    let (router, mut description) = OpenApiRouter::with_openapi(Description::openapi())
+    let (router, description) = OpenApiRouter::with_openapi(Description::openapi())
         .routes(routes!(search::search))
         .routes(routes!(template::template))
         .routes(routes!(versions::versions))
@@ -52,13 +52,11 @@ pub(super) fn router() -> Router<AppState> {
         .routes(routes!(lint::lint))
         .routes(routes!(submissions::submit))
         .split_for_parts();
-    // A form sends each of its fields, filled or not.
-    let search =
-        description.paths.paths.get_mut("/api/v1/templates").and_then(|path| path.get.as_mut());
-    for parameter in search.into_iter().flat_map(|search| search.parameters.iter_mut().flatten()) {
-        if let RefOr::T(parameter) = parameter {
-            parameter.allow_empty_value = Some(true);
-        }
+    // A form sends each of its fields, filled or not, which utoipa has no way to say.
+    let mut description = serde_json::json!(description);
+    let search = &mut description["paths"]["/api/v1/templates"]["get"]["parameters"];
+    for parameter in search.as_array_mut().into_iter().flatten() {
+        parameter["allowEmptyValue"] = true.into();
     }
     let wrong_method =
         async || Problem::new(StatusCode::METHOD_NOT_ALLOWED, "see the Allow header");
