@@ -79,7 +79,7 @@ impl Overview<'_> {
                 "It asks Seed to allow no writes. Its code is in the guide below."
             }
             (Mode::Read, _) => {
-                "It asks Seed to allow no writes. A read-only credential makes sure."
+                "It asks Seed to allow no writes. To be sure, give it a credential that can only read."
             }
         }
     }
