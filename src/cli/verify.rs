@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Above the most that a crawl keeps of one document.
-const MAX_BUNDLE_BYTES: u64 = 300 << 20;
+const MAX_BUNDLE_BYTES: u64 = 400 << 20;
 
 const EXAMPLES: &str = "\
 Exits 0 if it is verified, 1 if it is not, and 2 if it could not be checked.
@@ -70,7 +70,7 @@ fn from_file(path: &Path) -> anyhow::Result<Outcome> {
     let read = std::fs::File::open(path)
         .and_then(|file| file.take(MAX_BUNDLE_BYTES + 1).read_to_end(&mut bytes));
     let length = read.with_context(|| format!("cannot read {}", path.display()))?;
-    anyhow::ensure!(length as u64 <= MAX_BUNDLE_BYTES, "a proof bundle has at most 300 MiB");
+    anyhow::ensure!(length as u64 <= MAX_BUNDLE_BYTES, "a proof bundle has at most 400 MiB");
     let note = "A bundle cannot prove that nothing newer exists, or that the template was not withdrawn since.";
     let proven = Proven::from_bundle(&bytes.into(), Timestamp::now());
     Ok(proven.map(|proven| (proven, note.to_owned())).map_err(|error| error.to_string()))

@@ -23,7 +23,7 @@ pub(super) struct Tally {
     pub(super) gave_up: bool,
 }
 
-/// Spaces take turns. One whose blobs keep the gateway waiting goes last.
+/// Spaces take turns. One whose documents are heavy, or keep the gateway waiting, goes last.
 #[derive(Default)]
 struct Queue {
     jobs: HashMap<Principal, VecDeque<Job>>,
@@ -74,9 +74,11 @@ impl Source {
             let Ok((space, visited)) = joined else { continue };
             let visited = visited?;
             tally.changed += usize::from(visited.is_changed);
+            let timed_out =
+                matches!(visited.shortfall, Some(Shortfall::Blob(_, GatewayError::TimedOut)));
+            queue.slow.extend((timed_out || visited.is_heavy).then_some(space));
             match visited.shortfall {
                 None => tally.unfinished -= 1,
-                Some(Shortfall::Blob(_, GatewayError::TimedOut)) => drop(queue.slow.insert(space)),
                 Some(shortfall) => tally.may_pass += usize::from(shortfall.may_pass()),
             }
         }

@@ -9,7 +9,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use tokio::time::sleep;
+use tokio::{sync::Semaphore, time::sleep};
 
 use super::{Intervals, job::Job, poll::Mark};
 use crate::{
@@ -18,6 +18,7 @@ use crate::{
     store::{GatewayState, Scope, Sighting, Store, StoreError},
 };
 
+const HEAVY_DOCUMENTS_AT_ONCE: usize = 2;
 const TICK: Duration = Duration::from_secs(1);
 const MAX_RETRY_WAIT: Duration = Duration::from_secs(3600);
 const MAX_WAIT_FOR_A_GATEWAY: Duration = Duration::from_secs(60);
@@ -29,6 +30,7 @@ pub(super) struct Source {
     pub(super) store: Store,
     pub(super) scope: Scope,
     pub(super) state: Mutex<GatewayState>,
+    pub(super) heavy_turns: Semaphore,
     pub(super) blobs: AtomicU64,
     pub(super) refusals: AtomicU64,
 }
@@ -52,7 +54,18 @@ impl Source {
     ) -> Arc<Self> {
         let name = gateway.url().to_string();
         let (state, blobs, refusals) = Default::default();
-        Arc::new(Self { gateway, name, configured, store, scope, state, blobs, refusals })
+        let heavy_turns = Semaphore::new(HEAVY_DOCUMENTS_AT_ONCE);
+        Arc::new(Self {
+            gateway,
+            name,
+            configured,
+            store,
+            scope,
+            state,
+            heavy_turns,
+            blobs,
+            refusals,
+        })
     }
 
     pub(super) fn counts(&self) -> Counts {

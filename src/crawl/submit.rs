@@ -62,8 +62,7 @@ impl Crawler {
                 Ok(Err(error)) => refusal = error,
             }
         }
-        let known = self.store.known_among(vec![id]).await?;
-        if known.values().any(|known| known.is_template) { Ok(()) } else { Err(refusal) }
+        if self.store.is_template(id).await? { Ok(()) } else { Err(refusal) }
     }
 }
 
@@ -78,7 +77,7 @@ impl Source {
         let visited = self
             .visit(Job { only_if: Some(Box::new(is_wanted)), ..Job::thorough(id.clone()) })
             .await?;
-        if self.store.known_among(vec![&id]).await?.values().any(|known| known.is_template) {
+        if self.store.is_template(&id).await? {
             for other in self.with_context(&id).filter(|other| *other != id) {
                 self.visit(Job::new(other)).await?;
             }

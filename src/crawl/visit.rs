@@ -5,7 +5,7 @@ use std::sync::{Arc, atomic::Ordering::Relaxed};
 use super::{
     Shortfall,
     derive::{Derivation, derive},
-    fetch::Fetch,
+    fetch::{Fetch, Turn},
     job::Job,
     source::Source,
 };
@@ -21,6 +21,7 @@ const MAX_LOGGED_REFUSALS: usize = 5;
 #[derive(Default)]
 pub(super) struct Visited {
     pub(super) is_changed: bool,
+    pub(super) is_heavy: bool,
     pub(super) shortfall: Option<Shortfall>,
     pub(super) claim: Option<Claim>,
     /// Whether any Ref for the address is held or was offered.
@@ -50,24 +51,16 @@ impl Source {
             return Ok(visited);
         }
 
-        let held = self.store.held(&job.id).await?;
         if let Some(Claim::Redirect(Some(target))) = &mut visited.claim
-            && held.was_template
             && target.space == job.id.space
+            && self.store.is_template(&job.id).await?
         {
             let shortfall = self.visit_destination(&job.id, target).await?;
             visited.shortfall = visited.shortfall.or(shortfall);
         }
         let is_gone = visited.claim.as_ref().is_some_and(Claim::is_gone);
-        let mut fetch = Fetch::new(&self.gateway, Some(&self.store), &job.id, held);
-        if !is_gone {
-            let is_caught_up = before.hint.is_some();
-            fetch.document(job.version.as_ref(), is_caught_up).await?;
-            // A count of none can also mean that the last comment was deleted.
-            if job.has_comments || (job.hint.is_some() && fetch.holds_comments()) {
-                fetch.comments(is_caught_up).await?;
-            }
-        }
+        let mut fetch = self.fetch(&job, !is_gone, before.hint.is_some()).await?;
+        visited.is_heavy = matches!(fetch.turn, Turn::Taken { .. });
         visited.is_found = fetch.held.blobs.refs().any(|reference| reference.id == job.id);
         visited.shortfall = visited.shortfall.or(fetch.shortfall.take());
         self.report(&job.id, &fetch, &visited);
@@ -87,7 +80,7 @@ impl Source {
                 0
             },
         };
-        let Fetch { held, fresh, refusals, .. } = fetch;
+        let Fetch { held, fresh, refusals, turn: _turn, .. } = fetch;
         let is_new = held.stamp == 0 && fresh.is_empty();
         let is_pending = before.failures > 0 || sighting.failures > 0 || !refusals.is_empty();
         if !is_new || (is_pending && job.only_if.is_none()) {
@@ -101,6 +94,36 @@ impl Source {
             visited.is_changed = self.commit(&job, held, fresh, visit, before.failures).await?;
         }
         Ok(visited)
+    }
+
+    async fn fetch<'a>(
+        &'a self,
+        job: &'a Job,
+        is_there: bool,
+        is_caught_up: bool,
+    ) -> Result<Fetch<'a>, StoreError> {
+        let mut turn = Turn::IfHeavy(&self.heavy_turns);
+        loop {
+            let held = self.store.held(&job.id).await?;
+            let mut fetch = Fetch::new(&self.gateway, Some(&self.store), &job.id, held);
+            fetch.turn = turn;
+            if !fetch.is_spent() && is_there {
+                fetch.document(job.version.as_ref(), is_caught_up).await?;
+                // A count of none can also mean that the last comment was deleted.
+                if job.has_comments || (job.hint.is_some() && fetch.holds_comments()) {
+                    fetch.comments(is_caught_up).await?;
+                }
+            }
+            if !matches!(fetch.turn, Turn::Missed) {
+                return Ok(fetch);
+            }
+            drop(fetch);
+            turn = self
+                .heavy_turns
+                .acquire()
+                .await
+                .map_or(Turn::Unneeded, |_permit| Turn::Taken { _permit });
+        }
     }
 
     /// Follows further redirects, and crawls where they end. Whether that makes a move is decided

@@ -18,8 +18,8 @@ use crate::{
     template::Template,
 };
 
-/// Rows are read this many revisions at a time, so that their text is never all in memory.
-const REVISIONS_PER_READ: i64 = 32;
+/// About this many rows are read at a time, so that their text is never all in memory.
+const ROWS_PER_READ: i64 = 512;
 const MAX_MOVES: usize = 16;
 
 type Row = (String, i64, i64, i64, String, String, String, String);
@@ -179,15 +179,22 @@ fn publisher(space: Principal, home: Option<&Entry>) -> Arc<Publisher> {
     let is_current =
         |probe: &Probe| profile.site_url.as_ref().is_some_and(|url| url.as_str() == probe.url);
     let site_probe = home.and_then(|home| home.probe.clone()).filter(is_current);
-    Arc::new(Publisher { space, name: profile.name, site_url: profile.site_url, site_probe })
+    Arc::new(Publisher {
+        space,
+        key: space.to_string().into(),
+        name: profile.name,
+        site_url: profile.site_url,
+        site_probe,
+    })
 }
 
 impl Store {
     /// The end of the next span of revisions that holds an entry.
     async fn next_revisions(&self, after: i64) -> Result<Option<i64>> {
-        let sql = "SELECT revision FROM entries WHERE revision > $1 ORDER BY revision LIMIT 1";
-        let first = select::<(i64,), 1>(&mut *self.db().await?, sql, params![after]).await?.pop();
-        Ok(first.map(|(first,)| first + REVISIONS_PER_READ))
+        let sql = "SELECT COALESCE(MAX(revision), 0) FROM \
+            (SELECT revision FROM entries WHERE revision > $1 ORDER BY revision LIMIT $2) AS span";
+        let last = select(&mut *self.db().await?, sql, params![after, ROWS_PER_READ]).await?.pop();
+        Ok(last.map(|(last,)| last).filter(|last| *last > after))
     }
 
     async fn entries(&self, after: i64, through: i64) -> Result<Vec<Entry>> {

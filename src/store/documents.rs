@@ -92,6 +92,10 @@ impl Store {
         read_known(select_in(&mut *self.db().await?, sql, keys(ids)).await?)
     }
 
+    pub async fn is_template(&self, id: &DocId) -> Result<bool> {
+        Ok(self.known_among(vec![id]).await?.values().any(|known| known.is_template))
+    }
+
     /// How many documents of a space are stored.
     pub async fn count_in(&self, space: Principal) -> Result<usize> {
         let sql = "SELECT COUNT(*) FROM entries WHERE id LIKE $1";

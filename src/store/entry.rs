@@ -12,6 +12,8 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Publisher {
     pub space: Principal,
+    /// `space` as text, which is slow to work out.
+    pub key: Box<str>,
     /// From the space's verified home document. Always show the short key beside it.
     pub name: Option<String>,
     pub site_url: Option<url::Url>,

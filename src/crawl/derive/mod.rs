@@ -27,8 +27,8 @@ pub(super) async fn derive(
     fresh: Vec<Blob>,
 ) -> Result<Derivation, StoreError> {
     // Most documents take less time than handing them to a thread, which a large one gets.
-    const SMALL_BYTES: usize = 16 << 10;
-    let is_small = held.blobs.iter().map(|blob| blob.bytes().len()).sum::<usize>() <= SMALL_BYTES;
+    const SMALL: usize = 64 << 10;
+    let is_small = held.blobs.iter().map(|blob| blob.weight()).sum::<usize>() <= SMALL;
     let work = move || derive_at(&id, held, fresh, Timestamp::now());
     if is_small {
         return work();

@@ -26,7 +26,6 @@ impl Fetch<'_> {
         let mut events = Events::new(EventKind::Comment, is_caught_up);
         while room.0 > 0
             && room.1 > 0
-            && !self.is_spent()
             && let Some(cids) = self.next_page(&mut events).await
         {
             let reaches_the_known = cids.last().is_some_and(|cid| self.has_met(cid));

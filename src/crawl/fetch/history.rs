@@ -73,7 +73,7 @@ impl Fetch<'_> {
                 }
             }
             met_invalid |= cids.iter().any(|cid| self.held.invalid.contains(cid));
-            if self.is_spent() || (is_caught_up && reaches_the_known && cross_off(&[])) {
+            if is_caught_up && reaches_the_known && cross_off(&[]) {
                 break;
             }
         }

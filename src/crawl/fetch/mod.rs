@@ -7,6 +7,7 @@ mod history;
 use std::collections::HashSet;
 
 use futures_util::{StreamExt, stream};
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::{
     gateway::{Claim, EventKind, EventQuery, Gateway, GatewayError, Pager},
@@ -14,10 +15,13 @@ use crate::{
     store::{Held, Refusal, RefusalKind, Store, StoreError},
 };
 
-const MAX_BYTES: usize = 256 << 20;
+const MAX_WEIGHT: usize = 768 << 20;
+/// Past this, a document needs one of the few turns for heavy ones.
+const HEAVY: usize = 8 << 20;
 const MAX_EVENTS: usize = 50_000;
 /// Each may have held a connection until it timed out.
 const MAX_FAILED_BLOBS: usize = 16;
+const LOOK_UPS_AT_ONCE: usize = 16;
 const EVENTS_PER_PAGE: usize = 50;
 const EVENTS_WHEN_CAUGHT_UP: usize = 8;
 
@@ -81,8 +85,20 @@ pub(super) struct Fetch<'a> {
     pub(super) awaits_authority: bool,
     pub(super) downloads: u64,
     asked: HashSet<Cid>,
-    bytes: usize,
+    weight: usize,
     failed_blobs: usize,
+    pub(super) turn: Turn<'a>,
+}
+
+/// Keeps many heavy documents from being in memory at once.
+pub(super) enum Turn<'a> {
+    Unneeded,
+    IfHeavy(&'a Semaphore),
+    Taken {
+        _permit: SemaphorePermit<'a>,
+    },
+    /// None was free, so the fetch stopped. Drop it, wait for one, and start again.
+    Missed,
 }
 
 /// One document's events of one kind, newest first.
@@ -106,7 +122,7 @@ impl<'a> Fetch<'a> {
         id: &'a DocId,
         held: Held,
     ) -> Self {
-        let bytes = held.blobs.iter().map(|blob| blob.bytes().len()).sum();
+        let weight = held.blobs.iter().map(|blob| blob.weight()).sum();
         let (fresh, refusals, shortfall, awaits_authority, downloads, asked, failed_blobs) =
             Default::default();
         Self {
@@ -120,14 +136,17 @@ impl<'a> Fetch<'a> {
             awaits_authority,
             downloads,
             asked,
-            bytes,
+            weight,
             failed_blobs,
+            turn: Turn::Unneeded,
         }
     }
 
     /// The blobs that the next page of events names for this document.
     async fn next_page(&mut self, events: &mut Events) -> Option<Vec<Cid>> {
-        if events.count > MAX_EVENTS {
+        if self.is_spent() {
+            return None;
+        } else if events.count > MAX_EVENTS {
             self.fall_short(Shortfall::Limit("50,000 events"));
             return None;
         }
@@ -147,10 +166,13 @@ impl<'a> Fetch<'a> {
     /// from the gateway. Nothing is kept until [`Self::keep`].
     async fn obtain(&mut self, mut cids: Vec<Cid>) -> Result<Vec<Blob>, StoreError> {
         cids.retain(|cid| !self.has_met(cid) && self.asked.insert(*cid));
-        let mut blobs = match self.store {
-            Some(store) if !cids.is_empty() => store.find_blobs(&cids).await?,
-            _ => Vec::new(),
-        };
+        let mut blobs = Vec::new();
+        for some in cids.chunks(LOOK_UPS_AT_ONCE) {
+            let Some(store) = self.store.filter(|_| !self.is_spent()) else { break };
+            let found = store.find_blobs(some).await?;
+            self.weight += found.iter().map(|blob| blob.weight()).sum::<usize>();
+            blobs.extend(found);
+        }
         let stored: HashSet<Cid> = blobs.iter().map(|blob| blob.cid()).collect();
         cids.retain(|cid| !stored.contains(cid));
 
@@ -162,8 +184,10 @@ impl<'a> Fetch<'a> {
             && let Some((cid, bytes)) = downloads.next().await
         {
             self.downloads += u64::from(bytes.is_ok());
-            self.bytes += bytes.as_ref().map_or(0, |bytes| bytes.len());
-            match bytes.map(|bytes| Blob::verify(cid, bytes)) {
+            let length = bytes.as_ref().map_or(0, |bytes| bytes.len());
+            let blob = bytes.map(|bytes| Blob::verify(cid, bytes));
+            self.weight += blob.iter().flatten().next().map_or(length, |blob| blob.weight());
+            match blob {
                 Ok(Ok(blob)) => blobs.push(blob),
                 Ok(Err(error @ BlobError::WrongCid)) => {
                     self.refuse(cid, RefusalKind::Corrupt, format!("it is corrupt: {error}"));
@@ -179,11 +203,16 @@ impl<'a> Fetch<'a> {
         Ok(blobs)
     }
 
-    fn is_spent(&mut self) -> bool {
-        if self.bytes > MAX_BYTES {
-            self.fall_short(Shortfall::Limit("256 MiB of blobs"));
+    pub(super) fn is_spent(&mut self) -> bool {
+        if let (Turn::IfHeavy(turns), true) = (&self.turn, self.weight > HEAVY) {
+            self.turn = turns.try_acquire().map_or(Turn::Missed, |_permit| Turn::Taken { _permit });
         }
-        self.bytes > MAX_BYTES || self.failed_blobs >= MAX_FAILED_BLOBS
+        if self.weight > MAX_WEIGHT {
+            self.fall_short(Shortfall::Limit("768 MiB of decoded blobs"));
+        }
+        self.weight > MAX_WEIGHT
+            || self.failed_blobs >= MAX_FAILED_BLOBS
+            || matches!(self.turn, Turn::Missed)
     }
 
     fn keep(&mut self, blob: Blob) {

@@ -27,6 +27,18 @@ impl Fields {
         Self { empties_allowed: true, ..self }
     }
 
+    /// Of every depth.
+    pub(super) fn item_count(&self) -> usize {
+        fn count(value: &Ipld) -> usize {
+            1 + match value {
+                Ipld::List(items) => items.iter().map(count).sum(),
+                Ipld::Map(map) => map.values().map(count).sum(),
+                _ => 0,
+            }
+        }
+        self.map.values().map(count).sum()
+    }
+
     pub(super) fn take(&mut self, name: &str) -> Option<Ipld> {
         self.map.remove(name)
     }

@@ -27,6 +27,8 @@ use super::{Cid, Principal, Timestamp};
 /// Seed's own limit.
 pub const MAX_BLOB_BYTES: usize = 2 * 1024 * 1024;
 
+const BYTES_PER_ITEM: usize = 32;
+
 const TYPE_NAMES: [&str; 6] = ["Change", "Ref", "Capability", "Comment", "Profile", "Contact"];
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -61,6 +63,7 @@ pub struct Envelope {
     signer: Principal,
     ts: Timestamp,
     bytes: Bytes,
+    weight: usize,
 }
 
 impl Envelope {
@@ -74,6 +77,11 @@ impl Envelope {
 
     pub fn bytes(&self) -> &Bytes {
         &self.bytes
+    }
+
+    /// Roughly its size in memory, which for many tiny items is far more than its bytes.
+    pub fn weight(&self) -> usize {
+        self.weight
     }
 
     fn around<T>(self, body: T) -> Arc<Signed<T>> {
@@ -122,6 +130,7 @@ impl Blob {
             return Err(BlobError::WrongCid);
         }
         let (mut fields, signer) = open(&bytes)?;
+        let weight = 2 * bytes.len() + BYTES_PER_ITEM * fields.item_count();
         let kind = fields.required("type", Fields::text)?;
         let ts = Timestamp(fields.required("ts", Fields::integer)?);
         if ts.0 < 0 {
@@ -130,7 +139,7 @@ impl Blob {
         if holds_another_type_marker(&bytes, &kind) {
             return Err(BlobError::Invalid("Seed could read it as a blob of another type"));
         }
-        let envelope = Envelope { cid, signer, ts, bytes };
+        let envelope = Envelope { cid, signer, ts, bytes, weight };
         Ok(match kind.as_str() {
             "Change" => Self::Change(envelope.around(Change::read(fields)?)),
             "Ref" => Self::Ref(envelope.around(Ref::read(fields, signer)?)),

@@ -1,13 +1,17 @@
 //! A document's block tree. Every move leaves a slot in its parent's list, and a block sits in
 //! the newest of its slots that makes no cycle.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::{BTreeMap, HashMap},
+    ops::Range,
+};
 
 use super::{Budget, OpId, ReplayError};
 use crate::seed::{Block, Document};
 
 const ROOT: &str = "";
 const TRASH: &str = "◊";
+const STEPS_PER_SLOT: usize = 8;
 
 /// Indexes into `Tree::nodes` and `Tree::slots`.
 type NodeIndex = usize;
@@ -35,7 +39,8 @@ pub(super) struct Tree<'a> {
     nodes: Vec<Node<'a>>,
     node_by_id: HashMap<&'a str, NodeIndex>,
     slots: Vec<Slot>,
-    slot_by_id: HashMap<OpId, SlotIndex>,
+    /// By timestamp and actor. One Change's slots lie together, in the order of their ids.
+    runs: BTreeMap<(u64, u64), Vec<Range<SlotIndex>>>,
     /// Slots from here on have not been considered as positions yet.
     settled: usize,
 }
@@ -64,7 +69,7 @@ impl<'a> Tree<'a> {
     ) -> Result<(), ReplayError> {
         let parent = self.node(parent);
         let anchor = anchor.map(|id| {
-            let slot = self.slot_by_id.get(&id).copied();
+            let slot = self.find(id, budget)?;
             slot.filter(|slot| self.slots[*slot].parent == parent).ok_or(ReplayError::Anchor)
         });
         let mut after = anchor.transpose()?;
@@ -123,6 +128,15 @@ impl<'a> Tree<'a> {
         })
     }
 
+    fn find(&self, id: OpId, budget: &mut Budget) -> Result<Option<SlotIndex>, ReplayError> {
+        let runs = self.runs.get(&(id.ts, id.actor)).map_or(&[][..], Vec::as_slice);
+        budget.spend(runs.len())?;
+        Ok(runs.iter().find_map(|run| {
+            let slots = &self.slots[run.start..run.end.min(self.slots.len())];
+            Some(run.start + slots.binary_search_by_key(&id, |slot| slot.id).ok()?)
+        }))
+    }
+
     fn add_slot(
         &mut self,
         id: OpId,
@@ -135,7 +149,15 @@ impl<'a> Tree<'a> {
             return Err(ReplayError::Op("it moves the root or the trash"));
         }
         let slot = self.slots.len();
-        if self.slot_by_id.insert(id, slot).is_some() {
+        // A slot is kept for good, so its memory counts too.
+        budget.spend(STEPS_PER_SLOT)?;
+        let runs = self.runs.entry((id.ts, id.actor)).or_default();
+        match runs.last_mut().filter(|run| run.end == slot && self.slots[slot - 1].id < id) {
+            Some(run) => run.end += 1,
+            None => runs.push(slot..slot + 1),
+        }
+        // Only two Changes of one signer and one timestamp can share an id.
+        if runs.len() > 1 && self.find(id, budget)?.is_some() {
             return Err(ReplayError::DuplicateOp);
         }
         let mut next = after.map_or(self.nodes[parent].first_slot, |slot| self.slots[slot].next);

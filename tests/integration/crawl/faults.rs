@@ -124,3 +124,23 @@ async fn a_long_chain_under_one_ref_is_fetched_whole() {
     assert_eq!(requests.iter().filter(|url| url.starts_with("/ipfs/")).count(), 41);
     assert_eq!(requests.iter().filter(|url| url.contains("ListChanges")).count(), 1);
 }
+
+#[tokio::test]
+async fn more_heavy_documents_than_there_are_turns_all_arrive() {
+    let world = World::new().await;
+    let heavy = |number: u8| {
+        let mut draft = world.owner.draft(&format!("/heavy{number}")).unwrap();
+        // Blocks that come and go, so that the history is heavy and its one release is not.
+        for step in 0..3 {
+            let text = format!("{CRM}\n{}\n", format!("{number}{step}").repeat(750_000));
+            world.remote.gateway.publish(world.sign(&mut draft, &text).1.into_iter().take(1));
+        }
+        world.owner.publish(&mut draft, CRM).unwrap();
+        draft
+    };
+    let drafts = [1, 2, 3, 4].map(heavy);
+    let site = world.site().await;
+    for draft in drafts {
+        assert_eq!(site.template(draft.id()).await["offered_version"], json!(draft.version()));
+    }
+}

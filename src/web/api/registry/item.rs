@@ -124,7 +124,7 @@ pub(super) async fn replies(
         let (id, signer) = (item.entry.id.clone(), item.release.map(|release| release.signer));
         let template = template.filter(|_| item.release.is_some());
         Reply {
-            server: Server::new(&state.public_url, &id, item.version, template),
+            server: Server::new(&state.public_url, item.entry, item.version, template),
             meta: Meta { official: item.official(), template: Provenance { id, signer } },
         }
     };

@@ -121,7 +121,8 @@ async fn list(
         Some(after) => Box::new(view.catalogue.entries_from(after.id.clone())),
         None => Box::new(view.catalogue.entries()),
     };
-    let mut search = name::Search::new(filter.search.as_deref().unwrap_or_default());
+    let search = name::Search::new(filter.search.as_deref().unwrap_or_default());
+    let search = search.map_err(|_| Problem::bad_request("the search text is too long"))?;
     let is_new = |item: &Item<'_>| {
         after.as_ref().is_none_or(|after| {
             (&item.entry.id, Some(item.version)) > (&after.id, after.version.as_ref())

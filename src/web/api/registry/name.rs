@@ -1,16 +1,17 @@
 //! A server's name comes from its space and path, so nobody can claim another's.
 
+use regex::{Regex, RegexBuilder};
 use sha2::{Digest, Sha256};
 
 use crate::{
-    seed::{DocId, DocPath, Principal},
+    seed::DocPath,
     store::{Catalogue, Entry},
 };
 
 const MAX_PLAIN_BYTES: usize = 100;
 
-pub(super) fn of(id: &DocId) -> String {
-    format!("hm.{}/{}", id.space, local_part(&id.path))
+pub(super) fn of(entry: &Entry) -> String {
+    ["hm.", &entry.publisher.key, "/", &local_part(&entry.id.path)].concat()
 }
 
 pub(super) fn find<'a>(catalogue: &'a Catalogue, name: &str) -> Option<&'a Entry> {
@@ -40,27 +41,19 @@ fn local_part(path: &DocPath) -> String {
 }
 
 /// Looks in the title too, since a key makes a poor name to search.
-pub(super) struct Search {
-    text: String,
-    /// Entries come space by space, and writing a key out is slow.
-    namespace: Option<(Principal, String)>,
-}
+pub(super) struct Search(Option<Regex>);
 
 impl Search {
-    pub(super) fn new(text: &str) -> Self {
-        Self { text: text.to_lowercase(), namespace: None }
+    pub(super) fn new(text: &str) -> Result<Self, regex::Error> {
+        let pattern = || RegexBuilder::new(&regex::escape(text)).case_insensitive(true).build();
+        (!text.is_empty()).then(pattern).transpose().map(Self)
     }
 
-    pub(super) fn finds(&mut self, entry: &Entry) -> bool {
-        if self.text.is_empty() {
-            return true;
-        }
-        let space = entry.id.space;
-        self.namespace.take_if(|(last, _)| *last != space);
-        let (_, namespace) = self.namespace.get_or_insert_with(|| (space, format!("hm.{space}/")));
-        let has_text = |text: &str| text.to_lowercase().contains(&self.text);
-        has_text(&[&**namespace, &local_part(&entry.id.path)].concat())
-            || entry.template.as_ref().is_some_and(|template| has_text(&template.name))
+    pub(super) fn finds(&self, entry: &Entry) -> bool {
+        self.0.as_ref().is_none_or(|text| {
+            text.is_match(&of(entry))
+                || entry.template.as_ref().is_some_and(|template| text.is_match(&template.name))
+        })
     }
 }
 

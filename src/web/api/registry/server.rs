@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::name;
 use crate::{
-    seed::{DocId, Version},
+    seed::Version,
+    store::Entry,
     template::{Param, Role, Template, one_line},
     web::PublicUrl,
 };
@@ -66,7 +67,7 @@ impl Server {
     /// With no `template`, only enough to say which version is gone.
     pub(super) fn new(
         site: &PublicUrl,
-        id: &DocId,
+        entry: &Entry,
         version: &Version,
         template: Option<Template>,
     ) -> Self {
@@ -76,11 +77,11 @@ impl Server {
         let text = Some(version.to_string()).filter(|text| text.len() <= 255);
         Self {
             schema: SCHEMA,
-            name: name::of(id),
+            name: name::of(entry),
             title: template.as_ref().map(|template| one_line(&template.name, MAX_TEXT_CHARS)),
             description: one_line(description.unwrap_or("Removed."), MAX_TEXT_CHARS),
             version: text.unwrap_or_else(|| version.short().chars().take(255).collect()),
-            website_url: format!("{site}{}?v={version}", id.web_path()),
+            website_url: format!("{site}{}?v={version}", entry.id.web_path()),
             remotes: template.and_then(Remote::new).into_iter().collect(),
         }
     }
