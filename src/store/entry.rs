@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Derived, Probe, Standing};
+use super::{Derived, Probe, Standing, Status};
 use crate::{
     seed::{DocId, Principal, Timestamp, Version},
     template::Template,
@@ -50,7 +50,26 @@ pub struct Entry {
     pub(super) derived: Arc<Derived>,
 }
 
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum Bar {
+    #[error("It has moved. Install it from its new address.")]
+    Moved,
+    #[error("It is withdrawn, and cannot be installed.")]
+    Withdrawn,
+    #[error("It is blocked, and cannot be installed.")]
+    Blocked,
+    #[error("This version has errors, and cannot be installed.")]
+    Errors,
+    #[error("No version is on offer.")]
+    NothingOffered,
+}
+
 impl Entry {
+    /// `id` as text, without working out the key's.
+    pub fn address(&self) -> String {
+        ["hm://", &self.publisher.key, self.id.path.as_str()].concat()
+    }
+
     /// Oldest first. Show no content of one that [`Standing::version_block`] names.
     pub fn releases(&self) -> &[Release] {
         &self.derived.releases
@@ -79,6 +98,19 @@ impl Entry {
     pub fn block_of(&self, pin: &Pin<'_>) -> Option<&str> {
         let of_release = || self.standing.version_block(&self.releases().get(pin.place)?.version);
         self.standing.version_block(pin.version).or_else(of_release)
+    }
+
+    /// Why a version may not be installed, if so.
+    pub fn bar_to_installing(&self, pin: &Pin<'_>) -> Option<Bar> {
+        match self.standing.status {
+            Status::Moved => Some(Bar::Moved),
+            Status::Withdrawn => Some(Bar::Withdrawn),
+            Status::Blocked => Some(Bar::Blocked),
+            _ if self.block_of(pin).is_some() => Some(Bar::Blocked),
+            _ if !pin.verdict.errors.is_empty() => Some(Bar::Errors),
+            Status::Invalid => Some(Bar::NothingOffered),
+            Status::Listed => None,
+        }
     }
 
     /// With nothing in it of a blocked `from`. The caller has checked that `to` may be shown.

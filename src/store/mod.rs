@@ -26,7 +26,7 @@ pub use commit::{Committed, Content, Outcome, Visit};
 pub use connect::{Database, Store};
 pub use details::{Detail, Details};
 pub use documents::{Held, Known};
-pub use entry::{Entry, Publisher};
+pub use entry::{Bar, Entry, Publisher};
 pub use gateways::{GatewayReport, GatewayState, Refusal, RefusalKind};
 pub use log::{Event, LogEntry};
 pub use probes::{Probe, ProbeOutcome};

@@ -7,7 +7,6 @@ use similar::ChangeTag;
 use utoipa::ToSchema;
 
 use crate::{
-    lint::mask,
     seed::{Block, Document, markdown},
     template::{is_tool, tools, words},
 };
@@ -49,6 +48,7 @@ words! {
     }
 }
 
+/// Takes the documents as they may be shown, since it quotes them.
 pub fn diff(before: &Document, after: &Document) -> TextDiff {
     let (before, after) = (parts(before), parts(after));
     let [attributes, guide, code] = std::array::from_fn(|part| hunks(&before[part], &after[part]));
@@ -61,7 +61,6 @@ fn parts(document: &Document) -> [String; 3] {
         blocks.iter_mut().for_each(|block| drop_tools(keys, &mut block.children));
     }
     let mut document = document.clone();
-    mask(&mut document);
     let code =
         tools(&document).map(|tool| format!("{}\n", tool.text)).collect::<Vec<_>>().join("\n");
     let mut guide = std::mem::take(&mut document.content);

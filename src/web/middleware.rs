@@ -33,7 +33,11 @@ pub(super) async fn around(
 ) -> Response {
     let (started, area) = (Instant::now(), Area::of(request.uri().path()));
     let wait = state.rate_limit.as_ref().and_then(|limit| limit.wait_for(&request));
-    let mut response = if let Some(wait) = wait {
+    let mut response = if let Some(wait) = wait.filter(|_| area == Area::Page) {
+        let text = "Your address has sent too many requests. Go back, and try again in a moment.";
+        let retry_after = [(header::RETRY_AFTER, wait.as_secs() + 1)];
+        (StatusCode::TOO_MANY_REQUESTS, retry_after, text).into_response()
+    } else if let Some(wait) = wait {
         let refusal = Problem::too_many("this address has sent too many requests", wait);
         ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], refusal).into_response()
     } else if request.method() == Method::POST {

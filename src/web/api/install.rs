@@ -8,9 +8,8 @@ use super::{
     subject::{self, Subject},
 };
 use crate::{
-    crawl::Found,
     seed::{DocId, Version},
-    store::Status,
+    store::{Bar, Status},
     template::{Auth, Executor, Mode, Param, Role, Service, Template},
     web::AppState,
 };
@@ -54,28 +53,17 @@ pub(super) async fn install(
     State(state): State<AppState>,
     Params(Subject { id, version }): Params<Subject>,
 ) -> Result<Json<Manifest>, Problem> {
-    let refuse = |why: String| Problem::new(StatusCode::CONFLICT, why);
+    let refuse = |bar| Problem::new(StatusCode::CONFLICT, bar);
     let entry = subject::entry(&state, &id)?;
-    let found = match (entry.standing.offered, &version, &entry.standing.moved_to) {
-        (Some(_), Some(version), _) => subject::find(&state, &entry, version).await?,
-        (Some(offered), None, _) => Found::Release(offered),
-        (None, _, Some(target)) => {
-            return Err(refuse(format!("this template has moved to {target}")));
-        }
-        (None, ..) if entry.standing.status == Status::Invalid => {
-            return Err(refuse("this template has no version that is free of errors".to_owned()));
-        }
-        (None, ..) => {
-            return Err(refuse(format!("this template is {}", entry.standing.status.as_str())));
-        }
+    let version = version.as_ref().or(entry.shown().map(|release| &release.version));
+    let Some(version) = version.filter(|_| !entry.standing.is_concealed()) else {
+        let is_withdrawn = entry.standing.status == Status::Withdrawn;
+        return Err(refuse(if is_withdrawn { Bar::Withdrawn } else { Bar::Blocked }));
     };
+    let found = subject::find(&state, &entry, version).await?;
     let pin = found.pin(&entry);
-    if let Some(reason) = entry.block_of(&pin) {
-        return Err(refuse(format!("this version is blocked: {reason}")));
-    }
-    if !pin.verdict.errors.is_empty() {
-        let rules: Vec<_> = pin.verdict.errors.iter().map(|rule| rule.as_str()).collect();
-        return Err(refuse(format!("this version has errors: {}", rules.join(", "))));
+    if let Some(bar) = entry.bar_to_installing(&pin) {
+        return Err(refuse(bar));
     }
 
     let template = match &entry.template {

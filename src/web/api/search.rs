@@ -86,7 +86,8 @@ struct Matches<'a> {
 
 #[derive(Serialize, ToSchema)]
 struct Match<'a> {
-    id: &'a DocId,
+    #[schema(value_type = DocId)]
+    id: String,
     name: &'a str,
     summary: &'a str,
     /// The offered one.
@@ -99,7 +100,7 @@ struct Match<'a> {
     category: Option<&'a str>,
     tags: &'a [String],
     deprecated: Option<&'a str>,
-    publisher: PublisherInfo,
+    publisher: PublisherInfo<'a>,
     probe: Option<ProbeInfo>,
 }
 
@@ -107,7 +108,7 @@ impl<'a> Match<'a> {
     fn of(entry: &'a Entry) -> Option<Self> {
         let template = entry.template.as_deref()?;
         Some(Self {
-            id: &entry.id,
+            id: entry.address(),
             name: &template.name,
             summary: &template.summary,
             version: &entry.offered()?.version,

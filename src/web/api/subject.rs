@@ -60,17 +60,18 @@ pub(super) async fn showable(
 }
 
 #[derive(Serialize, ToSchema)]
-pub(super) struct PublisherInfo {
-    space: Principal,
+pub(super) struct PublisherInfo<'a> {
+    #[schema(value_type = Principal)]
+    space: &'a str,
     /// From the space's verified home document. Anyone can choose any name, so show the key too.
-    name: Option<String>,
-    verified_domain: Option<String>,
+    name: Option<&'a str>,
+    verified_domain: Option<&'a str>,
 }
 
-impl From<&Publisher> for PublisherInfo {
-    fn from(publisher: &Publisher) -> Self {
-        let verified_domain = publisher.verified_domain().map(str::to_owned);
-        Self { space: publisher.space, name: publisher.name.clone(), verified_domain }
+impl<'a> From<&'a Publisher> for PublisherInfo<'a> {
+    fn from(publisher: &'a Publisher) -> Self {
+        let (name, verified_domain) = (publisher.name.as_deref(), publisher.verified_domain());
+        Self { space: &publisher.key, name, verified_domain }
     }
 }
 

@@ -29,7 +29,7 @@ struct TemplateReply<'a> {
     offered_version: Option<&'a Version>,
     /// Who signed the Ref that published this version.
     signer: Option<Principal>,
-    publisher: PublisherInfo,
+    publisher: PublisherInfo<'a>,
     /// By Seedrack's clock.
     #[schema(format = DateTime)]
     first_seen: String,

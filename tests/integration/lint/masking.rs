@@ -69,8 +69,10 @@ fn no_report_page_fact_or_diff_holds_a_credential() {
         mask(&mut masked);
         let facts = Facts::of(&leaky, &checked);
         let difference = classify(&Facts::of(&clean, &check(&clean)), &facts, &History::default());
-        let printed =
-            format!("{checked:?} {masked:?} {facts:?} {difference} {:?}", diff(&clean, &leaky));
+        let printed = format!(
+            "{checked:?} {masked:?} {facts:?} {difference} {:?}",
+            diff(&clean, &checked.shown)
+        );
         assert!(!printed.to_lowercase().contains(&secret.to_lowercase()), "{secret} in {printed}");
     }
 }

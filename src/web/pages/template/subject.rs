@@ -9,9 +9,8 @@ use crate::{
     crawl::Found,
     search::View,
     seed::{DocId, Principal, Version},
-    store::{Detail, Entry, Status},
+    store::{Detail, Entry},
     template::Template,
-    update::Pin,
     web::{
         AppState,
         pages::{
@@ -112,21 +111,6 @@ impl<'a> Subject<'a> {
         problem
             .linking(links::template(id), "Open the connector")
             .linking(links::tab(id, "versions"), "See its versions")
-    }
-
-    /// Why a version may not be installed, if so.
-    pub(super) fn bar_to_installing(&self, pin: &Pin) -> Option<&'static str> {
-        match self.entry.standing.status {
-            Status::Moved => Some("It has moved. Install it from its new address."),
-            Status::Withdrawn | Status::Blocked => {
-                Some("It is withdrawn, and cannot be installed.")
-            }
-            _ if !pin.verdict.errors.is_empty() => {
-                Some("This version has errors, and cannot be installed.")
-            }
-            Status::Invalid => Some("No version is on offer."),
-            Status::Listed => None,
-        }
     }
 
     pub(super) fn who(&self, key: Principal) -> Who {

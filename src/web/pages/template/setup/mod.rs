@@ -123,7 +123,9 @@ impl<'a> Setup<'a> {
         template: &'a Template,
         form: Option<&Fields>,
     ) -> Option<Self> {
-        if template.executor != Some(Executor::Mcp) || subject.bar_to_installing(pin).is_some() {
+        if template.executor != Some(Executor::Mcp)
+            || subject.entry.bar_to_installing(pin).is_some()
+        {
             return None;
         }
         let pattern = UrlPattern::new(&template.service.as_ref()?.url);
@@ -144,9 +146,10 @@ pub(super) async fn show(subject: &Subject<'_>, form: Option<&Fields>) -> Result
     let found = subject.asked("v").await?;
     let (pin, detail) = (found.pin(subject.entry), subject.detail(&found).await?);
     let setup = Setup::new(subject, &pin, &detail.template, form).ok_or_else(|| {
-        let why = subject
-            .bar_to_installing(&pin)
-            .unwrap_or("Only an mcp template works in other clients.");
+        let why = subject.entry.bar_to_installing(&pin).map_or_else(
+            || "Only an mcp template works in other clients.".to_owned(),
+            |bar| bar.to_string(),
+        );
         Problem::not_found("There is nothing to set up", why)
             .linking(links::template(&subject.entry.id), "Open the connector")
     })?;
