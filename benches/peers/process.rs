@@ -27,7 +27,7 @@ pub(crate) fn beside_the_benchmark(name: &str) -> PathBuf {
 pub(crate) fn version_of(program: &str, flag: &str) -> Option<String> {
     let output = Command::new(program).arg(flag).output().ok()?;
     let text = String::from_utf8([output.stdout, output.stderr].concat()).ok()?;
-    Some(text.lines().next()?.to_owned())
+    Some(text.lines().next()?.rsplit(": ").next()?.to_owned())
 }
 
 /// Exit code 1 is a finding, and no failure.

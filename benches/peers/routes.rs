@@ -108,6 +108,7 @@ async fn measure(network: &Network, crawled: &Crawled) -> anyhow::Result<Column>
     let (id, file) = (id.to_string(), folder.path().join("template.md"));
     fs::write(&file, seedrack::seed::markdown::render(newest))?;
     let mut publish = seedrack();
+    publish.stderr(std::process::Stdio::null());
     publish
         .args(["publish", "--path", "/bench", "--gateway", &url])
         .arg(&file)

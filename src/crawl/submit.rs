@@ -6,12 +6,13 @@ use futures_util::{StreamExt, stream::FuturesUnordered};
 
 use super::{
     Crawler, Shortfall,
+    derive::newest_document,
     job::{Job, has_room},
     source::Source,
 };
 use crate::{
     gateway::Claim,
-    seed::{DocId, Replayer, Resolution, Timestamp},
+    seed::{DocId, Resolution, Timestamp},
     store::{Content, StoreError},
 };
 
@@ -102,10 +103,7 @@ impl Source {
         };
         let parent = DocId { space: id.space, path };
         let blobs = super::fetch_document(&self.gateway, &parent).await?.blobs;
-        let newest = Resolution::of(&parent, &blobs).releases.pop();
-        let replay = |version| Replayer::new(&blobs, Timestamp::now()).replay(&version).ok();
-        let document =
-            newest.and_then(|newest| replay(newest.version)).map(|replayed| replayed.document);
+        let document = newest_document(&Resolution::of(&parent, &blobs), &blobs, Timestamp::now());
         Ok(document.and_then(|document| document.text("childrenSchema").map(str::to_owned)))
     }
 }

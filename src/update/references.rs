@@ -23,7 +23,10 @@ pub(super) fn references(checked: &Checked) -> BTreeSet<String> {
         checked.findings.iter().any(|finding| finding.rule == RuleId::SuspiciousInstruction);
     for block in document.blocks().filter(|block| !is_tool(document, block)) {
         let links = block.annotations.iter().map(|mark| &mark.link).chain([&block.link]);
-        let is_separator = |c: char| c.is_whitespace() || "\"'`<>(),;|“”‘’，。（）".contains(c);
+        let is_separator = |c: char| {
+            !c.is_ascii_alphanumeric()
+                && (c.is_whitespace() || "\"'`<>(),;|“”‘’，。（）".contains(c))
+        };
         let words = links.chain([&block.text]).flat_map(|text| text.split(is_separator));
         words.for_each(|word| add_addresses(word, &mut found));
         if is_unpinned(block) {

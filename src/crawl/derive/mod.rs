@@ -9,7 +9,7 @@ pub(super) use releases::judge;
 use crate::{
     gateway::Claim,
     lint,
-    seed::{Blob, DocId, Document, PathState, Replayer, Resolution, Timestamp},
+    seed::{Blob, BlobSet, DocId, Document, PathState, Replayer, Resolution, Timestamp},
     store::{Content, Derived, Held, Profile, StoreError},
     template::{Template, is_https_url, is_template},
 };
@@ -49,10 +49,7 @@ fn derive_at(
 ) -> Result<Derivation, StoreError> {
     let resolution = Resolution::of(id, &held.blobs);
     let seen = |cid| held.seen.get(&cid).copied().unwrap_or(now);
-    let mut replayer = Replayer::new(&held.blobs, now);
-    let mut newest_first = resolution.releases.iter().rev();
-    let newest = newest_first.find_map(|release| replayer.replay(&release.version).ok());
-    let newest = newest.map(|replayed| replayed.document);
+    let newest = newest_document(&resolution, &held.blobs, now);
 
     let is_rebuilt = held.derived.is_none();
     let is_wanted = held.was_template || newest.as_ref().is_none_or(is_template);
@@ -81,6 +78,17 @@ fn derive_at(
     let (stamp, details) = (held.stamp, history.details);
     let content = Content { stamp, blobs: fresh, seen: now, derived, details, is_rebuilt, reviews };
     Ok(Derivation { content, is_too_early: history.is_too_early })
+}
+
+/// Of the newest release that replays.
+pub(super) fn newest_document(
+    resolution: &Resolution,
+    blobs: &BlobSet,
+    now: Timestamp,
+) -> Option<Document> {
+    let mut replayer = Replayer::new(blobs, now);
+    let mut newest_first = resolution.releases.iter().rev();
+    Some(newest_first.find_map(|release| replayer.replay(&release.version).ok())?.document)
 }
 
 fn profile(id: &DocId, newest: Document) -> Profile {
