@@ -86,7 +86,7 @@ impl Resolve for PublicResolver {
 
 pub(super) struct Guarded {
     client: Client,
-    allows_private: bool,
+    pub(super) allows_private: bool,
 }
 
 impl Guarded {

@@ -97,6 +97,8 @@ impl Prober {
         let url = Url::parse(target.url()).ok()?;
         match target {
             Target::Endpoint(_) => mcp::probe(&self.0, url).await,
+            // Anyone on the way could answer for a site that has no TLS.
+            Target::Site(..) if url.scheme() != "https" && !self.0.allows_private => None,
             Target::Site(_, space) => {
                 let (source, config) =
                     self.0.json::<SiteConfig>(url.join(SiteConfig::PATH).ok()?).await?;
