@@ -19,7 +19,7 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// The exit code of a command that could not do its job. 1 means that it did, and found a fault.
 const COULD_NOT_RUN: u8 = 2;
@@ -63,7 +63,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let outcome = match parse().command {
         Command::Lint(args) => lint::run(args),
         Command::Explain(args) => explain::run(args),
         Command::New(args) => new::run(args),
@@ -91,6 +91,16 @@ fn complain(error: &anyhow::Error) {
 fn schema() -> anyhow::Result<ExitCode> {
     print(&format!("{:#}\n", crate::lint::json_schema()))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// An empty variable, as compose and systemd files give, counts as unset.
+fn parse() -> Cli {
+    let is_empty =
+        |name: &std::ffi::OsStr| std::env::var_os(name).is_some_and(|value| value.is_empty());
+    let unless_empty =
+        |arg: clap::Arg| if arg.get_env().is_some_and(is_empty) { arg.env(None) } else { arg };
+    let command = Cli::command().mut_subcommands(|command| command.mut_args(unless_empty));
+    Cli::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
 }
 
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {

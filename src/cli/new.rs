@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::files;
 use crate::{
     lint::{Format, Report, check_source},
-    seed::{Cid, DocUrl, markdown::render_attributes},
+    seed::markdown::render_attributes,
     template::{Executor, starters},
 };
 
@@ -32,7 +32,7 @@ pub(super) struct Args {
     #[arg(long)]
     name: Option<String>,
     /// The document's type, for marketplaces that list only one. Sets `schema`
-    #[arg(long = "type", value_name = "URL", value_parser = schema)]
+    #[arg(long = "type", value_name = "URL", value_parser = super::options::schema)]
     schema: Option<String>,
     /// Write this file, which must not exist, instead of printing
     #[arg(short, long, value_name = "FILE")]
@@ -41,14 +41,6 @@ pub(super) struct Args {
 
 fn choices() -> impl Iterator<Item = &'static str> {
     Executor::WORDS.iter().copied().chain(starters().iter().map(|starter| starter.name))
-}
-
-/// A `schema` is a defining document's address, or a schema blob's CID.
-pub(super) fn schema(text: &str) -> anyhow::Result<String> {
-    match text.trim_start_matches("ipfs://").parse::<Cid>() {
-        Ok(_) => Ok(text.to_owned()),
-        Err(_) => Ok(text.parse::<DocUrl>()?.to_string()),
-    }
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {

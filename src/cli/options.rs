@@ -1,4 +1,4 @@
-//! The options that the marketplace's commands share.
+//! The options that several commands share.
 
 use std::{io::IsTerminal, num::NonZeroU16, path::PathBuf, time::Duration};
 
@@ -7,7 +7,7 @@ use tracing_subscriber::{EnvFilter, fmt::writer::BoxMakeWriter};
 
 use crate::{
     gateway::{GatewayUrl, Options},
-    seed::Principal,
+    seed::{Cid, DocUrl, Principal},
     store::{Database, Scope, Store},
 };
 
@@ -44,6 +44,15 @@ impl Storage {
 
     async fn connect(&self) -> anyhow::Result<Store> {
         let (database, name) = match &self.database {
+            Some(url)
+                if !["postgres://", "postgresql://", "sqlite:"]
+                    .iter()
+                    .any(|scheme| url.starts_with(scheme)) =>
+            {
+                anyhow::bail!(
+                    "--database takes a postgres:// URL; the SQLite file's folder is --data"
+                )
+            }
             Some(url) => {
                 (Database::Url(url.clone()), "the database that --database names".to_owned())
             }
@@ -66,7 +75,7 @@ pub(super) struct Network {
     #[arg(long = "space", env = "SEEDRACK_SPACE", value_name = "UID", value_delimiter = ',')]
     spaces: Vec<Principal>,
     /// Cover only documents with this `schema`, or whose parent has it as `childrenSchema`
-    #[arg(long = "type", env = "SEEDRACK_TYPE", value_name = "URL", value_delimiter = ',')]
+    #[arg(long = "type", env = "SEEDRACK_TYPE", value_name = "URL", value_delimiter = ',', value_parser = schema)]
     types: Vec<String>,
     /// The most connections to each gateway
     #[arg(long, env = "SEEDRACK_CONNECTIONS", value_name = "N", default_value = "16")]
@@ -87,6 +96,19 @@ impl Network {
     pub(super) fn options(&self) -> Options {
         let connections = self.connections.get().into();
         Options { connections, blob_timeout: self.timeout, api_timeout: self.timeout * 3 }
+    }
+}
+
+/// A type: a Seed web URL becomes the `hm://` one that documents hold.
+pub(super) fn schema(text: &str) -> anyhow::Result<String> {
+    let is_address = text.parse::<Cid>().is_ok()
+        || (text.contains("://") && !text.contains(char::is_whitespace));
+    match text.parse::<DocUrl>() {
+        Ok(url) => Ok(url.to_string()),
+        Err(_) if is_address => Ok(text.to_owned()),
+        Err(_) => {
+            anyhow::bail!("expected a type's URL, such as hm://z6Mk…/types/connector, or a CID")
+        }
     }
 }
 

@@ -49,7 +49,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "URL", env = "SEEDRACK_GATEWAY", hide_env_values = true, default_value = GatewayUrl::DEFAULT)]
     gateway: GatewayUrl,
     /// The document's type, for marketplaces that list only one. Sets `schema`
-    #[arg(long = "type", value_name = "URL", value_parser = super::new::schema)]
+    #[arg(long = "type", value_name = "URL", value_parser = super::options::schema)]
     schema: Option<String>,
     /// Say what would change, and send nothing
     #[arg(long)]

@@ -79,7 +79,11 @@ impl Gateway {
                 vec![("order", "observed"), ("pageSize", &*size), ("filterEventType", types)];
             parameters.extend(resource.as_deref().map(|pattern| ("filterResource", pattern)));
             parameters.extend((!token.is_empty()).then_some(("pageToken", &*token)));
-            let reply: Reply = self.get("ListEvents", &parameters).await?;
+            let reply: Reply = match self.get("ListEvents", &parameters).await {
+                // Every gateway has a feed.
+                Err(GatewayError::NotFound) if resource.is_none() => Err(GatewayError::Malformed),
+                reply => reply,
+            }?;
             let events = readable(reply.events).filter_map(Listed::into_event);
             Ok((events.collect(), reply.next_page_token.unwrap_or_default()))
         };

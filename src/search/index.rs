@@ -77,7 +77,7 @@ impl IndexFolder {
         fs::create_dir_all(&self.path)?;
         for entry in fs::read_dir(&self.path)? {
             let entry = entry?;
-            if entry.file_name() != LOCK_FILE && entry.file_type()?.is_file() {
+            if entry.file_name().to_str().is_some_and(is_index_file) {
                 fs::remove_file(entry.path())?;
             }
         }
@@ -96,6 +96,19 @@ impl IndexFolder {
             return Err(SearchError::Stale("a file is damaged"));
         }
         Index::over(&index, label)
+    }
+}
+
+/// Whoever owns the folder may keep other files in it.
+fn is_index_file(name: &str) -> bool {
+    let is_segment =
+        |stem: &str| stem.len() == 32 && stem.bytes().all(|byte| byte.is_ascii_hexdigit());
+    match name.split_once('.') {
+        Some((stem, ending)) if is_segment(stem) => {
+            let ending = ending.rsplit('.').next();
+            matches!(ending, Some("idx" | "pos" | "term" | "store" | "fast" | "fieldnorm" | "del"))
+        }
+        _ => matches!(name, "meta.json" | ".managed.json"),
     }
 }
 

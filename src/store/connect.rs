@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use sqlx::{
-    Any, AnyPool, ConnectOptions, Executor, SqlSafeStr,
+    Any, AnyPool, ConnectOptions, Connection, Executor, SqlSafeStr,
     any::{AnyConnectOptions, AnyPoolOptions},
     migrate::{MigrateError, Migration, MigrationType, Migrator},
     pool::PoolConnection,
@@ -56,17 +56,16 @@ impl Store {
         };
         let options = url.parse::<AnyConnectOptions>()?.disable_statement_logging();
         let is_shared = options.database_url.scheme() != "sqlite";
+        let setup = if is_shared { "SET client_min_messages = warning" } else { SQLITE_SETUP };
         let pool = AnyPoolOptions::new()
             .max_connections(6)
             .acquire_timeout(Duration::from_secs(if is_shared { 5 } else { 60 }))
             .test_before_acquire(is_shared)
-            .after_connect(move |db, _| {
-                let setup =
-                    if is_shared { "SET client_min_messages = warning" } else { SQLITE_SETUP };
-                Box::pin(async move { db.execute(setup).await.map(drop) })
-            });
+            .after_connect(move |db, _| Box::pin(async move { db.execute(setup).await.map(drop) }));
         // A pool keeps trying until it times out, and then no longer says why.
-        sqlx::Connection::close(options.connect().await?).await?;
+        let mut trial = options.connect().await?;
+        trial.execute(setup).await?;
+        trial.close().await?;
         let pool = pool.connect_with(options).await?;
         migrate(&pool).await?;
 

@@ -7,6 +7,7 @@ mod server;
 use axum::{
     Json, Router,
     extract::{Path, State, rejection::PathRejection},
+    http::StatusCode,
     response::{IntoResponse, Response},
     routing::{any, get},
 };
@@ -30,6 +31,9 @@ pub(super) fn router() -> Router<AppState> {
         .route("/v0.1/servers/{name}/versions", get(versions))
         .route("/v0.1/servers/{name}/versions/{version}", get(one))
         .route("/v0.1/{*unknown}", any(async || Refusal(Problem::not_found("no such route"))))
+        .method_not_allowed_fallback(async || {
+            Refusal(Problem::new(StatusCode::METHOD_NOT_ALLOWED, "this registry is read-only"))
+        })
 }
 
 /// A problem, in the Registry's shape.
