@@ -28,6 +28,7 @@ pub use details::{Detail, Details};
 pub use documents::{Held, Known};
 pub use entry::{Bar, Entry, Publisher};
 pub use gateways::{GatewayReport, GatewayState, Refusal, RefusalKind};
+pub use lead::Duty;
 pub use log::{Event, LogEntry};
 pub use probes::{Probe, ProbeOutcome};
 pub use records::{Derived, Profile};

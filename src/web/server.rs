@@ -11,7 +11,7 @@ use crate::{
     crawl::{self, Crawler, Intervals, Pins, Prober},
     gateway::{GatewayError, GatewayUrl, Options},
     search::{Follower, SearchError},
-    store::{Scope, Store, StoreError},
+    store::{Duty, Scope, Store, StoreError},
 };
 
 /// How long open requests have to finish, and then open queries.
@@ -90,8 +90,11 @@ impl Server {
         let Self { listener, state, follower, crawl, prober, .. } = self;
         let mut background = tokio::task::JoinSet::new();
         background.spawn(follower.run());
-        if crawl.is_some() || prober.is_some() {
-            background.spawn(lead(state.clone(), crawl, prober));
+        if let Some(intervals) = crawl {
+            background.spawn(crawl_when_leading(state.clone(), intervals));
+        }
+        if let Some(prober) = prober {
+            background.spawn(probe_when_leading(state.clone(), prober));
         }
         let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
         let app = super::router(state.clone()).into_make_service_with_connect_info::<SocketAddr>();
@@ -112,26 +115,18 @@ impl Server {
     }
 }
 
-/// The work that only one of several replicas does.
-async fn lead(state: AppState, intervals: Option<Intervals>, prober: Option<Prober>) {
+async fn crawl_when_leading(state: AppState, intervals: Intervals) {
     let work = || async {
         // A replica of another build may have led until now.
         if let Err(error) = crawl::rebuild(&state.store).await {
             tracing::error!("Could not check stored documents again: {error}");
         }
-        let crawling = async {
-            if let Some(intervals) = intervals {
-                state.crawler.run(intervals).await;
-            }
-        };
-        let probing = async {
-            if let Some(prober) = &prober {
-                prober
-                    .run(&state.store, || state.view().catalogue.listed().cloned().collect())
-                    .await;
-            }
-        };
-        tokio::join!(crawling, probing);
+        state.crawler.run(intervals).await;
     };
-    state.store.while_leading(work).await;
+    state.store.while_leading(Duty::Crawl, work).await;
+}
+
+async fn probe_when_leading(state: AppState, prober: Prober) {
+    let listed = || state.view().catalogue.listed().cloned().collect();
+    state.store.while_leading(Duty::Probe, || prober.run(&state.store, listed)).await;
 }

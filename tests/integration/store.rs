@@ -1,12 +1,12 @@
 //! Rebuilds, the log, blocks, and several processes on one database.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, time::Duration};
 
 use futures_util::future::join_all;
 use seedrack::{
     crawl::Crawler,
     seed::{PathState, Role},
-    store::{BlockTarget, Store, StoreError},
+    store::{BlockTarget, Duty, Store, StoreError},
 };
 use serde_json::Value;
 
@@ -132,4 +132,23 @@ async fn a_database_from_a_newer_release_is_refused() {
     let world = World::new().await;
     world.tamper("UPDATE _sqlx_migrations SET version = 9999").await;
     assert!(matches!(Store::open(&world.database).await, Err(StoreError::Newer)));
+}
+
+#[tokio::test]
+async fn a_replica_that_only_probes_keeps_no_other_from_crawling() {
+    let world = World::new().await;
+    let (has_lock, locked) = tokio::sync::watch::channel(false);
+    let probing = world.store.while_leading(Duty::Probe, || async {
+        has_lock.send_replace(true);
+        std::future::pending::<()>().await;
+    });
+    let crawling = async {
+        locked.clone().wait_for(|is_locked| *is_locked).await.unwrap();
+        world.store.while_leading(Duty::Crawl, || async {}).await;
+    };
+    let crawled = tokio::select! {
+        () = probing => false,
+        outcome = tokio::time::timeout(Duration::from_secs(60), crawling) => outcome.is_ok(),
+    };
+    assert!(crawled);
 }

@@ -10,7 +10,7 @@ use crate::{
 /// Anyone can comment, so passing these is no failure, and leaves room for the document itself.
 const MAX_COMMENTS: usize = 20_000;
 const MAX_COMMENT_BYTES: usize = 64 << 10;
-const MAX_BYTES_OF_COMMENTS: usize = 32 << 20;
+const MAX_WEIGHT_OF_COMMENTS: usize = 128 << 20;
 
 impl Fetch<'_> {
     pub(in crate::crawl) fn holds_comments(&self) -> bool {
@@ -22,10 +22,10 @@ impl Fetch<'_> {
         is_caught_up: bool,
     ) -> Result<(), StoreError> {
         let held = self.held.blobs.iter().filter(|blob| matches!(blob, Blob::Comment(_)));
-        let mut room = held.fold((MAX_COMMENTS, MAX_BYTES_OF_COMMENTS), less);
+        let mut room = Room { count: MAX_COMMENTS, weight: MAX_WEIGHT_OF_COMMENTS };
+        held.for_each(|comment| room.take(comment));
         let mut events = Events::new(EventKind::Comment, is_caught_up);
-        while room.0 > 0
-            && room.1 > 0
+        while room.is_left()
             && let Some(cids) = self.next_page(&mut events).await
         {
             let reaches_the_known = cids.last().is_some_and(|cid| self.has_met(cid));
@@ -46,20 +46,16 @@ impl Fetch<'_> {
         Ok(())
     }
 
-    async fn keep_comments(
-        &mut self,
-        cids: Vec<Cid>,
-        room: &mut (usize, usize),
-    ) -> Result<(), StoreError> {
+    async fn keep_comments(&mut self, cids: Vec<Cid>, room: &mut Room) -> Result<(), StoreError> {
         for blob in self.obtain(cids).await? {
-            if !matches!(blob, Blob::Comment(_)) || room.0 == 0 || room.1 == 0 {
+            if !matches!(blob, Blob::Comment(_)) || !room.is_left() {
                 continue;
             }
             if blob.bytes().len() > MAX_COMMENT_BYTES {
                 let reason = "it is a comment of more than 64 KiB".to_owned();
                 self.refuse(blob.cid(), RefusalKind::Invalid, reason);
             } else {
-                *room = less(*room, &blob);
+                room.take(&blob);
                 self.keep(blob);
             }
         }
@@ -67,6 +63,19 @@ impl Fetch<'_> {
     }
 }
 
-fn less((count, bytes): (usize, usize), blob: &Blob) -> (usize, usize) {
-    (count.saturating_sub(1), bytes.saturating_sub(blob.bytes().len()))
+/// What a document's comments may still take.
+struct Room {
+    count: usize,
+    weight: usize,
+}
+
+impl Room {
+    fn take(&mut self, comment: &Blob) {
+        self.count = self.count.saturating_sub(1);
+        self.weight = self.weight.saturating_sub(comment.weight());
+    }
+
+    fn is_left(&self) -> bool {
+        self.count > 0 && self.weight > 0
+    }
 }
