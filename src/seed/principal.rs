@@ -1,8 +1,10 @@
 //! Public keys, which name accounts and their spaces.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, str::FromStr, sync::LazyLock};
 
+use ed25519_dalek::{SignatureError, VerifyingKey};
 use p256::ecdsa::signature::Verifier;
+use quick_cache::sync::Cache;
 use sha2::{Digest, Sha256};
 
 use super::text_form::text_form;
@@ -46,7 +48,7 @@ impl Principal {
 
     pub fn signed(&self, message: &[u8], signature: &[u8; 64]) -> bool {
         match self {
-            Self::Ed25519(key) => ed25519_dalek::VerifyingKey::from_bytes(key).is_ok_and(|key| {
+            Self::Ed25519(key) => decompressed(key).is_ok_and(|key| {
                 key.verify_strict(message, &ed25519_dalek::Signature::from_bytes(signature)).is_ok()
             }),
             Self::P256(key) => p256::ecdsa::VerifyingKey::from_sec1_bytes(key)
@@ -58,6 +60,12 @@ impl Principal {
                 .is_ok(),
         }
     }
+}
+
+/// A signer's blobs come together, and finding its point takes a tenth of a check.
+fn decompressed(key: &[u8; 32]) -> Result<VerifyingKey, SignatureError> {
+    static RECENT: LazyLock<Cache<[u8; 32], VerifyingKey>> = LazyLock::new(|| Cache::new(1_024));
+    RECENT.get_or_insert_with(key, || VerifyingKey::from_bytes(key))
 }
 
 impl TryFrom<&[u8]> for Principal {

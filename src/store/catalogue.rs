@@ -231,7 +231,7 @@ fn read_entry(
     derived.releases.shrink_to_fit();
     for place in 1..derived.releases.len() {
         let (earlier, later) = derived.releases.split_at_mut(place);
-        later[0].verdict.facts.share_text_with(&earlier[place - 1].verdict.facts);
+        later[0].verdict.facts.share_with(&earlier[place - 1].verdict.facts);
     }
     let template: Option<Template> = optional_json(template)?;
     let url = template.as_ref().and_then(|template| template.service.as_ref());

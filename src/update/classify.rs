@@ -94,36 +94,36 @@ pub struct History {
 
 pub fn classify(before: &Facts, after: &Facts, history: &History) -> Difference {
     use ChangeKind as Kind;
-    let mut changes = Changes::default();
+    let (old, new, mut changes) = (&*before.terms, &*after.terms, Changes::default());
 
-    let _ = changes.compare(Kind::Origin, &before.origin, &after.origin)
-        || changes.compare(Kind::Origin, &before.origin_presets, &after.origin_presets)
-        || changes.compare(Kind::Url, &before.url, &after.url);
-    changes.compare(Kind::Executor, &before.executor, &after.executor);
-    changes.compare(Kind::Auth, &before.auth, &after.auth);
-    changes.compare(Kind::Name, &before.name, &after.name);
-    if before.mode != after.mode {
-        let kind = if after.mode == Mode::All { Kind::ModeWidened } else { Kind::ModeNarrowed };
-        changes.add(kind, Some(before.mode.as_str().into()), Some(after.mode.as_str().into()));
+    let _ = changes.compare(Kind::Origin, &old.origin, &new.origin)
+        || changes.compare(Kind::Origin, &old.origin_presets, &new.origin_presets)
+        || changes.compare(Kind::Url, &old.url, &new.url);
+    changes.compare(Kind::Executor, &old.executor, &new.executor);
+    changes.compare(Kind::Auth, &old.auth, &new.auth);
+    changes.compare(Kind::Name, &old.name, &new.name);
+    if old.mode != new.mode {
+        let kind = if new.mode == Mode::All { Kind::ModeWidened } else { Kind::ModeNarrowed };
+        changes.add(kind, Some(old.mode.as_str().into()), Some(new.mode.as_str().into()));
     }
     if before.code != after.code {
         changes.add(Kind::Code, None, None);
     }
 
     let mut details_differ = before.details != after.details;
-    for param in &after.params {
-        match before.params.binary_search_by_key(&param.name.digest, |old| old.name.digest) {
-            Ok(at) => details_differ |= before.params[at].details != param.details,
+    for param in &new.params {
+        match old.params.binary_search_by_key(&param.name.digest, |own| own.name.digest) {
+            Ok(at) => details_differ |= old.params[at].details != param.details,
             Err(_) => changes.add(Kind::ParamAdded, None, param.name.shown.clone()),
         }
     }
-    for param in &before.params {
-        if after.params.binary_search_by_key(&param.name.digest, |new| new.name.digest).is_err() {
+    for param in &old.params {
+        if new.params.binary_search_by_key(&param.name.digest, |own| own.name.digest).is_err() {
             changes.add(Kind::ParamRemoved, param.name.shown.clone(), None);
         }
     }
     match after.deprecated() {
-        Some(_) => drop(changes.compare(Kind::Deprecated, &before.deprecated, &after.deprecated)),
+        Some(_) => drop(changes.compare(Kind::Deprecated, &old.deprecated, &new.deprecated)),
         None => details_differ |= before.deprecated().is_some(),
     }
     if details_differ {
@@ -132,10 +132,9 @@ pub fn classify(before: &Facts, after: &Facts, history: &History) -> Difference 
 
     if before.guide != after.guide {
         let is_new = |fact: &&Fact| {
-            before.references.binary_search_by_key(&fact.digest, |old| old.digest).is_err()
+            old.references.binary_search_by_key(&fact.digest, |own| own.digest).is_err()
         };
-        match named(after.references.iter().filter(is_new).filter_map(|fact| fact.shown.as_deref()))
-        {
+        match named(new.references.iter().filter(is_new).filter_map(|fact| fact.shown.as_deref())) {
             Some(gained) => changes.add(Kind::GuideLinks, None, Some(gained)),
             None => changes.add(Kind::Guide, None, None),
         }
@@ -143,8 +142,8 @@ pub fn classify(before: &Facts, after: &Facts, history: &History) -> Difference 
     if let Some(signers) = named(history.new_signers.iter()) {
         changes.add(Kind::Signer, None, Some(signers));
     }
-    if let Some((old, new)) = history.lineage {
-        changes.add(Kind::Lineage, Some(old.to_string().into()), Some(new.to_string().into()));
+    if let Some((from, to)) = history.lineage {
+        changes.add(Kind::Lineage, Some(from.to_string().into()), Some(to.to_string().into()));
     }
     changes.finish()
 }

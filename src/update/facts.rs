@@ -55,6 +55,15 @@ pub(super) struct ParamFacts {
 /// Small, and free of secrets.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Facts {
+    pub(super) terms: Arc<Terms>,
+    pub(super) code: Digest,
+    pub(super) guide: Digest,
+    pub(super) details: Digest,
+}
+
+/// The facts that a change can name, which most releases leave as they were.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Terms {
     pub(super) origin: Fact,
     /// The defaults and choices of the params inside the origin.
     pub(super) origin_presets: Fact,
@@ -67,11 +76,8 @@ pub struct Facts {
     pub(super) deprecated: Fact,
     /// Sorted by the name's digest.
     pub(super) params: Box<[ParamFacts]>,
-    pub(super) code: Digest,
-    pub(super) guide: Digest,
     /// Sorted by digest.
     pub(super) references: Box<[Fact]>,
-    pub(super) details: Digest,
 }
 
 impl Facts {
@@ -85,7 +91,7 @@ impl Facts {
             .roles
             .first()
             .map(|role| (role.name, role.header.as_deref().map(str::to_ascii_lowercase)));
-        Self {
+        let terms = Terms {
             origin: Fact::new(
                 &url.as_ref().map(UrlPattern::origin),
                 service.map(|service| &*service.origin),
@@ -107,29 +113,26 @@ impl Facts {
             name: Fact::new(&unmasked.metadata.get("name"), Some(&shown.name)),
             deprecated: Fact::new(&own.deprecated, shown.deprecated.as_deref()),
             params: params(&own, shown, url.as_ref()).into(),
+            references: reference_facts(checked).into(),
+        };
+        Self {
+            terms: terms.into(),
             code: Digest::of(&tools(unmasked).map(|tool| &tool.text).collect::<Vec<_>>()),
             guide: guide(unmasked),
-            references: reference_facts(checked).into(),
             details: details(unmasked, &own),
         }
     }
 
-    /// Lets go of each text that the release before holds too, as most are.
-    pub fn share_text_with(&mut self, earlier: &Self) {
-        let Self { origin, origin_presets, url, executor, auth, name, references, .. } = self;
-        let own = [origin, origin_presets, url, executor, auth, name].into_iter().chain(references);
-        let Self { origin, origin_presets, url, executor, auth, name, references, .. } = earlier;
-        let theirs =
-            [origin, origin_presets, url, executor, auth, name].into_iter().chain(references);
-        for (fact, earlier) in own.zip(theirs).filter(|(fact, earlier)| fact.shown == earlier.shown)
-        {
-            fact.shown.clone_from(&earlier.shown);
+    /// Saves memory by holding once what the release before holds too.
+    pub fn share_with(&mut self, earlier: &Self) {
+        if self.terms == earlier.terms {
+            self.terms = Arc::clone(&earlier.terms);
         }
     }
 
     /// The author's message, if the version is deprecated.
     pub fn deprecated(&self) -> Option<&str> {
-        self.deprecated.shown.as_deref()
+        self.terms.deprecated.shown.as_deref()
     }
 }
 
