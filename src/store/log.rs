@@ -62,7 +62,7 @@ pub(super) struct Logged {
     status: Status,
     offered: Option<Version>,
     newest: Option<Version>,
-    moved_to: Option<DocId>,
+    pub(super) moved_to: Option<DocId>,
     blocked: Vec<Version>,
 }
 

@@ -21,6 +21,16 @@ pub struct Derived {
     pub profile: Profile,
 }
 
+impl Derived {
+    /// Whether `other` is now a template with the same genesis as this one's newest release.
+    pub(super) fn continues_in(&self, other: &Self) -> bool {
+        let newest = self.releases.last().zip(other.releases.last());
+        newest.is_some_and(|(own, other)| {
+            other.verdict.is_template && other.verdict.genesis == own.verdict.genesis
+        })
+    }
+}
+
 /// The newest version's attributes that bear on other documents.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

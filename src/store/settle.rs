@@ -77,18 +77,21 @@ impl Edit {
         let mut before = read_entries(db, &ids).await?;
         let blocks = Blocks::read(db).await?;
 
-        let genesis_at = |id: &DocId| {
-            let newest = &records.get(id)?.releases.last()?.verdict;
-            newest.is_template.then_some(newest.genesis)
-        };
         let (mut entries, mut log) = (Vec::new(), Vec::new());
         for (id, touch) in &touched.0 {
             let Some(derived) = records.get(id) else { continue };
             let said = said.get(id).map_or(&[][..], Vec::as_slice);
-            let standing = Standing::of(id, derived, said, &blocks, genesis_at);
+            let mut before = before.remove(id).unwrap_or_default();
+            let continues_at = |target: &DocId| match records.get(target) {
+                Some(there) => derived.continues_in(there),
+                // In a rebuild the target's turn may come later, and until then a move stands.
+                None => {
+                    before.logged.as_ref().is_some_and(|old| old.moved_to.as_ref() == Some(target))
+                }
+            };
+            let standing = Standing::of(id, derived, said, &blocks, continues_at);
             let standing_json = serde_json::to_string(&standing)?;
             let redirect = redirect_target(said).map(DocId::to_string).unwrap_or_default();
-            let mut before = before.remove(id).unwrap_or_default();
             if !touch.is_changed && before.standing == standing_json && before.redirect == redirect
             {
                 continue;

@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use super::{Derived, blocks::Blocks};
 use crate::{
     gateway::Claim,
-    seed::{Cid, DocId, Version},
+    seed::{DocId, Version},
     update::{self, Release},
 };
 
@@ -78,13 +78,13 @@ pub(super) struct Said {
 }
 
 impl Standing {
-    /// `genesis_at` gives the genesis of the verified template at an address.
+    /// `continues_at` says whether an address holds a verified template of the same genesis.
     pub(super) fn of(
         id: &DocId,
         derived: &Derived,
         said: &[Said],
         blocks: &Blocks,
-        genesis_at: impl Fn(&DocId) -> Option<Cid>,
+        continues_at: impl Fn(&DocId) -> bool,
     ) -> Self {
         let mut standing = Self {
             status: Status::Invalid,
@@ -104,12 +104,9 @@ impl Standing {
         if standing.block_reason.is_some() {
             standing.status = Status::Blocked;
         } else if standing.withdrawal.is_some() {
-            let genesis = derived.releases.last().map(|newest| newest.verdict.genesis);
-            standing.moved_to = redirect_target(said).cloned().filter(|target| {
-                target != id
-                    && target.space == id.space
-                    && genesis.is_some_and(|genesis| genesis_at(target) == Some(genesis))
-            });
+            standing.moved_to = redirect_target(said)
+                .cloned()
+                .filter(|target| target != id && target.space == id.space && continues_at(target));
             standing.status =
                 if standing.moved_to.is_some() { Status::Moved } else { Status::Withdrawn };
         } else if offered.is_some() {

@@ -4,7 +4,7 @@ use std::{collections::HashSet, time::Duration};
 
 use futures_util::future::join_all;
 use seedrack::{
-    crawl::Crawler,
+    crawl::{Crawler, rebuild},
     seed::{PathState, Role},
     store::{BlockTarget, Duty, Store, StoreError},
 };
@@ -151,4 +151,22 @@ async fn a_replica_that_only_probes_keeps_no_other_from_crawling() {
         outcome = tokio::time::timeout(Duration::from_secs(60), crawling) => outcome.is_ok(),
     };
     assert!(crawled);
+}
+
+#[tokio::test]
+async fn a_move_stands_while_its_target_waits_to_be_rebuilt() {
+    let world = World::new().await;
+    let (mut draft, _) = world.publish("/old", [CRM]);
+    let (origin, target) = (draft.id().clone(), world.owner.draft("/new").unwrap().id().clone());
+    world.crawl().await;
+    world.remote.gateway.publish(draft.move_to(&world.owner.key, target, world.owner.now).unwrap());
+    let before = events(&world.site().await).await;
+
+    world.tamper("UPDATE documents SET derivation = 'other' WHERE id LIKE '%/old'").await;
+    world.tamper("UPDATE documents SET derived = '?' WHERE id LIKE '%/new'").await;
+    rebuild(&world.store).await.unwrap();
+    world.tamper("UPDATE documents SET derivation = 'other' WHERE id LIKE '%/new'").await;
+    let site = world.serve(world.config()).await;
+    assert_eq!(site.template(&origin).await["status"], "moved");
+    assert_eq!(events(&site).await, before);
 }
