@@ -121,11 +121,8 @@ impl Source {
     /// A document after those that bear on it: its home for the publisher's name, and its parent
     /// for its type.
     pub(super) fn with_context(&self, id: &DocId) -> impl Iterator<Item = DocId> + use<> {
-        let parent =
-            id.path.parent().filter(|path| !path.is_home() && !self.scope.types.is_empty());
+        let parent = self.scope.parent_of(id).filter(|parent| !parent.path.is_home());
         let home = (!id.path.is_home()).then(|| DocId::home(id.space));
-        home.into_iter()
-            .chain(parent.map(|path| DocId { space: id.space, path }))
-            .chain([id.clone()])
+        home.into_iter().chain(parent).chain([id.clone()])
     }
 }

@@ -98,10 +98,7 @@ impl Source {
 
     /// The parent's verified `childrenSchema`, read without storing anything.
     async fn inherited_type(&self, id: &DocId) -> Result<Option<String>, Shortfall> {
-        let Some(path) = id.path.parent().filter(|_| !self.scope.types.is_empty()) else {
-            return Ok(None);
-        };
-        let parent = DocId { space: id.space, path };
+        let Some(parent) = self.scope.parent_of(id) else { return Ok(None) };
         let blobs = super::fetch_document(&self.gateway, &parent).await?.blobs;
         let document = newest_document(&Resolution::of(&parent, &blobs), &blobs, Timestamp::now());
         Ok(document.and_then(|document| document.text("childrenSchema").map(str::to_owned)))

@@ -123,13 +123,12 @@ impl Source {
         let mut wanted = HashSet::new();
         for row in rows {
             let (id, is_known) = (&row.id, known.contains_key(&row.id));
-            let parent = id.path.parent().filter(|_| !self.scope.types.is_empty());
-            let parent = parent.and_then(|path| listed.get(&DocId { space: id.space, path }));
+            let parent = self.scope.parent_of(id).and_then(|parent| listed.get(&parent).copied());
             let schema = row.hints.schema().or(parent.and_then(|row| row.hints.children_schema()));
             if row.hints.has_executor() && (is_known || self.scope.has_type(schema)) {
-                let home = listed.get(&DocId::home(id.space));
+                let home = listed.get(&DocId::home(id.space)).copied();
                 wanted
-                    .extend(home.into_iter().chain(parent).chain([&row]).map(|row| row.id.clone()));
+                    .extend(home.into_iter().chain(parent).chain([row]).map(|row| row.id.clone()));
             } else if is_known {
                 wanted.insert(id.clone());
             }

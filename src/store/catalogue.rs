@@ -89,8 +89,7 @@ impl Catalogue {
             let stored = |id: DocId| self.slots.get(&id).map(|slot| &*slot.entry);
             let Some(entry) = stored(id.clone()) else { continue };
             let home = stored(DocId::home(id.space));
-            let parent = id.path.parent().filter(|_| !self.scope.types.is_empty());
-            let parent = parent.and_then(|path| stored(DocId { space: id.space, path }));
+            let parent = self.scope.parent_of(&id).and_then(stored);
             let inherited =
                 parent.and_then(|parent| parent.derived.profile.children_schema.as_deref());
             let schema = entry.derived.profile.schema.as_deref().or(inherited);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::seed::{DocUrl, Principal};
+use crate::seed::{DocId, DocUrl, Principal};
 
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
@@ -15,6 +15,12 @@ pub struct Scope {
 impl Scope {
     pub fn has_space(&self, space: Principal) -> bool {
         self.spaces.is_empty() || self.spaces.contains(&space)
+    }
+
+    /// The document whose `childrenSchema` bears on this one, if types matter here.
+    pub fn parent_of(&self, id: &DocId) -> Option<DocId> {
+        let path = id.path.parent().filter(|_| !self.types.is_empty())?;
+        Some(DocId { space: id.space, path })
     }
 
     /// `schema` is the document's own, or else its parent's `childrenSchema`. A type that is

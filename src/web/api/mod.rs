@@ -24,7 +24,7 @@ use utoipa::OpenApi;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 pub(super) use problem::{Params, Problem};
-pub(super) use subject::entry;
+pub(super) use subject::{Address, entry};
 
 use super::AppState;
 

@@ -16,6 +16,13 @@ use crate::{
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
+pub(in crate::web) struct Address {
+    /// `hm://<space>/<path>`
+    pub(in crate::web) id: DocId,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 pub(super) struct Subject {
     /// `hm://<space>/<path>`
     pub(super) id: DocId,

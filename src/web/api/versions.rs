@@ -3,24 +3,17 @@ use axum::{
     extract::State,
     response::{IntoResponse, Response},
 };
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use serde::Serialize;
+use utoipa::ToSchema;
 
-use super::{Params, Problem, problem::Problems, subject};
+use super::{Address, Params, Problem, problem::Problems, subject};
 use crate::{
     lint::RuleId,
-    seed::{Cid, DocId, Principal, Version},
+    seed::{Cid, Principal, Version},
     store::Entry,
     update::{Change, Release, Risk},
     web::AppState,
 };
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub(super) struct Address {
-    /// `hm://<space>/<path>`
-    id: DocId,
-}
 
 #[derive(Serialize, ToSchema)]
 struct Versions<'a> {

@@ -8,7 +8,7 @@ use axum::{
 use sha2::{Digest, Sha256};
 
 use crate::{
-    lint::visible,
+    lint::{RuleId, visible},
     seed::{DocId, Timestamp, Version},
     store,
     web::PublicUrl,
@@ -44,6 +44,10 @@ pub(super) fn name_of(entry: &store::Entry) -> String {
     let name =
         entry.template.as_ref().map(|template| &template.name).filter(|name| !name.is_empty());
     name.cloned().unwrap_or_else(|| entry.id.to_string())
+}
+
+pub(super) fn names_of(rules: &[RuleId]) -> String {
+    rules.iter().map(|rule| rule.as_str()).collect::<Vec<_>>().join(", ")
 }
 
 pub(super) fn author_of(publisher: &store::Publisher) -> String {

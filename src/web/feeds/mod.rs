@@ -8,11 +8,11 @@ use axum::{Router, routing::get};
 
 pub(super) use pins::{MAX_PINS, pins_path};
 
-use super::AppState;
+use super::{AppState, pages::links};
 
 pub(super) fn router() -> Router<AppState> {
     Router::new()
-        .route("/feeds/new.atom", get(releases::new_templates))
+        .route(links::NEW_TEMPLATES_FEED, get(releases::new_templates))
         .route("/feeds/template.atom", get(releases::of_template))
         .route("/feeds/publisher/{file}", get(releases::of_publisher))
         .route("/feeds/pins.atom", get(pins::feed))

@@ -9,7 +9,7 @@ use axum::{
 use url::form_urlencoded;
 
 use super::{
-    atom::{Channel, Item, author_of, iri, name_of},
+    atom::{Channel, Item, author_of, iri, name_of, names_of},
     releases::departure,
 };
 use crate::{
@@ -17,6 +17,7 @@ use crate::{
     web::{
         AppState,
         api::Problem,
+        pages::links,
         updates::{Advice, UpdateStatus, check},
     },
 };
@@ -93,8 +94,7 @@ fn item(id: &DocId, version: &Version, advice: &Advice<'_>) -> Option<Item> {
             sentences.push(format!("Your version is blocked: {reason}"))
         }
         (_, _, Some(errors @ [_, ..])) => {
-            let rules: Vec<_> = errors.iter().map(|rule| rule.as_str()).collect();
-            sentences.push(format!("Your version has errors: {}.", rules.join(", ")));
+            sentences.push(format!("Your version has errors: {}.", names_of(errors)));
         }
         (UpdateStatus::Invalid, ..) => {
             sentences.push("No version can be offered in its place.".to_owned())
@@ -114,21 +114,18 @@ fn item(id: &DocId, version: &Version, advice: &Advice<'_>) -> Option<Item> {
         (sentences.join(" "), advice.entry.map_or_else(|| id.to_string(), |entry| name_of(entry)));
     let offer =
         advice.update.as_ref().zip(home).map(|((release, _), home)| (&home.id, &release.version));
-    let (next, page, install) = match offer {
-        Some((at, offered)) if at == id => {
-            (offered.to_string(), format!("/:diff?from={version}&to={offered}"), at.pinned(offered))
-        }
-        Some((at, offered)) => (offered.to_string(), String::new(), at.pinned(offered)),
-        None => Default::default(),
+    let next = offer.map(|(_, offered)| offered.to_string()).unwrap_or_default();
+    let install = offer.map(|(at, offered)| format!(" To update, install {}", at.pinned(offered)));
+    let page = match offer {
+        Some((at, offered)) if at == id => links::diff(id, version, offered),
+        _ => home.map_or(id, |home| &home.id).web_path(),
     };
-    let install =
-        if install.is_empty() { install } else { format!(" To update, install {install}") };
     Some(Item {
         id: format!("{}#{:?}-{next}", iri(id, Some(version)), advice.status),
         title: format!("{news} ({name})"),
-        summary: format!("{news}{install}"),
+        summary: news + &install.unwrap_or_default(),
         author: home.map_or_else(|| id.space.short(), |home| author_of(&home.publisher)),
-        page: format!("{}{page}", home.map_or(id, |home| &home.id).web_path()),
+        page,
         time: advice
             .entry
             .iter()

@@ -7,15 +7,15 @@ use axum::{
     http::HeaderMap,
     response::Response,
 };
-use serde::Deserialize;
 
-use super::atom::{Channel, Item, author_of, iri, name_of};
+use super::atom::{Channel, Item, author_of, iri, name_of, names_of};
 use crate::{
-    seed::{DocId, Principal},
+    seed::Principal,
     store::{Cause, Entry, Status},
     web::{
         AppState,
-        api::{Params, Problem, entry},
+        api::{Address, Params, Problem, entry},
+        pages::links,
     },
 };
 
@@ -49,16 +49,11 @@ pub(super) async fn new_templates(State(state): State<AppState>, headers: Header
     let channel = Channel {
         title: "New connectors".to_owned(),
         subtitle: "Templates in the order that this Seedrack first verified them.",
-        path: "/feeds/new.atom".to_owned(),
+        path: links::NEW_TEMPLATES_FEED.to_owned(),
         page: "/".to_owned(),
         items: items.collect(),
     };
     channel.respond(&state.public_url, &headers)
-}
-
-#[derive(Deserialize)]
-pub(super) struct Address {
-    id: DocId,
 }
 
 pub(super) async fn of_template(
@@ -99,8 +94,8 @@ pub(super) async fn of_publisher(
     let channel = Channel {
         title: format!("Releases by {}", author_of(publisher)),
         subtitle: "New templates and releases in one space.",
-        path: format!("/feeds/publisher/{space}.atom"),
-        page: DocId::home(space).web_path(),
+        path: links::publisher_feed(space),
+        page: links::publisher(space),
         items: releases
             .into_iter()
             .filter_map(|(entry, place)| release_item(entry, place))
@@ -115,8 +110,7 @@ fn release_item(entry: &Entry, place: usize) -> Option<Item> {
     let installable = earlier.find(|earlier| earlier.verdict.errors.is_empty());
     let news = match installable {
         _ if !pin.verdict.errors.is_empty() => {
-            let rules: Vec<_> = pin.verdict.errors.iter().map(|rule| rule.as_str()).collect();
-            format!("Not offered, because it has errors: {}.", rules.join(", "))
+            format!("Not offered, because it has errors: {}.", names_of(&pin.verdict.errors))
         }
         Some(earlier) => entry.difference(&earlier, &pin).to_string(),
         None => "The first release that can be installed.".to_owned(),
@@ -127,7 +121,7 @@ fn release_item(entry: &Entry, place: usize) -> Option<Item> {
         title: format!("{news} ({name})"),
         summary: format!("{news} Version {} of {name}, signed by {}.", pin.version, release.signer),
         author: author_of(&entry.publisher),
-        page: format!("{}?v={}", entry.id.web_path(), pin.version),
+        page: links::version(&entry.id, pin.version),
         time: release.seen,
     })
 }

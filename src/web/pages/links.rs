@@ -1,11 +1,11 @@
-//! The paths that pages link to.
+//! The paths that pages and feeds link to.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 
 use super::text::is_invisible;
 use crate::seed::{DocId, Principal, Version};
 
-pub(super) const NEW_TEMPLATES_FEED: &str = "/feeds/new.atom";
+pub(in crate::web) const NEW_TEMPLATES_FEED: &str = "/feeds/new.atom";
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
@@ -22,7 +22,7 @@ pub(super) fn tab(id: &DocId, tab: &str) -> String {
     format!("{}/:{tab}", id.web_path())
 }
 
-pub(super) fn version(id: &DocId, version: &Version) -> String {
+pub(in crate::web) fn version(id: &DocId, version: &Version) -> String {
     format!("{}?v={version}", id.web_path())
 }
 
@@ -34,11 +34,11 @@ pub(super) fn install(id: &DocId, version: &Version) -> String {
     }
 }
 
-pub(super) fn diff(id: &DocId, from: &Version, to: &Version) -> String {
+pub(in crate::web) fn diff(id: &DocId, from: &Version, to: &Version) -> String {
     format!("{}?from={from}&to={to}", tab(id, "diff"))
 }
 
-pub(super) fn publisher(space: Principal) -> String {
+pub(in crate::web) fn publisher(space: Principal) -> String {
     DocId::home(space).web_path()
 }
 
@@ -50,7 +50,7 @@ pub(super) fn template_feed(id: &DocId) -> String {
     format!("/feeds/template.atom?id={}", encoded(&id.to_string()))
 }
 
-pub(super) fn publisher_feed(space: Principal) -> String {
+pub(in crate::web) fn publisher_feed(space: Principal) -> String {
     format!("/feeds/publisher/{space}.atom")
 }
 

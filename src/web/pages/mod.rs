@@ -8,7 +8,7 @@ mod card;
 mod fields;
 mod frame;
 mod guide;
-mod links;
+pub(super) mod links;
 mod lint;
 mod monogram;
 mod parts;
