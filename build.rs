@@ -9,7 +9,7 @@ use std::{
 };
 
 const DERIVING_CODE: [&str; 6] =
-    ["src/seed", "src/template", "src/lint", "src/update", "src/store", "src/crawl/derive"];
+    ["src/seed", "src/template", "src/lint", "src/catalogue", "src/store", "src/crawl/derive"];
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();

@@ -1,14 +1,15 @@
 //! Seedrack crawls, verifies, lints, indexes and serves Connector templates from the Seed
 //! Hypermedia network. Data flows one way: a module uses only those declared above it.
 
+pub mod catalogue;
 pub mod cli;
 pub mod crawl;
 pub mod demo;
-pub mod gateway;
 pub mod lint;
+pub mod net;
+pub mod probe;
 pub mod search;
 pub mod seed;
 pub mod store;
 pub mod template;
-pub mod update;
 pub mod web;

@@ -15,7 +15,7 @@ mod verify;
 use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
-use seedrack::gateway::GatewayUrl;
+use seedrack::net::gateway::GatewayUrl;
 
 use network::{Network, Texts};
 

@@ -11,7 +11,7 @@ use std::{
 
 use anyhow::{Context, ensure};
 use reqwest::Client;
-use seedrack::gateway::{GatewayUrl, client_builder};
+use seedrack::net::gateway::{GatewayUrl, client_builder};
 
 pub(crate) fn seedrack() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_seedrack"));

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::ensure;
 use futures_util::{StreamExt, TryStreamExt, stream};
-use seedrack::gateway::{Claim, Gateway, GatewayUrl, Options};
+use seedrack::net::gateway::{Claim, Gateway, GatewayUrl, Options};
 use serde_json::{Value, json};
 
 use crate::{

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     crawl::{Crawler, Intervals},
     demo::{MockGateway, publish_story},
-    gateway::Options,
+    net::gateway::Options,
     store::{Database, Scope, Store},
     web::Config,
 };

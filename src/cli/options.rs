@@ -6,7 +6,7 @@ use anyhow::Context;
 use tracing_subscriber::{EnvFilter, fmt::writer::BoxMakeWriter};
 
 use crate::{
-    gateway::{GatewayUrl, Options},
+    net::gateway::{GatewayUrl, Options},
     seed::{Cid, DocUrl, Principal},
     store::{Database, Scope, Store},
 };

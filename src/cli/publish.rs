@@ -9,15 +9,15 @@ use super::{
     lint::{against, has_colour},
 };
 use crate::{
+    catalogue::{TextDiff, diff},
     crawl::fetch_document,
-    gateway::{Claim, Gateway, GatewayUrl, Options},
     lint::{self, Format, Report},
+    net::gateway::{Claim, Gateway, GatewayUrl, Options},
     seed::{
         Blob, BlobSet, DocId, DocPath, Document, Draft, Principal, SigningKey, Timestamp, Version,
         Writers, proof::Proven,
     },
     template::is_template,
-    update::{TextDiff, diff},
 };
 
 const MNEMONIC: &str = "SEED_CLI_MNEMONIC";

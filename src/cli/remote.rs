@@ -7,8 +7,8 @@ use url::{Position, Url};
 
 use crate::{
     crawl::{Fetched, Shortfall, fetch_document},
-    gateway::{Claim, Gateway, GatewayUrl, Options},
     lint::visible,
+    net::gateway::{Claim, Gateway, GatewayUrl, Options},
     seed::{
         AddressError, DocUrl, Resolution, Timestamp,
         proof::{ProofError, Proven},

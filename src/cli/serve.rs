@@ -5,7 +5,8 @@ use clap::builder::BoolishValueParser;
 
 use super::options::{Logging, Network, Storage, duration};
 use crate::{
-    crawl::{Intervals, Prober},
+    crawl::Intervals,
+    probe::Prober,
     store::Store,
     web::{Config, PublicUrl, Server},
 };

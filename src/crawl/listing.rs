@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::source::Source;
 use crate::{
-    gateway::{DocumentFilter, EventKind, EventQuery, GatewayError, Hints, Pager, Row},
+    net::gateway::{DocumentFilter, EventKind, EventQuery, GatewayError, Hints, Pager, Row},
     seed::{Cid, DocId, DocPath},
 };
 

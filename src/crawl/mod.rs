@@ -7,7 +7,6 @@ mod job;
 mod listing;
 mod pins;
 mod poll;
-mod probe;
 mod queue;
 mod rebuild;
 mod source;
@@ -21,14 +20,13 @@ use futures_util::future::{join_all, try_join_all};
 
 pub use fetch::{Fetched, Shortfall, fetch_document};
 pub use pins::{Found, Lookup, Pins};
-pub use probe::Prober;
 pub use rebuild::rebuild;
 pub use source::Counts;
 use source::Source;
 pub use submit::SubmitError;
 
 use crate::{
-    gateway::{Gateway, GatewayError, GatewayUrl, Options},
+    net::gateway::{Gateway, GatewayError, GatewayUrl, Options},
     store::{Scope, Store, StoreError},
 };
 

@@ -6,9 +6,9 @@ use quick_cache::{Weighter, sync::Cache};
 
 use super::derive::judge;
 use crate::{
+    catalogue::{Pin, Verdict},
     seed::{BlobSet, DocId, Replayer, Resolution, Timestamp, Version},
     store::{Detail, Entry, Store, StoreError},
-    update::{Pin, Verdict},
 };
 
 const MAX_REPLAYS_PER_REQUEST: usize = 64;

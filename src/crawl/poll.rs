@@ -13,7 +13,7 @@ use super::{
     source::Source,
 };
 use crate::{
-    gateway::{Event, EventKind, EventQuery, GatewayError, Pager},
+    net::gateway::{Event, EventKind, EventQuery, GatewayError, Pager},
     seed::{Cid, DocId},
     store::StoreError,
 };

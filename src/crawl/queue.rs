@@ -8,7 +8,7 @@ use std::{
 use tokio::task::JoinSet;
 
 use super::{Shortfall, job::Job, source::Source};
-use crate::{gateway::GatewayError, seed::Principal, store::StoreError};
+use crate::{net::gateway::GatewayError, seed::Principal, store::StoreError};
 
 /// A visit has few requests open at a time, and spends some of its time in the store.
 const VISITS_PER_CONNECTION: usize = 8;

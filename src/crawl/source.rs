@@ -13,7 +13,7 @@ use tokio::{sync::Semaphore, time::sleep};
 
 use super::{Intervals, job::Job, poll::Mark};
 use crate::{
-    gateway::{Gateway, GatewayError},
+    net::gateway::{Gateway, GatewayError},
     seed::Timestamp,
     store::{GatewayState, Scope, Sighting, Store, StoreError},
 };

@@ -11,7 +11,7 @@ use super::{
     source::Source,
 };
 use crate::{
-    gateway::Claim,
+    net::gateway::Claim,
     seed::{DocId, Resolution, Timestamp},
     store::{Content, StoreError},
 };

@@ -13,7 +13,7 @@ use super::{
     source::Source,
 };
 use crate::{
-    gateway::{GatewayError, Row},
+    net::gateway::{GatewayError, Row},
     seed::{DocId, Principal, Timestamp},
     store::{Known, Sighting, StoreError},
 };

@@ -10,7 +10,7 @@ use super::{
     source::Source,
 };
 use crate::{
-    gateway::Claim,
+    net::gateway::Claim,
     seed::{Blob, DocId, Timestamp},
     store::{Committed, Held, Outcome, Refusal, Sighting, StoreError, Visit},
 };

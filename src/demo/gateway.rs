@@ -19,7 +19,7 @@ use tokio::{net::TcpListener, task::JoinSet};
 
 use super::node::Node;
 use crate::{
-    gateway::GatewayUrl,
+    net::gateway::GatewayUrl,
     seed::{Blob, Cid, DocId, PathState},
 };
 

@@ -10,8 +10,8 @@ use super::{
     sql::{execute, params, parse, select},
 };
 use crate::{
+    catalogue::Release,
     seed::{CommentId, DocId, DocUrl, Principal, Timestamp, Version},
-    update::Release,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::{Derived, Probe, Standing, Status};
 use crate::{
+    catalogue::{Difference, Pin, Release},
     seed::{DocId, Principal, Timestamp, Version},
     template::Template,
-    update::{Difference, Pin, Release},
 };
 
 #[derive(Clone, Debug)]

@@ -8,8 +8,8 @@ use super::{
     sql::{params, parse, select},
 };
 use crate::{
+    catalogue::Release,
     seed::{DocId, Timestamp, Version},
-    update::Release,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

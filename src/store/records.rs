@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{gateway::Claim, update::Release};
+use crate::{catalogue::Release, net::gateway::Claim};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

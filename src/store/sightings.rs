@@ -9,7 +9,7 @@ use super::{
     sql::{execute, insert, optional_json, params, parse, select},
 };
 use crate::{
-    gateway::Claim,
+    net::gateway::Claim,
     seed::{DocId, Timestamp},
 };
 

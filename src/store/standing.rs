@@ -5,9 +5,9 @@ use utoipa::ToSchema;
 
 use super::{Derived, blocks::Blocks};
 use crate::{
-    gateway::Claim,
+    catalogue::{self, Release},
+    net::gateway::Claim,
     seed::{DocId, Version},
-    update::{self, Release},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
@@ -95,8 +95,8 @@ impl Standing {
             blocked_versions: blocks.of_versions(id, &derived.releases),
         };
         let reason = |release: &Release| standing.version_block(&release.version);
-        let offered = update::offered(&derived.releases, |release| reason(release).is_some());
-        let but_for_blocks = update::offered(&derived.releases, |_| false)
+        let offered = catalogue::offered(&derived.releases, |release| reason(release).is_some());
+        let but_for_blocks = catalogue::offered(&derived.releases, |_| false)
             .filter(|_| offered.is_none())
             .and_then(|place| reason(&derived.releases[place]).map(str::to_owned));
         standing.block_reason = standing.block_reason.or(but_for_blocks);

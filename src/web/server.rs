@@ -8,8 +8,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::{AppState, PublicUrl, rate_limit::RateLimit, state::Shared};
 use crate::{
-    crawl::{self, Crawler, Intervals, Pins, Prober},
-    gateway::{GatewayError, GatewayUrl, Options},
+    crawl::{self, Crawler, Intervals, Pins},
+    net::gateway::{GatewayError, GatewayUrl, Options},
+    probe::Prober,
     search::{Follower, SearchError},
     store::{Duty, Scope, Store, StoreError},
 };

@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use super::{PublicUrl, health::Metrics, rate_limit::RateLimit};
 use crate::{
     crawl::{Crawler, Found, Pins, SubmitError},
-    gateway::GatewayUrl,
+    net::gateway::GatewayUrl,
     search::View,
     seed::{DocUrl, Version},
     store::{Detail, Entry, Store, StoreError},

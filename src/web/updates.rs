@@ -7,12 +7,12 @@ use utoipa::ToSchema;
 
 use super::AppState;
 use crate::{
+    catalogue::{Difference, Pin, Release},
     crawl::Lookup,
     lint::RuleId,
     search::View,
     seed::{DocId, Version},
     store::{Catalogue, Entry, Status, StoreError},
-    update::{Difference, Pin, Release},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]

@@ -1,9 +1,9 @@
 //! The classified difference between two versions, and their line diff.
 
 use seedrack::{
+    catalogue::{Credential, Difference, Facts, History, LineChange, Risk, classify, diff},
     lint::check,
     seed::{Cid, HashKind, SigningKey},
-    update::{Credential, Difference, Facts, History, LineChange, Risk, classify, diff},
 };
 
 use crate::lint::{document, template};

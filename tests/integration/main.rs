@@ -1,5 +1,4 @@
 //! Tests through real parts. They share one binary, because linking is slow.
-#![expect(clippy::unwrap_used, reason = "a test that panics has failed, which is the point")]
 
 mod api;
 mod classify;

@@ -1,9 +1,9 @@
 //! `seedrack lint --against`: what installers of an earlier version will be told.
 
 use crate::{
+    catalogue::{ChangeKind, Credential, Difference, Facts, History, classify},
     lint::{self, Format, Reauthorization, Report, visible},
     seed::Document,
-    update::{ChangeKind, Credential, Difference, Facts, History, classify},
 };
 
 pub(in crate::cli) fn compare(earlier: &Document, later: &Document) -> Difference {

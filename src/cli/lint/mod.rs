@@ -15,9 +15,9 @@ use rayon::prelude::*;
 use self::inputs::Input;
 use super::{COULD_NOT_RUN, files, remote};
 use crate::{
+    catalogue::Difference,
     lint::{self, FileReport, Format, Report, RuleId, Severity},
     seed::{Document, proof::Proven},
-    update::Difference,
 };
 
 /// Fewer inputs are done before a pool of threads would have started.

@@ -7,8 +7,8 @@ mod reviews;
 pub(super) use releases::judge;
 
 use crate::{
-    gateway::Claim,
     lint,
+    net::gateway::Claim,
     seed::{Blob, BlobSet, DocId, Document, PathState, Replayer, Resolution, Timestamp},
     store::{Content, Derived, Held, Profile, StoreError},
     template::{Template, is_https_url, is_template},

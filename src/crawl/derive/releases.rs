@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 
 use crate::{
+    catalogue::{Facts, Grant, Release, Verdict},
     lint::{self, Severity},
     seed::{
         Cid, DocId, Principal, Published, ReplayError, Replayed, Replayer, Resolution, Timestamp,
@@ -12,7 +13,6 @@ use crate::{
     },
     store::{Detail, Details, Held, StoreError},
     template::is_template,
-    update::{Facts, Grant, Release, Verdict},
 };
 
 /// Replayed versions wait for the linter in groups, so a long history is never all in memory.

@@ -2,7 +2,7 @@
 
 use super::{Events, Fetch};
 use crate::{
-    gateway::EventKind,
+    net::gateway::EventKind,
     seed::{Blob, Cid},
     store::{RefusalKind, StoreError},
 };

@@ -6,7 +6,7 @@ use futures_util::{StreamExt, stream};
 
 use super::{Events, Fetch, Shortfall};
 use crate::{
-    gateway::EventKind,
+    net::gateway::EventKind,
     seed::{Blob, Cid, DocId, Principal, Version, Writers},
     store::{RefusalKind, StoreError},
 };

@@ -10,7 +10,7 @@ use futures_util::{StreamExt, stream};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::{
-    gateway::{Claim, EventKind, EventQuery, Gateway, GatewayError, Pager},
+    net::gateway::{Claim, EventKind, EventQuery, Gateway, GatewayError, Pager},
     seed::{Blob, BlobError, BlobSet, Cid, DocId, Version},
     store::{Held, Refusal, RefusalKind, Store, StoreError},
 };

@@ -30,16 +30,20 @@ fn is_process_module(name: &str) -> bool {
 
 fn literal<'a>(value: &Expression<'a>) -> Option<&'a str> {
     match value.get_inner_expression() {
-        Expression::StringLiteral(text) => Some(text.value.as_str()),
-        Expression::TemplateLiteral(text) => text.single_quasi().map(|text| text.as_str()),
+        Expression::StringLiteral(text) => text.value.as_str(),
+        Expression::TemplateLiteral(text) => text.single_quasi()?.as_str(),
         _ => None,
     }
+}
+
+fn property_name<'a>(member: &MemberExpression<'a>) -> Option<&'a str> {
+    member.static_property_name()?.as_str()
 }
 
 fn names_headers(value: &Expression) -> bool {
     let value = value.get_inner_expression();
     let name = value.get_identifier_reference().map(|id| id.name.as_str());
-    name.or_else(|| value.get_member_expr()?.static_property_name()).is_some_and(is_headers)
+    name.or_else(|| property_name(value.get_member_expr()?)).is_some_and(is_headers)
 }
 
 fn is_headers(name: &str) -> bool {
@@ -79,9 +83,9 @@ impl<'a> Reader<'a> {
                 call.callee.is_specific_id("require") && module.is_some_and(is_process_module)
             }
             other => other.get_member_expr().is_some_and(|member| {
-                member.static_property_name().is_some_and(|name| among(name, "process Bun Deno"))
+                property_name(member).is_some_and(|name| among(name, "process Bun Deno"))
                     && ["globalThis", "global", "self", "window"]
-                        .iter()
+                        .into_iter()
                         .any(|global| member.object().is_specific_id(global))
             }),
         }
@@ -120,15 +124,18 @@ impl<'a> Reader<'a> {
 
 impl<'a> Visit<'a> for Reader<'a> {
     fn visit_member_expression(&mut self, member: &MemberExpression<'a>) {
-        if member.static_property_name() == Some("env") && self.is_runtime(member.object()) {
+        if property_name(member) == Some("env") && self.is_runtime(member.object()) {
             self.note(member.span(), Access::Environment);
         }
         walk::walk_member_expression(self, member);
     }
 
     fn visit_import_declaration(&mut self, import: &ImportDeclaration<'a>) {
-        for specifier in
-            import.specifiers.iter().flatten().filter(|_| is_process_module(&import.source.value))
+        for specifier in import
+            .specifiers
+            .iter()
+            .flatten()
+            .filter(|_| import.source.value.as_str().is_some_and(is_process_module))
         {
             match specifier {
                 ImportDeclarationSpecifier::ImportSpecifier(named)
@@ -169,9 +176,10 @@ impl<'a> Visit<'a> for Reader<'a> {
     }
 
     fn visit_object_property(&mut self, property: &ObjectProperty<'a>) {
-        let name = property.key.static_name().unwrap_or_default();
-        self.note_header(&name, property.key.span(), self.in_headers, Some(&property.value));
-        self.within(is_headers(&name), |reader| walk::walk_object_property(reader, property));
+        let name = property.key.static_name();
+        let name = name.as_ref().and_then(|name| name.as_str()).unwrap_or_default();
+        self.note_header(name, property.key.span(), self.in_headers, Some(&property.value));
+        self.within(is_headers(name), |reader| walk::walk_object_property(reader, property));
     }
 
     fn visit_new_expression(&mut self, new: &NewExpression<'a>) {
@@ -192,7 +200,7 @@ impl<'a> Visit<'a> for Reader<'a> {
         if let [name, value] = &call.arguments[..]
             && let Some(text) = name.as_expression().and_then(literal)
             && let Some(method) = call.callee.get_member_expr()
-            && let Some(verb) = method.static_property_name()
+            && let Some(verb) = property_name(method)
             && among(verb, "set append header setHeader setRequestHeader")
         {
             self.note_header(
@@ -208,6 +216,7 @@ impl<'a> Visit<'a> for Reader<'a> {
     fn visit_assignment_expression(&mut self, assignment: &AssignmentExpression<'a>) {
         if let Some(target) = assignment.left.as_member_expression()
             && let Some((span, name)) = target.static_property_info()
+            && let Some(name) = name.as_str()
         {
             self.note_header(name, span, names_headers(target.object()), Some(&assignment.right));
         }
@@ -215,12 +224,13 @@ impl<'a> Visit<'a> for Reader<'a> {
     }
 
     fn visit_string_literal(&mut self, text: &StringLiteral<'a>) {
-        self.note_text(&text.value, text.span);
+        self.note_text(&text.value.display().to_string(), text.span);
     }
 
     fn visit_template_literal(&mut self, text: &TemplateLiteral<'a>) {
-        let pieces =
-            text.quasis.iter().map(|piece| piece.value.cooked.unwrap_or(piece.value.raw).as_str());
+        let pieces = text.quasis.iter().map(|piece| {
+            piece.value.cooked.unwrap_or(piece.value.raw.into()).display().to_string()
+        });
         self.note_text(&pieces.collect::<Vec<_>>().join("{x}"), text.span);
         walk::walk_template_literal(self, text);
     }

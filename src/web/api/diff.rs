@@ -4,8 +4,8 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{Params, Problem, problem::Problems, subject};
 use crate::{
+    catalogue::{self, Difference, TextDiff},
     seed::{DocId, Version},
-    update::{self, Difference, TextDiff},
     web::AppState,
 };
 
@@ -48,7 +48,7 @@ pub(super) async fn diff(
     let to = subject::showable(&state, &entry, to.as_ref()).await?;
     let (before, after) = tokio::try_join!(state.detail(&entry, &from), state.detail(&entry, &to))?;
     let lines =
-        tokio::task::spawn_blocking(move || update::diff(&before.document, &after.document))
+        tokio::task::spawn_blocking(move || catalogue::diff(&before.document, &after.document))
             .await?;
     let (from, to) = (from.pin(&entry), to.pin(&entry));
     let difference = entry.difference(&from, &to);

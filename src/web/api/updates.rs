@@ -12,9 +12,9 @@ use utoipa::ToSchema;
 
 use super::{Problem, problem::Problems};
 use crate::{
+    catalogue::{Change, Credential, Difference, Risk},
     lint::RuleId,
     seed::DocId,
-    update::{Change, Credential, Difference, Risk},
     web::{
         AppState,
         updates::{Advice, UpdateStatus, check},

@@ -8,10 +8,10 @@ use utoipa::ToSchema;
 
 use super::{Address, Params, Problem, problem::Problems, subject};
 use crate::{
+    catalogue::{Change, Release, Risk},
     lint::RuleId,
     seed::{Cid, Principal, Version},
     store::Entry,
-    update::{Change, Release, Risk},
     web::AppState,
 };
 

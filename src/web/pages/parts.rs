@@ -8,10 +8,10 @@ use super::{
     wording::number,
 };
 use crate::{
+    catalogue::Difference,
     lint::Finding,
     seed::{DocId, Principal, Timestamp},
     store::{Catalogue, Publisher},
-    update::Difference,
 };
 
 /// An account. Anyone can take any name, so the short key always stands beside it.

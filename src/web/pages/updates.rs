@@ -14,9 +14,9 @@ use super::{
     wording::{Label, counted},
 };
 use crate::{
+    catalogue::Credential,
     seed::{AddressError, DocUrl},
     store::Entry,
-    update::Credential,
     web::{
         AppState,
         feeds::{MAX_PINS, pins_path},

@@ -1,9 +1,9 @@
 //! Plain words for the values that several pages show.
 
 use crate::{
+    catalogue::Risk,
     store::{ProbeOutcome, Status},
     template::{Auth, Executor, Mode},
-    update::Risk,
 };
 
 pub(super) trait Label: Copy {

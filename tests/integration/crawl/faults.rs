@@ -13,7 +13,7 @@ use axum::{
     response::IntoResponse,
 };
 use futures_util::stream;
-use seedrack::{gateway::GatewayError, seed::Blob};
+use seedrack::{net::gateway::GatewayError, seed::Blob};
 use serde_json::json;
 
 use crate::support::{CRM, World};

@@ -1,8 +1,8 @@
 //! A credential is printed nowhere.
 
 use seedrack::{
+    catalogue::{Facts, History, classify, diff},
     lint::{Format, Report, check, check_source, mask},
-    update::{Facts, History, classify, diff},
 };
 
 use super::{document, guide, keys, template, token, url};

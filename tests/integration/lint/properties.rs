@@ -6,9 +6,9 @@ use proptest::{
     test_runner::{Config, RngSeed},
 };
 use seedrack::{
+    catalogue::{Facts, History, classify},
     lint::{Finding, Format, Report, RuleId, check, check_source, fix, read_document},
     seed::{BlobSet, Block, DocId, Document, Draft, Replayer, SigningKey, Timestamp, markdown},
-    update::{Facts, History, classify},
 };
 
 use super::{document, template, token};

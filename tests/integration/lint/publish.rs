@@ -5,7 +5,7 @@ use std::path::Path;
 use seedrack::{
     crawl::fetch_document,
     demo::{Author, MockGateway, Running},
-    gateway::{Gateway, Options},
+    net::gateway::{Gateway, Options},
     seed::{DocUrl, Document, Draft, Role, SigningKey, Timestamp, proof::Proven},
 };
 use tokio::runtime::Runtime;

@@ -9,7 +9,7 @@ use std::time::Duration;
 use seedrack::{
     crawl::{Crawler, Leftovers},
     demo::Author,
-    gateway::{GatewayUrl, Options},
+    net::gateway::{GatewayUrl, Options},
     seed::{Blob, Draft, Timestamp, Version, markdown},
     store::{Database, Scope, Store},
     web::Config,

@@ -10,7 +10,7 @@ use axum::{
 use parking_lot::Mutex;
 use seedrack::{
     demo::{MockGateway, Running},
-    gateway::GatewayUrl,
+    net::gateway::GatewayUrl,
 };
 
 type Fault = (String, Box<dyn Fn() -> Option<Response> + Send>);

@@ -2,7 +2,7 @@
 
 use reqwest::{Client, Method, RequestBuilder};
 use seedrack::{
-    gateway::client_builder,
+    net::gateway::client_builder,
     seed::{DocId, Version},
     store::Store,
     web::{Config, Server},

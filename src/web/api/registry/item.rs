@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use super::server::Server;
 use crate::{
+    catalogue::Release,
     seed::{DocId, Principal, Timestamp, Version},
     store::{Entry, StoreError},
     template::one_line,
-    update::Release,
     web::AppState,
 };
 

@@ -9,7 +9,7 @@ use super::{
     versions::Picker,
 };
 use crate::{
-    update::{Credential, DiffLine, Difference, LineChange, Pin, Risk, TextDiff, diff},
+    catalogue::{Credential, DiffLine, Difference, LineChange, Pin, Risk, TextDiff, diff},
     web::pages::{
         frame::Page,
         links,

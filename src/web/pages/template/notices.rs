@@ -5,8 +5,8 @@ use axum::http::StatusCode;
 
 use super::subject::Subject;
 use crate::{
+    catalogue::{Pin, Risk},
     store::{Cause, Entry, Status, Withdrawal},
-    update::{Pin, Risk},
     web::pages::{links, problem::Problem, text::clip},
 };
 

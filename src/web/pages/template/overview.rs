@@ -11,11 +11,11 @@ use super::{
     subject::{Subject, Tab},
 };
 use crate::{
+    catalogue::{Pin, Release},
     lint::Finding,
     seed::{Principal, Role},
     store::{Detail, Entry},
     template::{Executor, Mode, ParamKind, RoleName, Template, UrlPattern},
-    update::{Pin, Release},
     web::pages::{
         card::{host_of, name_of},
         frame::Page,

@@ -7,9 +7,9 @@ use super::{
     subject::{Subject, Tab},
 };
 use crate::{
+    catalogue::{Difference, Release},
     seed::Version,
     store::Entry,
-    update::{Difference, Release},
     web::pages::{
         fields::Fields,
         frame::Page,

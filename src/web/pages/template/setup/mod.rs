@@ -11,10 +11,10 @@ use url::Url;
 use self::clients::{Clients, is_literal};
 use super::subject::{Subject, Tab};
 use crate::{
+    catalogue::Pin,
     lint::{RuleId, Severity, check, mask_text},
     seed::Document,
     template::{Auth, Executor, Param, ParamKind, Template, UrlPattern},
-    update::Pin,
     web::pages::{fields::Fields, frame::Page, links, problem::Problem, text::clip},
 };
 

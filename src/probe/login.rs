@@ -7,7 +7,7 @@ use reqwest::{
 use serde::Deserialize;
 use url::Url;
 
-use super::guard::Guarded;
+use crate::net::guard::Guarded;
 use crate::store::ProbeOutcome;
 
 #[derive(Deserialize)]

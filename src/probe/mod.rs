@@ -1,7 +1,6 @@
 //! Checks, at most daily and without credentials, the addresses that documents name: each fixed
 //! `mcp` URL, and each publisher's site.
 
-mod guard;
 mod login;
 mod mcp;
 
@@ -14,13 +13,13 @@ use std::{
 use futures_util::{StreamExt, stream};
 use url::Url;
 
+use crate::net::guard::Guarded;
 use crate::{
-    gateway::{GatewayError, SiteConfig},
+    net::gateway::{GatewayError, SiteConfig},
     seed::{DocId, Principal, Timestamp},
     store::{Entry, Probe, ProbeOutcome, Store},
     template::Executor,
 };
-use guard::Guarded;
 
 const VALID_FOR: Duration = Duration::from_secs(24 * 3600);
 const LOOK_AGAIN: Duration = Duration::from_secs(2);

@@ -14,9 +14,9 @@ use reqwest::{
 use serde::de::DeserializeOwned;
 use url::{Host, Url};
 
-use crate::gateway::{GatewayError, client_builder, read_limited};
+use crate::net::gateway::{GatewayError, client_builder, read_limited};
 
-pub(super) const MAX_REPLY_BYTES: usize = 256 << 10;
+pub(crate) const MAX_REPLY_BYTES: usize = 256 << 10;
 const MAX_REDIRECTS: usize = 3;
 const TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -84,13 +84,13 @@ impl Resolve for PublicResolver {
     }
 }
 
-pub(super) struct Guarded {
+pub(crate) struct Guarded {
     client: Client,
-    pub(super) allows_private: bool,
+    pub(crate) allows_private: bool,
 }
 
 impl Guarded {
-    pub(super) fn new(allows_private: bool) -> Result<Self, GatewayError> {
+    pub(crate) fn new(allows_private: bool) -> Result<Self, GatewayError> {
         let redirects = Policy::custom(move |next| {
             let is_allowed = allows_private || names_public_host(next.url());
             match is_allowed && next.previous().len() <= MAX_REDIRECTS {
@@ -110,14 +110,14 @@ impl Guarded {
     }
 
     /// `None` if the URL is refused.
-    pub(super) fn request(&self, method: Method, url: Url) -> Option<RequestBuilder> {
+    pub(crate) fn request(&self, method: Method, url: Url) -> Option<RequestBuilder> {
         let is_plain = matches!(url.scheme(), "http" | "https") && !url.authority().contains('@');
         (is_plain && (self.allows_private || names_public_host(&url)))
             .then(|| self.client.request(method, url))
     }
 
     /// With the URL that gave it, after any redirects.
-    pub(super) async fn json<T: DeserializeOwned>(&self, url: Url) -> Option<(Url, T)> {
+    pub(crate) async fn json<T: DeserializeOwned>(&self, url: Url) -> Option<(Url, T)> {
         let response =
             self.request(Method::GET, url)?.send().await.ok()?.error_for_status().ok()?;
         let source = response.url().clone();

@@ -5,10 +5,8 @@ use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{
-    guard::{Guarded, MAX_REPLY_BYTES},
-    login,
-};
+use super::login;
+use crate::net::guard::{Guarded, MAX_REPLY_BYTES};
 use crate::store::ProbeOutcome;
 
 const MODERN: &str = "2026-07-28";
@@ -112,7 +110,7 @@ async fn read_message(response: Response) -> Option<Message> {
     if kind.starts_with("text/event-stream") {
         read_events(response, |_, data| Message::read(data.as_bytes())).await
     } else {
-        Message::read(&crate::gateway::read_limited(response, MAX_REPLY_BYTES).await.ok()?)
+        Message::read(&crate::net::gateway::read_limited(response, MAX_REPLY_BYTES).await.ok()?)
     }
 }
 

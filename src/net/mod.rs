@@ -1,0 +1,4 @@
+//! Clients of other machines. Nothing that they bring is trusted.
+
+pub mod gateway;
+pub(crate) mod guard;
