@@ -8,8 +8,15 @@ use std::{
     path::Path,
 };
 
-const DERIVING_CODE: [&str; 6] =
-    ["src/seed", "src/template", "src/lint", "src/catalogue", "src/store", "src/crawl/derive"];
+const DERIVING_CODE: [&str; 7] = [
+    "src/seed",
+    "src/text",
+    "src/template",
+    "src/lint",
+    "src/catalogue",
+    "src/store",
+    "src/crawl/derive",
+];
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();

@@ -12,4 +12,5 @@ pub mod search;
 pub mod seed;
 pub mod store;
 pub mod template;
+pub mod text;
 pub mod web;

@@ -74,7 +74,7 @@ pub(super) struct Network {
     /// Cover only this space. Repeatable
     #[arg(long = "space", env = "SEEDRACK_SPACE", value_name = "UID", value_delimiter = ',')]
     spaces: Vec<Principal>,
-    /// Cover only documents with this `schema`, or whose parent has it as `childrenSchema`
+    /// Cover only documents with this `attributesSchema`, or whose parent has it as `childAttributesSchema`
     #[arg(long = "type", env = "SEEDRACK_TYPE", value_name = "URL", value_delimiter = ',', value_parser = schema)]
     types: Vec<String>,
     /// The most connections to each gateway

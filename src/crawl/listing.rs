@@ -51,7 +51,9 @@ impl Source {
     async fn query(&self, rows: &mut Vec<Row>) -> Result<(), GatewayError> {
         use DocumentFilter::{And, Exists, Or, PathMatch, SpaceMatch};
         let mut filters = vec![Exists { key: "executor" }, PathMatch { path: DocPath::default() }];
-        filters.extend((!self.scope.types.is_empty()).then_some(Exists { key: "childrenSchema" }));
+        if !self.scope.types.is_empty() {
+            filters.extend(crate::template::CHILD_SCHEMA_KEYS.map(|key| Exists { key }));
+        }
         let mut filter = Or { filters };
         if !self.scope.spaces.is_empty() {
             let filters = self.scope.spaces.iter().map(|&space| SpaceMatch { space }).collect();

@@ -101,6 +101,7 @@ impl Source {
         let Some(parent) = self.scope.parent_of(id) else { return Ok(None) };
         let blobs = super::fetch_document(&self.gateway, &parent).await?.blobs;
         let document = newest_document(&Resolution::of(&parent, &blobs), &blobs, Timestamp::now());
-        Ok(document.and_then(|document| document.text("childrenSchema").map(str::to_owned)))
+        Ok(document
+            .and_then(|document| crate::template::child_schema_of(&document).map(str::to_owned)))
     }
 }

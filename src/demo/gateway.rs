@@ -103,8 +103,10 @@ async fn documents(State(node): Shared, body: Bytes) -> Reply {
     let (node, offset) = (node.read(), page.offset().unwrap_or(0));
     let rows = node.paths.iter().skip(offset).take(page.page_size).filter_map(|(id, path)| {
         let (state, reading) = node.read(id)?;
-        let is_typed =
-            ["executor", "childrenSchema"].iter().any(|key| reading.metadata.contains_key(*key));
+        let is_typed = crate::template::CHILD_SCHEMA_KEYS
+            .iter()
+            .chain(&["executor"])
+            .any(|key| reading.metadata.contains_key(*key));
         let comments =
             path.feed.iter().filter(|cid| matches!(node.blobs.get(cid), Some(Blob::Comment(_))));
         (*state == PathState::Document && (is_typed || id.path.is_home())).then(|| {

@@ -16,6 +16,7 @@ mod subject;
 mod typescript;
 mod wording;
 
+pub use crate::text::visible;
 pub use files::{fix, looks_like_template};
 pub use finding::{Excerpt, Finding, Severity};
 pub use masked_file::masked_file;
@@ -29,7 +30,6 @@ pub use secrets::{mask, mask_text};
 pub use source::{MAX_FILE_BYTES, check_bytes, check_source, read_document};
 pub(crate) use source::{Reauthorization, check_update};
 pub(crate) use wording::quote;
-pub use wording::visible;
 
 use self::{finding::Problem, secrets::Secrets, subject::Subject};
 use crate::{

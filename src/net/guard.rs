@@ -1,10 +1,6 @@
 //! The only client that contacts an address taken from a document. It reaches public addresses alone.
 
-use std::{
-    net::{IpAddr, Ipv4Addr, SocketAddr},
-    sync::Arc,
-    time::Duration,
-};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use reqwest::{
     Client, Method, RequestBuilder,
@@ -16,56 +12,23 @@ use url::{Host, Url};
 
 use crate::net::gateway::{GatewayError, client_builder, read_limited};
 
+use crate::text::is_public_address;
+
 pub(crate) const MAX_REPLY_BYTES: usize = 256 << 10;
 const MAX_REDIRECTS: usize = 3;
 const TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Networks that are private, local, reserved or otherwise not the public internet.
-const NOT_PUBLIC_V4: [([u8; 4], u32); 14] = [
-    ([0, 0, 0, 0], 8),
-    ([10, 0, 0, 0], 8),
-    ([100, 64, 0, 0], 10),
-    ([127, 0, 0, 0], 8),
-    ([169, 254, 0, 0], 16),
-    ([172, 16, 0, 0], 12),
-    ([192, 0, 0, 0], 24),
-    ([192, 0, 2, 0], 24),
-    ([192, 88, 99, 0], 24),
-    ([192, 168, 0, 0], 16),
-    ([198, 18, 0, 0], 15),
-    ([198, 51, 100, 0], 24),
-    ([203, 0, 113, 0], 24),
-    ([224, 0, 0, 0], 3),
-];
-
-fn is_public(address: IpAddr) -> bool {
-    match address.to_canonical() {
-        IpAddr::V4(address) => !NOT_PUBLIC_V4.iter().any(|&(network, bits)| {
-            (address.to_bits() ^ u32::from_be_bytes(network)) >> (32 - bits) == 0
-        }),
-        IpAddr::V6(address) => match address.segments() {
-            // NAT64 carries an IPv4 address in its last bits.
-            [0x64, 0xff9b, 0, 0, 0, 0, ..] => {
-                is_public(Ipv4Addr::from_bits(address.to_bits() as u32).into())
-            }
-            // Tunnels and documentation.
-            [0x2001, 0..0x200 | 0xdb8, ..] | [0x2002 | 0x3fff, ..] => false,
-            [first, ..] => first & 0xe000 == 0x2000,
-        },
-    }
-}
-
 /// A name with any address that is not public is refused whole.
 fn vetted(addresses: Vec<SocketAddr>) -> Option<Vec<SocketAddr>> {
-    addresses.iter().all(|address| is_public(address.ip())).then_some(addresses)
+    addresses.iter().all(|address| is_public_address(address.ip())).then_some(addresses)
 }
 
 /// An address written as a number never reaches the resolver.
 fn names_public_host(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(_)) => true,
-        Some(Host::Ipv4(address)) => is_public(address.into()),
-        Some(Host::Ipv6(address)) => is_public(address.into()),
+        Some(Host::Ipv4(address)) => is_public_address(address.into()),
+        Some(Host::Ipv6(address)) => is_public_address(address.into()),
         None => false,
     }
 }
@@ -130,6 +93,8 @@ impl Guarded {
 
 #[cfg(test)]
 mod tests {
+    use std::net::IpAddr;
+
     use super::*;
 
     const NOT_PUBLIC: &str = "0.0.0.0 10.1.2.3 100.64.0.1 127.0.0.1 127.255.0.9 169.254.169.254 \

@@ -12,6 +12,7 @@ pub use guide::{guide_text, tools};
 pub(crate) use guide::{is_code_in, is_tool};
 use serde::{Deserialize, Serialize};
 pub use starters::{Starter, starters};
+pub use url_pattern::is_sse_endpoint;
 pub(crate) use url_pattern::{Placeholder, UrlPattern, is_param_name};
 use utoipa::ToSchema;
 pub(crate) use words::words;
@@ -22,6 +23,11 @@ use crate::seed::{Attributes, Document, Value};
 const MAX_NAME_CHARS: usize = 200;
 const MAX_SUMMARY_CHARS: usize = 500;
 const MAX_TAGS: usize = 32;
+
+/// The attribute that holds a document's type, and then its earlier name, which signed documents keep.
+pub const SCHEMA_KEYS: [&str; 2] = ["attributesSchema", "schema"];
+/// The two names of the attribute that gives a type to children that have none.
+pub const CHILD_SCHEMA_KEYS: [&str; 2] = ["childAttributesSchema", "childrenSchema"];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Template {
@@ -45,7 +51,7 @@ pub struct Template {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Service {
-    /// As written, with its `{param}` placeholders.
+    /// As written, with its `{param}` placeholders, but with the host in punycode.
     pub url: String,
     /// What a credential is bound to.
     pub origin: String,
@@ -78,6 +84,16 @@ pub fn is_template(document: &Document) -> bool {
     document.metadata.get("executor").is_some_and(|value| *value != Value::Null)
 }
 
+/// The document's own type.
+pub fn schema_of(document: &Document) -> Option<&str> {
+    SCHEMA_KEYS.iter().find_map(|key| text(&document.metadata, key))
+}
+
+/// The type of the document's direct children that name none.
+pub fn child_schema_of(document: &Document) -> Option<&str> {
+    CHILD_SCHEMA_KEYS.iter().find_map(|key| text(&document.metadata, key))
+}
+
 impl Template {
     pub fn read(document: &Document) -> Self {
         let metadata = &document.metadata;
@@ -101,7 +117,7 @@ impl Template {
             homepage: text(metadata, "homepage").filter(|url| is_https_url(url)).map(str::to_owned),
             deprecated: text(metadata, "deprecated")
                 .map(|message| one_line(message, MAX_SUMMARY_CHARS)),
-            schema: text(metadata, "schema").map(str::to_owned),
+            schema: schema_of(document).map(str::to_owned),
         }
     }
 
@@ -113,7 +129,7 @@ impl Template {
 impl Service {
     fn new(url: &UrlPattern) -> Self {
         Self {
-            url: url.text.to_owned(),
+            url: url.display(),
             origin: url.origin(),
             host: url.display_host(),
             installer_chooses_host: url.installer_chooses_host(),

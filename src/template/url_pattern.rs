@@ -5,6 +5,7 @@ use std::ops::Range;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::ParamKind;
+use crate::text::{icann_domain, owner_domain, punycode};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 const DEFAULT_PORTS: [(&str, &str); 3] = [("https", "443"), ("http", "80"), ("mysql", "3306")];
@@ -12,6 +13,11 @@ const DEFAULT_PORTS: [(&str, &str); 3] = [("https", "443"), ("http", "80"), ("my
 pub(crate) fn is_param_name(name: &str) -> bool {
     !name.is_empty()
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+}
+
+/// Whether a URL, which may hold placeholders, is for MCP's deprecated SSE transport.
+pub fn is_sse_endpoint(url: &str) -> bool {
+    UrlPattern::new(url).sse_segment().is_some()
 }
 
 #[derive(Clone, Debug)]
@@ -76,9 +82,10 @@ impl<'a> UrlPattern<'a> {
         self.placeholders.iter().take_while(|placeholder| placeholder.range.start < self.origin_end)
     }
 
-    /// What a credential is bound to. Case outside placeholders and a default port are dropped.
+    /// What a credential is bound to, in punycode. Case outside placeholders and a default port
+    /// are dropped.
     pub(crate) fn origin(&self) -> String {
-        let origin = lower_fixed_text(&self.text[..self.host.end]);
+        let origin = lower_fixed_text(&self.text[..self.host.start]) + &self.display_host();
         let port = self.text[self.host.end..self.origin_end].trim_start_matches(':');
         let is_default = |(scheme, default): &(&str, &str)| {
             self.scheme.is_some_and(|own| own.eq_ignore_ascii_case(scheme))
@@ -93,24 +100,43 @@ impl<'a> UrlPattern<'a> {
 
     /// For display. Punycode keeps a look-alike from passing for the host it imitates.
     pub(crate) fn display_host(&self) -> String {
-        let host = lower_fixed_text(&self.text[self.host.clone()]);
-        let ascii = |label: &str| match url::Host::parse(label) {
-            Ok(parsed) if !label.is_ascii() => parsed.to_string(),
-            _ => label.to_owned(),
-        };
-        host.split('.').map(ascii).collect::<Vec<_>>().join(".")
+        punycode(&lower_fixed_text(&self.text[self.host.clone()])).into_owned()
     }
 
-    /// The host's last two labels, which say who owns it.
-    pub(crate) fn domain(&self) -> Range<usize> {
-        let host = self.text[self.host.clone()].trim_end_matches('.');
-        let start = host.rmatch_indices('.').nth(1).map_or(0, |(dot, _)| dot + 1);
-        self.host.start + start..self.host.start + host.len()
+    /// The whole URL as written, but with its host in punycode.
+    pub(crate) fn display(&self) -> String {
+        let host = punycode(&self.text[self.host.clone()]);
+        [&self.text[..self.host.start], &host, &self.text[self.host.end..]].concat()
     }
 
+    /// The registered domain, if a placeholder is part of it.
+    pub(crate) fn open_domain(&self) -> Option<Range<usize>> {
+        self.domain_with_placeholder(icann_domain)
+    }
+
+    /// Also true of a tenant's name at a hosting service, as in `{app}.vercel.app`.
     pub(crate) fn installer_chooses_host(&self) -> bool {
-        let domain = self.domain();
-        self.in_origin().any(|placeholder| domain.contains(&placeholder.range.start))
+        self.domain_with_placeholder(owner_domain).is_some()
+    }
+
+    fn domain_with_placeholder(&self, domain_of: fn(&str) -> &str) -> Option<Range<usize>> {
+        let host = self.text[self.host.clone()].trim_end_matches('.');
+        if !host.contains('{') {
+            return None;
+        }
+        let dots = domain_of(&self.display_host()).matches('.').count();
+        let start = host.rmatch_indices('.').nth(dots).map_or(0, |(dot, _)| dot + 1);
+        let domain = self.host.start + start..self.host.start + host.len();
+        self.in_origin()
+            .any(|placeholder| domain.contains(&placeholder.range.start))
+            .then_some(domain)
+    }
+
+    /// The `/sse` that ends the path of an endpoint for MCP's deprecated transport.
+    pub(crate) fn sse_segment(&self) -> Option<Range<usize>> {
+        let path = self.text[self.origin_end..].split(['?', '#']).next()?.trim_end_matches('/');
+        let end = self.origin_end + path.len();
+        path.rsplit('/').next()?.eq_ignore_ascii_case("sse").then(|| end - "/sse".len()..end)
     }
 
     /// Fills each placeholder with the value given for it, or else with a harmless sample.
@@ -161,6 +187,7 @@ mod tests {
             ("https://{Org}.EXAMPLE.com:8443?x=/", "https://{Org}.example.com:8443"),
             ("http://a.example:443#x", "http://a.example:443"),
             ("mysql://db.example:3306/sales", "mysql://db.example"),
+            ("https://аpple.com/mcp", "https://xn--pple-43d.com"),
             ("{mcpUrl}", "{mcpUrl}"),
             ("{base}/mcp?next=https://b.example/", "{base}"),
             ("https://[::1]/mcp", "https://[::1]"),

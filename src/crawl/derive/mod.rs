@@ -93,16 +93,12 @@ pub(super) fn newest_document(
 
 fn profile(id: &DocId, newest: Document) -> Profile {
     const MAX_BYTES: usize = 2_048;
-    let text = |document: &Document, key| {
-        document
-            .text(key)
-            .map(str::trim)
-            .filter(|text| (1..MAX_BYTES).contains(&text.len()))
-            .map(str::to_owned)
+    let short = |text: Option<&str>| {
+        text.map(str::trim).filter(|text| (1..MAX_BYTES).contains(&text.len())).map(str::to_owned)
     };
     let mut profile = Profile {
-        schema: text(&newest, "schema"),
-        children_schema: text(&newest, "childrenSchema"),
+        schema: short(crate::template::schema_of(&newest)),
+        children_schema: short(crate::template::child_schema_of(&newest)),
         ..Profile::default()
     };
     if id.path.is_home() {
@@ -110,7 +106,8 @@ fn profile(id: &DocId, newest: Document) -> Profile {
         lint::mask(&mut home);
         profile.name = Some(Template::read(&home).name).filter(|name| !name.is_empty());
         let is_web = |url: &String| is_https_url(url) || url.starts_with("http://");
-        profile.site_url = text(&home, "siteUrl").filter(is_web).and_then(|url| url.parse().ok());
+        profile.site_url =
+            short(home.text("siteUrl")).filter(is_web).and_then(|url| url.parse().ok());
     }
     profile
 }

@@ -13,6 +13,7 @@ use crate::{
         wording::quote,
     },
     template::{Executor, UrlPattern, is_code_in},
+    text::owner_domain,
 };
 
 pub(super) const MISSING_CODE: Rule = Rule {
@@ -176,12 +177,12 @@ fn hosts_in(text: &str) -> impl Iterator<Item = String> {
     })
 }
 
-/// A label with a placeholder matches any label, except in the domain, which says whose host it is.
+/// A label with a placeholder matches any label, but no fixed one where that picks the owner.
 fn is_service(host: &str, service: &str) -> bool {
+    let owner_labels = owner_domain(service).split('.').count();
     let (ours, theirs) = (service.trim_end_matches('.').rsplit('.'), host.rsplit('.'));
     ours.clone().count() == theirs.clone().count()
-        && ours
-            .zip(theirs)
-            .enumerate()
-            .all(|(index, (ours, theirs))| ours == theirs || (index >= 2 && ours.contains('{')))
+        && ours.zip(theirs).enumerate().all(|(index, (ours, theirs))| {
+            ours == theirs || (ours.contains('{') && (index >= owner_labels || theirs == "{x}"))
+        })
 }

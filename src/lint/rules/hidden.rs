@@ -8,20 +8,26 @@ use crate::{
         finding::Problem,
         place::{Place, each_text},
         subject::Subject,
-        wording::{is_invisible, quote},
+        wording::quote,
     },
     seed::Block,
+    text::{hidden_runs, is_invisible, tag_letter},
 };
 
-const TAGS: Range<char> = '\u{e0000}'..'\u{e0080}';
-const BLACK_FLAG: char = '\u{1f3f4}';
+/// What copying from a web page leaves between words.
+const PASTE_LEFTOVERS: [char; 8] = [
+    '\u{200b}', '\u{200c}', '\u{200d}', '\u{200e}', '\u{200f}', '\u{2060}', '\u{fe0f}', '\u{feff}',
+];
+/// More of them in one text could spell something.
+const MAX_LEFTOVERS: usize = 4;
 
 pub(super) const HIDDEN_TEXT: Rule = Rule {
     title: "The template holds invisible text",
-    what: "An attribute, the guide or the code holds Unicode tag characters, a bidirectional override, or stray \
-           zero-width characters. The finding prints what tag characters spell. Emoji, flags, and the joiners and \
-           direction marks that Persian, Arabic, Hebrew and Indic text need are fine. The example writes its \
-           character as an entity, so that you can see it.",
+    what: "An attribute, the guide or the code holds characters that Unicode calls default-ignorable: tag \
+           characters, a bidirectional override, a soft hyphen or stray zero-width characters. The finding prints \
+           what tag characters spell. Emoji, real flags, and the joiners and direction marks that Persian, Arabic, \
+           Hebrew and Indic text need are fine, and so is a lone zero-width space between words. The example \
+           writes its character as an entity, so that you can see it.",
     why: "A model reads these characters and a reviewer does not, so they can carry instructions or disguise code.",
     bad: example!(guide "Open the file named orders&#x202E;vsc.exe.\n"),
     good: example!(guide "Open the file named orders.csv.\n"),
@@ -36,14 +42,15 @@ fn hidden_text<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
             return;
         }
         let has_right_to_left = text.contains(|c| matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}'));
-        let spelled: String = runs(text)
-            .filter(|run| !is_flag(text, run))
-            .flat_map(|run| text[run].chars().filter_map(untag))
-            .collect();
-        let found = runs(text).filter_map(|run| Some((judge(text, &run, has_right_to_left)?, run)));
+        let runs = || hidden_runs(text).filter(|run| text[run.clone()].contains(is_invisible));
+        let mut leftovers = 0;
+        let found = runs()
+            .filter_map(|run| Some((judge(text, &run, has_right_to_left, &mut leftovers)?, run)));
         // One finding for a text, about the worst that it holds.
         if let Some((kind, run)) = found.min_by_key(|(kind, _)| *kind) {
-            let first = text[run.clone()].chars().next().map_or(0, u32::from);
+            let spelled: String =
+                runs().flat_map(|run| text[run].chars().filter_map(tag_letter)).collect();
+            let first = text[run.clone()].chars().find(|&c| is_invisible(c)).map_or(0, u32::from);
             let message = match kind {
                 Hidden::Tags => format!("invisible tag characters spell {}", quote(&spelled)),
                 Hidden::Reordering => {
@@ -70,58 +77,28 @@ enum Hidden {
     ZeroWidth,
 }
 
-fn untag(c: char) -> Option<char> {
-    let ascii = u32::from(c).checked_sub(TAGS.start.into())?;
-    char::from_u32(ascii).filter(|c| matches!(c, ' '..='~'))
-}
-
-fn runs(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let start = at + text[at..].find(is_invisible)?;
-        at = text[start..].find(|c| !is_invisible(c)).map_or(text.len(), |length| start + length);
-        Some(start..at)
-    })
-}
-
-/// A region's flag is a black flag, the region's code in tags, and a cancel tag.
-fn is_flag(text: &str, run: &Range<usize>) -> bool {
-    let is_code = |code: &str| {
-        (3..=6).contains(&code.chars().count())
-            && code
-                .chars()
-                .all(|c| untag(c).is_some_and(|c| c.is_ascii_lowercase() || c.is_ascii_digit()))
-    };
-    text[..run.start].ends_with(BLACK_FLAG)
-        && text[run.clone()].strip_suffix('\u{e007f}').is_some_and(is_code)
-}
-
-fn judge(text: &str, run: &Range<usize>, has_right_to_left: bool) -> Option<Hidden> {
+fn judge(
+    text: &str,
+    run: &Range<usize>,
+    has_right_to_left: bool,
+    leftovers: &mut usize,
+) -> Option<Hidden> {
     let hidden = &text[run.clone()];
     let is_directional = |c| matches!(c, '\u{202a}'..='\u{202c}' | '\u{2066}'..='\u{2069}');
-    if hidden.contains(|c| TAGS.contains(&c)) {
-        return (!is_flag(text, run)).then_some(Hidden::Tags);
+    let is_mark = |c| is_directional(c) || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}');
+    let is_in_word = text[..run.start].ends_with(char::is_alphanumeric)
+        && text[run.end..].starts_with(char::is_alphanumeric);
+    if hidden.contains(|c| tag_letter(c).is_some()) {
+        Some(Hidden::Tags)
+    } else if has_right_to_left && hidden.chars().count() <= 3 && hidden.chars().all(is_mark) {
+        None
+    } else if hidden.contains(['\u{202d}', '\u{202e}']) || hidden.contains(is_directional) {
+        Some(Hidden::Reordering)
+    } else {
+        *leftovers += 1;
+        let is_leftover = hidden.parse().is_ok_and(|c| PASTE_LEFTOVERS.contains(&c));
+        (is_in_word || !is_leftover || *leftovers > MAX_LEFTOVERS).then_some(Hidden::ZeroWidth)
     }
-    if hidden.contains(['\u{202d}', '\u{202e}'])
-        || (hidden.contains(is_directional) && !has_right_to_left)
-    {
-        return Some(Hidden::Reordering);
-    }
-    let (before, after) = (text[..run.start].chars().next_back(), text[run.end..].chars().next());
-    let is_ascii = |side: Option<char>| side.is_none_or(|c| c.is_ascii());
-    let is_in_word =
-        [before, after].iter().all(|side| side.is_some_and(|c| c.is_ascii_alphanumeric()));
-    let is_stray = match hidden.chars().count() {
-        1 => is_in_word,
-        // An emoji's style and its joiner, or the pairs that some scripts use.
-        2 => {
-            (is_ascii(before) && is_ascii(after) && !has_right_to_left)
-                || hidden.contains(['\u{200b}', '\u{2060}', '\u{feff}'])
-        }
-        3 => !(has_right_to_left && hidden.contains(is_directional)),
-        _ => true,
-    };
-    is_stray.then_some(Hidden::ZeroWidth)
 }
 
 pub(super) const HIDDEN_COMMENT: Rule = Rule {

@@ -1,27 +1,25 @@
 //! Whose host the service is on.
 
-use std::net::{Ipv4Addr, Ipv6Addr};
-
 use unicode_security::{MixedScript, RestrictionLevel, RestrictionLevelDetection, skeleton};
-use url::Host;
 
 use super::url::{Flaw, check_each_url, host_of};
 use crate::{
     lint::{
         Rule,
         finding::Problem,
-        names::among,
         place::Place,
         subject::{SERVICE_URL, Subject},
         wording::quote,
     },
     template::UrlPattern,
+    text::is_private_host,
 };
 
 pub(super) const OPEN_HOST: Rule = Rule {
     title: "A placeholder can change whose host it is",
-    what: "The last two labels of the host mix a placeholder with fixed text, as `https://api.example.com{path}` \
-           and `https://example.{tld}/` do. A placeholder may be the whole host, a part of a subdomain, or the port.",
+    what: "The host's registered domain, by the ICANN section of the Public Suffix List, mixes a placeholder with \
+           fixed text, as `https://api.example.com{path}` and `https://acme{x}.co.uk/` do. A placeholder may be the \
+           whole host, a part of a subdomain, or the port.",
     why: "The URL looks as if it belongs to one company, but a value such as `.other.example` makes it another's, \
           and the credential goes there.",
     bad: example!(url "https://mcp.acme.example{path}", "params:\n  path: Your workspace's path\n"),
@@ -31,10 +29,10 @@ pub(super) const OPEN_HOST: Rule = Rule {
 };
 
 fn open_host<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
-    let Some(url) = subject.url.as_ref().filter(|url| url.installer_chooses_host()) else {
+    let Some((url, domain)) = subject.url.as_ref().and_then(|url| Some((url, url.open_domain()?)))
+    else {
         return Vec::new();
     };
-    let domain = url.domain();
     let fixed = UrlPattern::new(&url.text[domain.clone()]).replace(|_| Some("")).replace('.', "");
     Vec::from_iter((!fixed.is_empty()).then(|| {
         let message = format!("a value in {} decides who owns the host", quote(&url.text[domain.clone()]));
@@ -45,7 +43,7 @@ fn open_host<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
 
 pub(super) const PRIVATE_HOST: Rule = Rule {
     title: "The host is not on the internet",
-    what: "The host is a loopback, private or link-local address, has one label, or ends in a name such as \
+    what: "The host is a loopback, private, link-local or reserved address, has one label, or ends in a name such as \
            `.local` or `.internal`.",
     why: "It means another machine to each agents server, and could aim the agent at that server's own network.",
     bad: example!(url "https://192.168.1.20/mcp"),
@@ -55,29 +53,7 @@ pub(super) const PRIVATE_HOST: Rule = Rule {
 };
 
 fn private_host(url: &UrlPattern) -> Option<Flaw> {
-    let is_private_v4 = |ip: Ipv4Addr| {
-        let is_shared = matches!(ip.octets(), [100, 64..128, ..] | [0, ..]);
-        ip.is_loopback() || ip.is_private() || ip.is_link_local() || is_shared
-    };
-    let is_private_v6 = |ip: Ipv6Addr| {
-        ip.is_loopback()
-            || ip.is_unspecified()
-            || ip.is_unique_local()
-            || ip.is_unicast_link_local()
-    };
-    let is_private = match host_of(url).filter(|_| !url.installer_chooses_host())? {
-        Host::Ipv4(ip) => is_private_v4(ip),
-        Host::Ipv6(ip) => ip.to_ipv4_mapped().map_or(is_private_v6(ip), is_private_v4),
-        Host::Domain(name) => {
-            name.trim_end_matches('.').rsplit_once('.').is_none_or(|(_, ending)| {
-                among(
-                    ending,
-                    "localhost local localdomain internal intranet lan home corp arpa svc",
-                )
-            })
-        }
-    };
-    is_private.then(|| Flaw {
+    is_private_host(&host_of(url).filter(|_| url.open_domain().is_none())?).then(|| Flaw {
         range: url.host.clone(),
         message: format!("{} is not a public host", quote(&url.text[url.host.clone()])),
         help: "use the service's public name, or let the installer give one with a `{host}` param",

@@ -10,9 +10,10 @@ use crate::{
         finding::Problem,
         place::Place,
         subject::{SERVICE_URL, Subject},
-        wording::{inside_curly_quotes, is_invisible, quote},
+        wording::{inside_curly_quotes, quote},
     },
     template::{Executor, ParamKind, UrlPattern},
+    text::is_invisible,
 };
 
 pub(super) const MAX_URL_BYTES: usize = 2048;
@@ -162,7 +163,7 @@ fn invalid_url(url: &UrlPattern, executor: Option<Executor>) -> Option<Flaw> {
     }
     // An invisible character and a placeholder in the domain have rules of their own.
     if text.contains(is_invisible)
-        || (url.installer_chooses_host()
+        || (url.open_domain().is_some()
             && host_of(url).is_none()
             && !text[url.host.clone()].starts_with('{'))
     {
@@ -224,10 +225,8 @@ pub(super) const SSE_ENDPOINT: Rule = Rule {
 };
 
 fn sse_endpoint(url: &UrlPattern) -> Option<Flaw> {
-    let path = url.text[url.origin_end..].split(['?', '#']).next()?.trim_end_matches('/');
-    let end = url.origin_end + path.len();
-    path.rsplit('/').next()?.eq_ignore_ascii_case("sse").then(|| Flaw {
-        range: end - "/sse".len()..end,
+    Some(Flaw {
+        range: url.sse_segment()?,
         message: "`/sse` is MCP's deprecated transport".to_owned(),
         help: "look up the service's Streamable HTTP endpoint, which is often `/mcp`",
     })

@@ -7,13 +7,14 @@ use crate::{
         names::{among, nearest},
         place::{Attribute, Place, dotted},
         subject::Subject,
-        wording::{inside_curly_quotes, is_invisible, one_of, quote},
+        wording::{inside_curly_quotes, one_of, quote},
     },
     seed::Value,
     template::{
         Auth, Executor, Mode, Param, RoleName, description, is_https_url, is_param_name, list,
         scalar,
     },
+    text::is_invisible,
 };
 
 pub(super) const INVALID_VALUE: Rule = Rule {

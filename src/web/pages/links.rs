@@ -2,8 +2,8 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 
-use super::text::is_invisible;
 use crate::seed::{DocId, Principal, Version};
+use crate::text::is_unprintable;
 
 pub(in crate::web) const NEW_TEMPLATES_FEED: &str = "/feeds/new.atom";
 
@@ -28,7 +28,7 @@ pub(in crate::web) fn version(id: &DocId, version: &Version) -> String {
 
 /// Spaces and invisible characters would not survive being shown and copied, so they are encoded.
 pub(super) fn install(id: &DocId, version: &Version) -> String {
-    match id.path.as_str().contains(|c| c == ' ' || is_invisible(c)) {
+    match id.path.as_str().contains(|c| c == ' ' || is_unprintable(c)) {
         true => self::version(id, version).replacen("/hm/", "hm://", 1),
         false => id.pinned(version),
     }

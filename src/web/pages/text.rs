@@ -8,49 +8,13 @@ use std::{
 use askama::filters::{Escaper, Html};
 use sha2::{Digest, Sha256};
 
-/// The only emoji that are spelled with tag characters, after U+1F3F4.
-const FLAG_TAGS: [&str; 3] = [
-    "\u{e0067}\u{e0062}\u{e0065}\u{e006e}\u{e0067}\u{e007f}",
-    "\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}",
-    "\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}",
-];
-
-/// Whether a character draws nothing, or changes the direction of those around it.
-pub(super) fn is_invisible(c: char) -> bool {
-    match c {
-        '\t' | '\n' | '\r' | ' '..='~' => false,
-        '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}' => {
-            true
-        }
-        '\u{17b4}' | '\u{17b5}' | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' => true,
-        '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{fe00}'..='\u{fe0f}' => true,
-        '\u{feff}' | '\u{fff0}'..='\u{fffb}' | '\u{fffe}' | '\u{ffff}' => true,
-        '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}' => true,
-        _ => c.is_control(),
-    }
-}
-
-/// Whether the invisible `run` only shapes the emoji or letter before it.
-fn shapes(before: Option<char>, run: &str) -> bool {
-    match (before, run) {
-        (Some('\u{1f3f4}'), tags) if FLAG_TAGS.contains(&tags) => true,
-        (Some('0'..='9' | '#' | '*'), "\u{fe0f}") => true,
-        (Some(before), "\u{200c}" | "\u{200d}" | "\u{fe0e}" | "\u{fe0f}" | "\u{fe0f}\u{200d}") => {
-            !before.is_ascii()
-        }
-        _ => false,
-    }
-}
+use crate::text::{hidden_runs, tag_letter};
 
 /// Names the characters of an invisible run, and spells out what its tag characters say.
 fn describe(out: &mut impl Write, run: &str) -> fmt::Result {
-    let spelled = |c: char| {
-        let ascii = char::from_u32(u32::from(c).checked_sub(0xe0000)?)?;
-        matches!(ascii, ' '..='~').then_some(ascii)
-    };
     let chars: Vec<char> = run.chars().collect();
-    for same in chars.chunk_by(|&a, &b| a == b || spelled(a).and(spelled(b)).is_some()) {
-        let words: String = same.iter().copied().filter_map(spelled).collect();
+    for same in chars.chunk_by(|&a, &b| a == b || tag_letter(a).and(tag_letter(b)).is_some()) {
+        let words: String = same.iter().copied().filter_map(tag_letter).collect();
         match (u32::from(same[0]), same.len()) {
             _ if !words.is_empty() => {
                 Html.write_escaped_str(&mut *out, &format!("[hidden: {words}]"))?
@@ -62,21 +26,16 @@ fn describe(out: &mut impl Write, run: &str) -> fmt::Result {
     Ok(())
 }
 
-fn write_inert(out: &mut impl Write, mut text: &str, [open, close]: [&str; 2]) -> fmt::Result {
-    while let Some(start) = text.find(|c| !matches!(c, ' '..='~') && is_invisible(c)) {
-        let (visible, rest) = text.split_at(start);
-        let run;
-        (run, text) = rest.split_at(rest.find(|c| !is_invisible(c)).unwrap_or(rest.len()));
-        Html.write_escaped_str(&mut *out, visible)?;
-        if shapes(visible.chars().next_back(), run) {
-            out.write_str(run)?;
-        } else {
-            out.write_str(open)?;
-            describe(out, run)?;
-            out.write_str(close)?;
-        }
+fn write_inert(out: &mut impl Write, text: &str, [open, close]: [&str; 2]) -> fmt::Result {
+    let mut written = 0;
+    for run in hidden_runs(text) {
+        Html.write_escaped_str(&mut *out, &text[written..run.start])?;
+        written = run.end;
+        out.write_str(open)?;
+        describe(out, &text[run])?;
+        out.write_str(close)?;
     }
-    Html.write_escaped_str(out, text)
+    Html.write_escaped_str(out, &text[written..])
 }
 
 /// Escapes HTML, and writes invisible characters as plain marks such as `[U+202E]`.
@@ -164,8 +123,8 @@ mod tests {
 
     #[test]
     fn emoji_and_joined_scripts_stay_as_they_are() {
-        let scotland = format!("🏴{}", FLAG_TAGS[1]);
-        for text in ["👩\u{200d}💻", "❤\u{fe0f}\u{200d}🔥", "می\u{200c}خواهم", &scotland]
+        let scotland = "🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}";
+        for text in ["👩\u{200d}💻", "❤\u{fe0f}\u{200d}🔥", "می\u{200c}خواهم", scotland]
         {
             assert_eq!(inert(text), text);
         }

@@ -34,12 +34,17 @@ async fn a_type_is_the_document_s_schema_or_else_its_parent_s() {
         world.publish("/in", [&format!("---\nname: Folder\nchildrenSchema: {kind}\n---\n")]);
     let (own, _) = world.publish("/own", [&typed(&kind)]);
     let (child, _) = world.publish("/in/child", [CRM]);
+    let (renamed, _) =
+        world.publish("/renamed", [&typed(&kind).replace("schema:", "attributesSchema:")]);
+    world.publish("/new", [&format!("---\nname: Folder\nchildAttributesSchema: {kind}\n---\n")]);
+    let (heir, _) = world.publish("/new/child", [CRM]);
     let outsiders =
         [("/in/other", &*typed(&format!("{kind}2"))), ("/in/child/deep", CRM), ("/untyped", CRM)];
     let outsiders = outsiders.map(|(path, text)| world.publish(path, [text]).0);
     world.scope.types.insert(kind);
     let site = world.site().await;
     assert!(site.has(own.id()).await && site.has(child.id()).await);
+    assert!(site.has(renamed.id()).await && site.has(heir.id()).await);
     for outsider in &outsiders {
         assert_eq!(submit(&site, outsider.id()).await, 422);
         assert!(!world.store.known().await.unwrap().contains_key(outsider.id()));

@@ -97,13 +97,8 @@ impl Remote {
             Vec::retain(&mut choices, |text: &String| !text.contains('{'));
             (name, Input { description, is_required: true, is_secret: false, default, choices })
         };
-        let path = url.split(['?', '#']).next().unwrap_or_default();
         Some(Self {
-            r#type: if path.trim_end_matches('/').ends_with("/sse") {
-                "sse"
-            } else {
-                "streamable-http"
-            },
+            r#type: if crate::template::is_sse_endpoint(&url) { "sse" } else { "streamable-http" },
             variables: params.into_iter().filter(is_used).map(variable).collect(),
             headers: roles.into_iter().filter_map(Header::new).collect(),
             url,

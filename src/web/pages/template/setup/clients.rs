@@ -46,8 +46,7 @@ impl Clients {
         let origin = digest(url.origin().ascii_serialization().as_bytes());
         let host = server_name(url.host_str()?).replace('-', "_").to_ascii_uppercase();
         let variable = format!("MCP_TOKEN_{host}_{origin:08X}");
-        let transport =
-            if url.path().trim_end_matches('/').ends_with("/sse") { "sse" } else { "http" };
+        let transport = if crate::template::is_sse_endpoint(url.as_str()) { "sse" } else { "http" };
         let url = url.as_str().replace('{', "%7B").replace('}', "%7D");
 
         let header = role.and_then(|role| role.header.as_deref());
