@@ -1,11 +1,11 @@
-FROM rust:1.100-bookworm AS build
+FROM rust:1.100-trixie AS build
 WORKDIR /source
 COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry \
     --mount=type=cache,target=/source/target \
     cargo install --locked --path . --root /installed
 
-FROM debian:bookworm-slim
+FROM debian:trixie-slim
 # Certificates for https gateways, and curl for the health check.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates curl \

@@ -34,7 +34,7 @@ runs:
 
     - name: Restore the binary
       id: restore
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v6
       with:
         path: ${{ runner.temp }}/seedrack
         key: seedrack-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
@@ -43,13 +43,13 @@ runs:
       if: steps.restore.outputs.cache-hit != 'true'
       shell: bash
       run: |
-        rustup toolchain install stable --profile minimal --no-self-update
-        cargo +stable install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/seedrack"
+        rustup toolchain install 1.100 --profile minimal --no-self-update
+        cargo +1.100 install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/seedrack"
 
     # Saved before linting, so that a failed check does not cost another build.
     - name: Save the binary
       if: steps.restore.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v6
       with:
         path: ${{ runner.temp }}/seedrack
         key: ${{ steps.restore.outputs.cache-primary-key }}

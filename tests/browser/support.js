@@ -72,7 +72,7 @@ export async function assertAccessible(page) {
   await page.evaluate(axe.source);
   /** @type {import("axe-core").AxeResults} */
   const { violations, passes } = await page.evaluate("axe.run({ preload: false })");
-  const found = violations.map(({ id, nodes }) => `${id}: ${nodes[0]?.html.slice(0, 200)}`);
+  const found = violations.map(({ id, nodes: [node] }) => `${id}: ${node?.html.slice(0, 200)} ${node?.failureSummary}`);
   assert.deepEqual(found, [], page.url());
   assert.ok(passes.length > 0);
 }
