@@ -6,6 +6,7 @@ pub mod cli;
 pub mod crawl;
 pub mod demo;
 pub mod lint;
+mod mcp;
 pub mod net;
 pub mod probe;
 pub mod search;

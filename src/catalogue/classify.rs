@@ -1,6 +1,6 @@
 //! The one function that says what an update means for an installed space.
 
-use std::{fmt, sync::Arc};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use super::facts::{Fact, Facts};
 use crate::{
     seed::{Cid, Principal},
-    template::{Mode, words},
+    template::{Auth, Mode, words},
 };
 
 /// A change that names many things names this many.
@@ -28,6 +28,16 @@ words! {
     Credential {
         Keep = "keep",
         Drop = "drop",
+    }
+}
+
+words! {
+    /// Which of two versions ask for a credential.
+    SignIn {
+        Always = "always",
+        Added = "added",
+        Removed = "removed",
+        Never = "never",
     }
 }
 
@@ -79,6 +89,7 @@ pub struct Difference {
     /// The highest of its changes.
     pub risk: Risk,
     pub credential: Credential,
+    pub sign_in: SignIn,
     /// The riskiest first.
     pub changes: Vec<Change>,
 }
@@ -145,7 +156,13 @@ pub fn classify(before: &Facts, after: &Facts, history: &History) -> Difference 
     if let Some((from, to)) = history.lineage {
         changes.add(Kind::Lineage, Some(from.to_string().into()), Some(to.to_string().into()));
     }
-    changes.finish()
+    let signs_in = |auth: &Fact| auth.shown.as_deref() != Some(Auth::None.as_str());
+    changes.finish(match (signs_in(&old.auth), signs_in(&new.auth)) {
+        (true, true) => SignIn::Always,
+        (false, true) => SignIn::Added,
+        (true, false) => SignIn::Removed,
+        (false, false) => SignIn::Never,
+    })
 }
 
 fn named(mut items: impl Iterator<Item = impl ToString>) -> Option<Arc<str>> {
@@ -174,62 +191,12 @@ impl Changes {
         differ
     }
 
-    fn finish(self) -> Difference {
+    fn finish(self, sign_in: SignIn) -> Difference {
         let mut changes = self.0;
         changes.sort_by(|a, b| (a.kind, &a.before, &a.after).cmp(&(b.kind, &b.before, &b.after)));
         let risk = changes.first().map_or(Risk::Routine, |change| change.risk);
         let credential =
             if risk == Risk::Reauthorize { Credential::Drop } else { Credential::Keep };
-        Difference { risk, credential, changes }
-    }
-}
-
-impl fmt::Display for Change {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [before, after] =
-            [&self.before, &self.after].map(|side| side.as_deref().unwrap_or("nothing"));
-        match self.kind {
-            ChangeKind::Origin => {
-                let hosts = before.strip_prefix("https://").zip(after.strip_prefix("https://"));
-                let (before, after) = hosts.unwrap_or((before, after));
-                write!(f, "Moves from {before} to {after}.")
-            }
-            ChangeKind::Executor => write!(f, "Changes its executor from {before} to {after}."),
-            ChangeKind::Auth => write!(f, "Changes how you sign in, from {before} to {after}."),
-            ChangeKind::Url => {
-                write!(f, "Changes its address on the same host, from {before} to {after}.")
-            }
-            ChangeKind::ModeWidened => f.write_str("Can now write as well as read."),
-            ChangeKind::ParamAdded => write!(f, "Asks for a new param, {after}."),
-            ChangeKind::Code => f.write_str("Changes the code that it runs."),
-            ChangeKind::Name => write!(f, "Is renamed from {before} to {after}."),
-            ChangeKind::GuideLinks => write!(f, "The guide gains {after}."),
-            ChangeKind::Signer => write!(f, "Is signed by a new key, {after}."),
-            ChangeKind::Lineage => {
-                f.write_str("Is another document at the same address, with its own history.")
-            }
-            ChangeKind::Deprecated => write!(f, "Is deprecated: {after}"),
-            ChangeKind::Guide => f.write_str("Changes the guide."),
-            ChangeKind::ModeNarrowed => f.write_str("Can now only read."),
-            ChangeKind::ParamRemoved => write!(f, "No longer asks for {before}."),
-            ChangeKind::Details => f.write_str("Changes descriptions or other details."),
-        }
-    }
-}
-
-/// Plain words that lead with the risk.
-impl fmt::Display for Difference {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (grave, others) = self
-            .changes
-            .split_at(self.changes.partition_point(|change| change.risk == Risk::Reauthorize));
-        let mut sentences: Vec<String> = grave.iter().map(Change::to_string).collect();
-        sentences.extend((!grave.is_empty()).then(|| "You will have to sign in again.".to_owned()));
-        sentences.extend(others.iter().map(Change::to_string));
-        f.write_str(&if sentences.is_empty() {
-            "Changes nothing.".to_owned()
-        } else {
-            sentences.join(" ")
-        })
+        Difference { risk, credential, sign_in, changes }
     }
 }

@@ -6,8 +6,9 @@ mod facts;
 mod offer;
 mod references;
 mod release;
+mod wording;
 
-pub use classify::{Change, ChangeKind, Credential, Difference, History, Risk, classify};
+pub use classify::{Change, ChangeKind, Credential, Difference, History, Risk, SignIn, classify};
 pub use diff::{DiffLine, Hunk, LineChange, TextDiff, diff};
 pub use facts::Facts;
 pub use offer::{Pin, offered};

@@ -13,6 +13,7 @@ use crate::{
         AddressError, DocUrl, Resolution, Timestamp,
         proof::{ProofError, Proven},
     },
+    template::install_url,
 };
 
 /// What was proven, with a note on what was not; or why nothing was.
@@ -127,7 +128,7 @@ async fn from_gateway(url: GatewayUrl, DocUrl { id, version }: DocUrl) -> anyhow
     };
     let version = version.unwrap_or_else(|| newest.clone());
     if version != newest {
-        writeln!(note, "A newer version exists: {}", id.pinned(&newest))?;
+        writeln!(note, "A newer version exists: {}", install_url(&id, &newest))?;
     }
     write!(note, "Nothing can prove that {url} withholds no newer version.")?;
     let proven = Proven::of(&id, &version, &blobs, Timestamp::now());

@@ -6,6 +6,7 @@ use super::remote::{Outcome, Remote};
 use crate::{
     lint::{self, Severity, visible},
     seed::{DocUrl, Timestamp, proof::Proven},
+    template::install_url,
     template::is_template,
 };
 
@@ -78,7 +79,7 @@ fn from_file(path: &Path) -> anyhow::Result<Outcome> {
 
 fn describe(Proven { id, replayed, signers }: &Proven) -> anyhow::Result<String> {
     let checked = lint::check(&replayed.document);
-    let mut text = format!("Verified {}\n", visible(&id.pinned(&replayed.version)));
+    let mut text = format!("Verified {}\n", install_url(id, &replayed.version));
     writeln!(text, "  Name       {}", visible(&checked.template.name))?;
     if let Some(service) = &checked.template.service {
         writeln!(text, "  Service    {}", visible(&service.url))?;

@@ -1,8 +1,9 @@
 //! Crawls one document on request, from the configured gateways only.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use futures_util::{StreamExt, stream::FuturesUnordered};
+use tokio::time::{Instant, timeout_at};
 
 use super::{
     Crawler, Shortfall,
@@ -11,10 +12,13 @@ use super::{
     source::Source,
 };
 use crate::{
-    net::gateway::Claim,
+    net::gateway::{Claim, GatewayError},
     seed::{DocId, Resolution, Timestamp},
     store::{Content, StoreError},
 };
+
+/// How long a submission waits for gateways. What they bring later is still stored.
+const PATIENCE: Duration = Duration::from_secs(25);
 
 #[derive(Debug, thiserror::Error)]
 pub enum SubmitError {
@@ -55,15 +59,21 @@ impl Crawler {
         }
         let submit = |source| tokio::spawn(Source::submit(Arc::clone(source), id.clone()));
         let mut answers: FuturesUnordered<_> = self.sources.iter().map(submit).collect();
-        let mut refusal = SubmitError::NotFound;
-        while let Some(answer) = answers.next().await {
+        let deadline = Instant::now() + PATIENCE;
+        let (mut refusal, mut is_confirmed) = (SubmitError::NotFound, false);
+        while let Some(answer) = timeout_at(deadline, answers.next()).await.transpose() {
             match answer {
-                Ok(Ok(true)) => return Ok(()),
-                Ok(Ok(false) | Err(SubmitError::NotFound)) | Err(_) => {}
-                Ok(Err(error)) => refusal = error,
+                Ok(Ok(Ok(true))) => return Ok(()),
+                Ok(Ok(Ok(false))) => is_confirmed = true,
+                Ok(Ok(Err(SubmitError::NotFound)) | Err(_)) => {}
+                Ok(Ok(Err(error))) => refusal = error,
+                Err(_) => {
+                    refusal = SubmitError::Unfetched(GatewayError::TimedOut.into());
+                    break;
+                }
             }
         }
-        if self.store.is_template(id).await? { Ok(()) } else { Err(refusal) }
+        if is_confirmed { Ok(()) } else { Err(refusal) }
     }
 }
 
@@ -78,7 +88,8 @@ impl Source {
         let visited = self
             .visit(Job { only_if: Some(Box::new(is_wanted)), ..Job::thorough(id.clone()) })
             .await?;
-        if self.store.is_template(&id).await? {
+        let is_answered = visited.is_changed || visited.shortfall.is_none();
+        if is_answered && self.store.is_template(&id).await? {
             for other in self.with_context(&id).filter(|other| *other != id) {
                 self.visit(Job::new(other)).await?;
             }

@@ -59,7 +59,8 @@ async fn authorization_server(
             break;
         }
     }
-    let issuer = issuer?;
+    // Under the 2025-03-26 revision, a server has no resource metadata and is its own issuer.
+    let issuer = issuer.unwrap_or_else(|| at(url, "/"));
     let path = path_of(&issuer);
     let mut places = vec![
         format!("/.well-known/oauth-authorization-server{path}"),
@@ -83,5 +84,6 @@ fn at(origin: &Url, path: &str) -> Url {
     let mut url = origin.clone();
     url.set_path(path);
     url.set_query(None);
+    url.set_fragment(None);
     url
 }

@@ -17,7 +17,7 @@ use crate::net::guard::Guarded;
 use crate::{
     net::gateway::{GatewayError, SiteConfig},
     seed::{DocId, Principal, Timestamp},
-    store::{Entry, Probe, ProbeOutcome, Store},
+    store::{Entry, Probe, ProbeKind, ProbeOutcome, Store},
     template::Executor,
 };
 
@@ -84,7 +84,11 @@ impl Prober {
                     Probe { url: target.url().to_owned(), outcome, time: Timestamp::now() }
                 }
             };
-            if let Err(error) = store.record_probe(&lacking, &probe).await {
+            let kind = match target {
+                Target::Endpoint(_) => ProbeKind::Endpoint,
+                Target::Site(..) => ProbeKind::Site,
+            };
+            if let Err(error) = store.record_probe(kind, &lacking, &probe).await {
                 tracing::warn!("Could not store a probe: {error}");
             }
             done.push((target, probe));
@@ -131,10 +135,7 @@ fn wanted(listed: &[Arc<Entry>], now: Timestamp) -> HashMap<Target, Wanted> {
         let template =
             template.as_ref().filter(|template| template.executor == Some(Executor::Mcp));
         let service = template.and_then(|template| template.service.as_ref());
-        // A home document's row holds the probe of its site.
-        if let Some(service) =
-            service.filter(|service| !service.url.contains('{') && !id.path.is_home())
-        {
+        if let Some(service) = service.filter(|service| !service.url.contains('{')) {
             note(Target::Endpoint(service.url.clone()), id.clone(), probe.as_ref());
         }
         if let Some(site) = &publisher.site_url {

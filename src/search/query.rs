@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use super::words::{self, fold, grams, is_unspaced, key, owner_label, stem};
-use crate::seed::{DocUrl, Principal};
+use crate::{
+    seed::{DocUrl, Principal},
+    text::punycode,
+};
 
 /// Text past either limit is ignored.
 const MAX_CHARS: usize = 1500;
@@ -52,7 +55,7 @@ impl<'a> Query<'a> {
                 query.push(String::new(), Some(key::address(&address)));
             } else if let Some((host, path)) = host_and_path(chunk) {
                 let owner = words::words(owner_label(host)).collect();
-                query.push(owner, Some(key::address(host)));
+                query.push(owner, Some(key::address(&punycode(host))));
                 words::words(path).for_each(|word| query.push(word, None));
             } else {
                 query.push_together(chunk);

@@ -6,6 +6,8 @@ use frostem::{Algorithm, Stemmer};
 use tantivy::tokenizer::{AsciiFoldingFilter, RawTokenizer, TextAnalyzer};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
+use crate::text::owner_domain;
+
 /// Longer words are cut to this many characters.
 const MAX_WORD_CHARS: usize = 64;
 
@@ -158,9 +160,5 @@ pub(super) mod key {
 
 /// The label that names a host's owner: `notion` in `mcp.notion.com` and in `notion.co.uk`.
 pub(super) fn owner_label(host: &str) -> &str {
-    let mut labels = host.rsplit('.').skip(1);
-    match (labels.next(), labels.next()) {
-        (Some("co" | "com" | "org" | "net" | "gov" | "ac"), Some(owner)) => owner,
-        (owner, _) => owner.unwrap_or(host),
-    }
+    owner_domain(host).split('.').next().unwrap_or(host)
 }

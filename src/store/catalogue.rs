@@ -22,7 +22,7 @@ use crate::{
 const ROWS_PER_READ: i64 = 512;
 const MAX_MOVES: usize = 16;
 
-type Row = (String, i64, i64, i64, String, String, String, String);
+type Row = (String, i64, i64, i64, String, String, String, String, String);
 
 #[derive(Clone)]
 pub struct Catalogue {
@@ -177,7 +177,7 @@ fn publisher(space: Principal, home: Option<&Entry>) -> Arc<Publisher> {
     let profile = home.map(|home| home.derived.profile.clone()).unwrap_or_default();
     let is_current =
         |probe: &Probe| profile.site_url.as_ref().is_some_and(|url| url.as_str() == probe.url);
-    let site_probe = home.and_then(|home| home.probe.clone()).filter(is_current);
+    let site_probe = home.and_then(|home| home.site_probe.clone()).filter(is_current);
     Arc::new(Publisher {
         space,
         key: space.to_string().into(),
@@ -198,9 +198,10 @@ impl Store {
 
     async fn entries(&self, after: i64, through: i64) -> Result<Vec<Entry>> {
         let sql = "SELECT e.id, e.revision, e.first_seen, e.logged_at, e.standing, d.derived, \
-                COALESCE(r.template, ''), COALESCE(p.probe, '') \
+                COALESCE(r.template, ''), COALESCE(p.probe, ''), COALESCE(s.probe, '') \
             FROM entries e JOIN documents d ON d.id = e.id \
             LEFT JOIN releases r ON r.key = e.shown LEFT JOIN probes p ON p.document = e.id \
+            LEFT JOIN site_probes s ON s.document = e.id \
             WHERE e.revision > $1 AND e.revision <= $2";
         let rows: Vec<Row> = select(&mut *self.db().await?, sql, params![after, through]).await?;
         let read = |row: Row| {
@@ -214,7 +215,7 @@ impl Store {
 }
 
 fn read_entry(
-    (id, revision, first_seen, logged_at, standing, derived, template, probe): &Row,
+    (id, revision, first_seen, logged_at, standing, derived, template, probe, site_probe): &Row,
 ) -> Result<Entry> {
     let id: DocId = parse(id)?;
     let standing: Standing = serde_json::from_str(standing)?;
@@ -234,7 +235,7 @@ fn read_entry(
     }
     let template: Option<Template> = optional_json(template)?;
     let url = template.as_ref().and_then(|template| template.service.as_ref());
-    let is_current = |probe: &Probe| url.is_none_or(|service| service.url == probe.url);
+    let is_current = |probe: &Probe| url.is_some_and(|service| service.url == probe.url);
     Ok(Entry {
         publisher: publisher(id.space, None),
         id,
@@ -243,6 +244,7 @@ fn read_entry(
         logged_at: Timestamp(*logged_at),
         recalled,
         probe: optional_json(probe)?.filter(|probe| !standing.is_concealed() && is_current(probe)),
+        site_probe: optional_json(site_probe)?,
         standing,
         template: template.map(Arc::new),
         derived: derived.into(),

@@ -16,8 +16,10 @@ use super::{
     sql::{execute, params, select},
 };
 
-const MIGRATIONS: [(&str, &str); 1] =
-    [("catalogue", include_str!("../../migrations/0001_catalogue.sql"))];
+const MIGRATIONS: [(&str, &str); 2] = [
+    ("catalogue", include_str!("../../migrations/0001_catalogue.sql")),
+    ("site probes", include_str!("../../migrations/0003_site_probes.sql")),
+];
 
 /// `synchronous = FULL`, because a log entry that a client has read must survive a power cut.
 const SQLITE_SETUP: &str = "PRAGMA busy_timeout = 60000; PRAGMA journal_mode = WAL; \

@@ -47,6 +47,8 @@ pub struct Entry {
     pub publisher: Arc<Publisher>,
     /// The last probe of the URL that the template names now.
     pub probe: Option<Probe>,
+    /// Of a home document: the last probe of a site that it named.
+    pub(super) site_probe: Option<Probe>,
     pub(super) derived: Arc<Derived>,
 }
 
@@ -129,6 +131,12 @@ impl Entry {
     pub fn step(&self, place: usize) -> Option<Difference> {
         let to = self.pin(place).filter(|to| self.block_of(to).is_none())?;
         Some(self.difference(&self.pin(place.checked_sub(1)?)?, &to))
+    }
+
+    /// The author's message, if the template as it now stands or this version is deprecated.
+    pub fn deprecation<'a>(&'a self, pin: &Pin<'a>) -> Option<&'a str> {
+        let current = self.template.as_ref().and_then(|template| template.deprecated.as_deref());
+        current.or(pin.verdict.facts.deprecated())
     }
 
     /// When Seedrack first held the release that stands for the template.

@@ -30,7 +30,7 @@ pub use entry::{Bar, Entry, Publisher};
 pub use gateways::{GatewayReport, GatewayState, Refusal, RefusalKind};
 pub use lead::Duty;
 pub use log::{Event, LogEntry};
-pub use probes::{Probe, ProbeOutcome};
+pub use probes::{Probe, ProbeKind, ProbeOutcome};
 pub use records::{Derived, Profile};
 pub use reviews::{Review, Reviews};
 pub use scope::Scope;

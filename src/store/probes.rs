@@ -46,13 +46,33 @@ pub struct Probe {
     pub time: Timestamp,
 }
 
+/// What was probed: a template's endpoint, or the site that a home document names.
+#[derive(Clone, Copy, Debug)]
+pub enum ProbeKind {
+    Endpoint,
+    Site,
+}
+
 impl Store {
-    pub async fn record_probe(&self, documents: &[DocId], probe: &Probe) -> Result<()> {
+    pub async fn record_probe(
+        &self,
+        kind: ProbeKind,
+        documents: &[DocId],
+        probe: &Probe,
+    ) -> Result<()> {
         let mut edit = Edit::begin(&self.pool).await?;
         let json = serde_json::to_string(probe)?;
         let rows = documents.iter().map(|id| params![id, &*json]).collect();
-        let sql = "INSERT INTO probes VALUES {} \
-            ON CONFLICT (document) DO UPDATE SET probe = excluded.probe";
+        let sql = match kind {
+            ProbeKind::Endpoint => {
+                "INSERT INTO probes (document, probe) VALUES {} \
+                ON CONFLICT (document) DO UPDATE SET probe = excluded.probe"
+            }
+            ProbeKind::Site => {
+                "INSERT INTO site_probes (document, probe) VALUES {} \
+                ON CONFLICT (document) DO UPDATE SET probe = excluded.probe"
+            }
+        };
         insert(&mut edit.tx, sql, rows).await?;
         let mut touched = Touched::default();
         documents.iter().for_each(|id| touched.changed(id.clone(), None));

@@ -2,6 +2,7 @@
 //! mistakes still has a page. Finding those mistakes is the linter's job.
 
 mod guide;
+mod manifest;
 mod starters;
 mod url_pattern;
 mod words;
@@ -10,6 +11,8 @@ use std::collections::HashMap;
 
 pub use guide::{guide_text, tools};
 pub(crate) use guide::{is_code_in, is_tool};
+pub use manifest::Manifest;
+pub(crate) use manifest::install_url;
 use serde::{Deserialize, Serialize};
 pub use starters::{Starter, starters};
 pub use url_pattern::is_sse_endpoint;
@@ -18,7 +21,10 @@ use utoipa::ToSchema;
 pub(crate) use words::words;
 pub use words::{Auth, Executor, Mode, ParamKind, RoleName, UnknownWord};
 
-use crate::seed::{Attributes, Document, Value};
+use crate::{
+    seed::{Attributes, Document, Value},
+    text::punycode_urls,
+};
 
 const MAX_NAME_CHARS: usize = 200;
 const MAX_SUMMARY_CHARS: usize = 500;
@@ -114,7 +120,9 @@ impl Template {
             roles: role.map(|name| Role::read(name, metadata)).into_iter().collect(),
             category: text(metadata, "category").map(|category| one_line(category, MAX_NAME_CHARS)),
             tags: metadata.get("tags").map(tags).unwrap_or_default(),
-            homepage: text(metadata, "homepage").filter(|url| is_https_url(url)).map(str::to_owned),
+            homepage: text(metadata, "homepage")
+                .filter(|url| is_https_url(url))
+                .map(|url| punycode_urls(url).into()),
             deprecated: text(metadata, "deprecated")
                 .map(|message| one_line(message, MAX_SUMMARY_CHARS)),
             schema: schema_of(document).map(str::to_owned),
@@ -235,12 +243,17 @@ fn params(metadata: &Attributes, url: Option<&UrlPattern>) -> Vec<Param> {
         metadata.get("params").filter(|params| list(params).is_none()).and_then(Value::as_map);
     let param = |(name, entry): (&String, &Value)| {
         let detail = |key| entry.as_map()?.get(key);
+        let place = url.zip(places.get(name.as_str()));
+        let shown = |value: String| match place {
+            Some((url, place)) => url.display_value(place, &value),
+            None => value,
+        };
         Param {
             name: name.clone(),
             description: description(entry).unwrap_or_default().to_owned(),
             kind: places.get(name.as_str()).map_or(ParamKind::Text, |place| place.kind),
-            default: detail("default").and_then(scalar),
-            choices: detail("choices").map(scalars).unwrap_or_default(),
+            default: detail("default").and_then(scalar).map(shown),
+            choices: detail("choices").into_iter().flat_map(scalars).map(shown).collect(),
         }
     };
     let mut params: Vec<Param> = entries.into_iter().flatten().map(param).collect();

@@ -2,12 +2,9 @@
 
 use std::ops::Range;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-
 use super::ParamKind;
-use crate::text::{icann_domain, owner_domain, punycode};
+use crate::text::{icann_domain, owner_domain, percent_encoded, punycode, punycode_urls};
 
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 const DEFAULT_PORTS: [(&str, &str); 3] = [("https", "443"), ("http", "80"), ("mysql", "3306")];
 
 pub(crate) fn is_param_name(name: &str) -> bool {
@@ -109,6 +106,18 @@ impl<'a> UrlPattern<'a> {
         [&self.text[..self.host.start], &host, &self.text[self.host.end..]].concat()
     }
 
+    /// A value for a placeholder, with any host or whole label in it in punycode.
+    pub(crate) fn display_value(&self, placeholder: &Placeholder, value: &str) -> String {
+        let Range { start, end } = placeholder.range;
+        let is_whole_label = self.text[..start].ends_with(['.', '/'])
+            && (end == self.host.end || self.text[end..].starts_with('.'));
+        match placeholder.kind {
+            ParamKind::Url => punycode_urls(value).into(),
+            ParamKind::Host | ParamKind::Label if is_whole_label => punycode(value).into(),
+            _ => value.to_owned(),
+        }
+    }
+
     /// The registered domain, if a placeholder is part of it.
     pub(crate) fn open_domain(&self) -> Option<Range<usize>> {
         self.domain_with_placeholder(icann_domain)
@@ -159,7 +168,7 @@ impl<'a> UrlPattern<'a> {
             let Some(value) = value_of(placeholder) else { continue };
             filled.push_str(&self.text[done..placeholder.range.start]);
             match placeholder.kind {
-                ParamKind::Text => filled.extend(utf8_percent_encode(value, RESERVED)),
+                ParamKind::Text => filled.extend(percent_encoded(value)),
                 _ => filled.push_str(value),
             }
             done = placeholder.range.end;

@@ -64,6 +64,21 @@ pub fn punycode(host: &str) -> Cow<'_, str> {
     }
 }
 
+/// Any text, with the host of each URL in it as [`punycode`] gives it.
+pub fn punycode_urls(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    let ends_host = |c: char| c.is_whitespace() || "/?#:\"'()<>[],".contains(c);
+    let mut parts = text.split("://");
+    let mut ascii = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let (host, rest) = part.split_at(part.find(ends_host).unwrap_or(part.len()));
+        ascii.extend(["://", &punycode(host), rest]);
+    }
+    ascii.into()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -100,5 +115,6 @@ mod tests {
     fn every_label_is_shown_in_ascii() {
         assert_eq!(punycode("{Org}.аpple.com"), "{Org}.xn--pple-43d.com");
         assert_eq!(punycode("а-{x}.acme.com"), "%D0%B0-{x}.acme.com");
+        assert_eq!(punycode_urls("é (https://аpple.com:1/é)"), "é (https://xn--pple-43d.com:1/é)");
     }
 }

@@ -32,7 +32,7 @@ pub fn look_alike(one: &str, other: &str) -> bool {
             false => label.to_owned(),
         };
         let text = percent_encoding::percent_decode_str(text).decode_utf8_lossy();
-        let labels: Vec<_> = text.split(['.', '/', ':']).map(decode).collect();
+        let labels: Vec<_> = text.split(['.', '/', ':', ' ', ',', ')']).map(decode).collect();
         skeleton(&fold(&labels.join("."))).flat_map(char::to_lowercase).collect::<String>()
     };
     one != other && outline(one) == outline(other)

@@ -11,7 +11,7 @@ use axum::{
 
 use super::{AppState, api::Problem, health::Area};
 
-/// Bounds a slow upload, and a submission whose gateway is slow.
+/// Bounds a slow upload, and a long queue of submissions.
 const POST_TIMEOUT: Duration = Duration::from_secs(60);
 
 const SECURITY_HEADERS: [(HeaderName, HeaderValue); 3] = [
@@ -25,6 +25,14 @@ const SECURITY_HEADERS: [(HeaderName, HeaderValue); 3] = [
     (header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff")),
     (header::REFERRER_POLICY, HeaderValue::from_static("no-referrer")),
 ];
+
+/// `None` if a POST takes too long.
+pub(super) async fn in_time(request: Request, next: Next) -> Option<Response> {
+    match *request.method() {
+        Method::POST => tokio::time::timeout(POST_TIMEOUT, next.run(request)).await.ok(),
+        _ => Some(next.run(request).await),
+    }
+}
 
 pub(super) async fn around(
     State(state): State<AppState>,
@@ -40,12 +48,12 @@ pub(super) async fn around(
     } else if let Some(wait) = wait {
         let refusal = Problem::too_many("this address has sent too many requests", wait);
         ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], refusal).into_response()
-    } else if request.method() == Method::POST {
-        let too_slow =
-            |_| Problem::new(StatusCode::REQUEST_TIMEOUT, "it took over a minute").into_response();
-        tokio::time::timeout(POST_TIMEOUT, next.run(request)).await.unwrap_or_else(too_slow)
-    } else {
+    } else if area == Area::Page {
+        // A page's frame keeps the time, so that running out of it gives a page.
         next.run(request).await
+    } else {
+        let too_slow = || Problem::new(StatusCode::REQUEST_TIMEOUT, "it took over a minute");
+        in_time(request, next).await.ok_or_else(too_slow).into_response()
     };
     for (name, value) in SECURITY_HEADERS {
         response.headers_mut().entry(name).or_insert(value);

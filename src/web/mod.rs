@@ -1,6 +1,7 @@
 //! The site: pages, the JSON API and feeds, all answered from the latest view of the catalogue.
 
 mod api;
+mod etag;
 mod feeds;
 mod health;
 mod middleware;

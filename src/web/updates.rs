@@ -46,6 +46,13 @@ pub(super) struct Advice<'a> {
 }
 
 impl Advice<'_> {
+    /// The operator's reason, if the pinned version is blocked and its template is not.
+    pub(super) fn pin_block(&self) -> Option<&str> {
+        let home = self.moved_to.or(self.entry)?;
+        let is_of_pin = self.pin_errors.is_some() && home.standing.block_reason.is_none();
+        self.reason.as_deref().filter(|_| is_of_pin)
+    }
+
     fn bare(status: UpdateStatus) -> Self {
         let (entry, moved_to, update, pin_errors, deprecated, reason) = Default::default();
         Self { status, entry, moved_to, update, pin_errors, deprecated, reason }

@@ -95,10 +95,7 @@ async fn a_manifest_and_its_proof_are_all_that_an_installer_needs() {
     let site = world.site().await;
     let manifest = site.json(&format!("/api/v1/install?id={}", draft.id())).await;
     assert_eq!(manifest["install_url"], draft.id().pinned(&version));
-    assert_eq!(
-        [&manifest["credential_origin"], &manifest["tool_prefix"]],
-        ["https://{org}.a.example", "connector_2nd_crm"]
-    );
+    assert_eq!(manifest["credential_origin"], "https://{org}.a.example");
     assert_eq!([&manifest["params"][0]["kind"], &manifest["roles"][0]["name"]], ["label", "oauth"]);
 
     let path = manifest["proof_url"].as_str().unwrap().strip_prefix(&site.url).unwrap();
@@ -110,6 +107,47 @@ async fn a_manifest_and_its_proof_are_all_that_an_installer_needs() {
         altered[at] ^= 1;
         assert!(Proven::from_bundle(&altered.into(), Timestamp::now()).is_err(), "byte {at}");
     }
+}
+
+#[tokio::test]
+async fn a_tool_prefix_survives_edits_and_moves_and_is_no_other_publishers() {
+    let world = World::new().await;
+    let (mut draft, _) = world.publish("/docs", [CRM]);
+    let stranger = world.author(2);
+    let mut namesake = stranger.draft("/docs").unwrap();
+    stranger.publish(&mut namesake, CRM).unwrap();
+    let site = world.site().await;
+    let prefix = async |id: &DocId| {
+        site.json(&format!("/api/v1/install?id={id}")).await["tool_prefix"].take()
+    };
+    let first = prefix(draft.id()).await;
+    assert!(regex::Regex::new("^[a-z][a-z0-9_]{1,31}$").unwrap().is_match(first.as_str().unwrap()));
+    assert_ne!(prefix(namesake.id()).await, first);
+
+    world.owner.publish(&mut draft, &CRM.replace("CRM", "Wiki")).unwrap();
+    let target = world.owner.draft("/wiki").unwrap().id().clone();
+    let blobs = draft.move_to(&world.owner.key, target.clone(), world.owner.now).unwrap();
+    world.remote.gateway.publish(blobs);
+    world.crawl().await;
+    assert_eq!(prefix(&target).await, first);
+}
+
+#[tokio::test]
+async fn the_registry_api_finds_a_version_of_five_heads_by_the_name_that_it_lists() {
+    let world = World::new().await;
+    let (draft, _) = world.publish("/crm", [CRM]);
+    let mut owner = world.owner.clone();
+    for branch in 0..5 {
+        owner.now.0 += 60_000;
+        owner.publish(&mut draft.clone(), &format!("{CRM}\nBranch {branch}.\n")).unwrap();
+    }
+    let site = world.site().await;
+    let versions = format!("/v0.1/servers/hm.{}%2Fcrm/versions", draft.id().space);
+    let latest = site.json(&format!("{versions}/latest")).await;
+    let version = latest["server"]["version"].as_str().unwrap();
+    assert_eq!(version.split('.').count(), 5);
+    assert_eq!(site.json(&format!("{versions}/{version}")).await, latest);
+    assert_eq!(site.json(&format!("/v0.1/servers?version={version}")).await["servers"][0], latest);
 }
 
 #[tokio::test]
@@ -181,7 +219,8 @@ async fn the_registry_api_pages_through_mcp_versions_and_reports_removals() {
         .json(&format!("/v0.1/servers/hm.{}%2Fa.crm/versions/latest", draft.id().space))
         .await["server"];
     assert_eq!(server["version"], latest.to_string());
-    assert_eq!(server["remotes"][0]["headers"][0]["value"], "Bearer {token}");
+    let value = server["remotes"][0]["headers"][0]["value"].as_str().unwrap();
+    assert!(value.starts_with("Bearer {MCP_TOKEN_A_EXAMPLE_"), "{value}");
     assert_eq!(site.json("/v0.1/servers?search=SPAM&version=latest").await["metadata"]["count"], 1);
 
     world.store.block(&BlockTarget::Template(spam.id().clone()), "Spam").await.unwrap();

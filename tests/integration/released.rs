@@ -49,3 +49,22 @@ async fn the_database_of_release_0_1_opens_whole() {
     assert_eq!(world.store.blocks().await.unwrap()[0].reason, "Spam");
     assert_eq!(world.remote.take_requests(), [""; 0]);
 }
+
+#[tokio::test]
+async fn a_site_that_release_0_1_verified_stays_verified() {
+    let mut world = World::new().await;
+    let file = world.folder.path().join("released.db");
+    std::fs::write(&file, include_bytes!("../data/release-0.1.db")).unwrap();
+    world.database = Database::File(file);
+    let probe = r#"INSERT INTO probes SELECT id, '{"url":"https://acme.example/","outcome":"reachable","time":1}'
+        FROM entries WHERE id NOT LIKE 'hm://%/%'"#;
+    world.tamper(probe).await;
+    world.store = Store::open(&world.database).await.unwrap();
+    world.owner.now = Timestamp::now();
+    let (home, _) = world.publish("", ["---\nname: Acme\nsiteUrl: https://acme.example\n---\n"]);
+    world.crawler().submit(home.id()).await.unwrap_err();
+    let site = world.serve(world.config()).await;
+    let crm = site.template(world.owner.draft("/crm").unwrap().id()).await;
+    assert_eq!(crm["publisher"]["verified_domain"], "acme.example");
+    assert_eq!(crm["probe"]["outcome"], "needs_sign_in");
+}

@@ -130,7 +130,7 @@ async fn blocking_a_signer_takes_down_what_rests_on_the_key() {
 #[tokio::test]
 async fn a_database_from_a_newer_release_is_refused() {
     let world = World::new().await;
-    world.tamper("UPDATE _sqlx_migrations SET version = 9999").await;
+    world.tamper("UPDATE _sqlx_migrations SET version = 9999 WHERE version = 1").await;
     assert!(matches!(Store::open(&world.database).await, Err(StoreError::Newer)));
 }
 

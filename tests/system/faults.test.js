@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { author, loading, mcp } from "./support/author.js";
-import { closedUrl } from "./support/http.js";
+import { closedUrl, listen } from "./support/http.js";
 import { scratch } from "./support/process.js";
 import { EAGER, crawl, pageOf, serve, serveStored } from "./support/seedrack.js";
 import { WITH_STANDIN, standin } from "./support/standin.js";
@@ -118,3 +118,12 @@ for (const flags of [[], ["--no-query-documents"]]) {
     assert.match(await site.text(pageOf(invalid.id)), /insecure-url/);
   });
 }
+
+test("a submission whose gateway hangs gets a page that says so", WITH_STANDIN, async (t) => {
+  const [{ newest, load }, data] = [await network(), scratch()];
+  await crawl((await standin(t, load)).url, data);
+  const site = await serveStored(t, await listen(t, () => {}), data);
+  const reply = await site.fetch("/submit", undefined, { method: "POST", body: new URLSearchParams({ url: newest.id }) });
+  assert.deepEqual([reply.status, reply.headers.get("content-type")], [502, "text/html; charset=utf-8"]);
+  assert.match(await reply.text(), /the gateway did not answer in time/);
+});

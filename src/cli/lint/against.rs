@@ -1,7 +1,7 @@
 //! `seedrack lint --against`: what installers of an earlier version will be told.
 
 use crate::{
-    catalogue::{ChangeKind, Credential, Difference, Facts, History, classify},
+    catalogue::{ChangeKind, Difference, Facts, History, SignIn, classify},
     lint::{self, Format, Reauthorization, Report, visible},
     seed::Document,
 };
@@ -12,6 +12,10 @@ pub(in crate::cli) fn compare(earlier: &Document, later: &Document) -> Differenc
 }
 
 pub(super) fn reauthorizations(difference: &Difference) -> Vec<Reauthorization> {
+    let effect = match difference.sign_in {
+        SignIn::Always => "installers must sign in again",
+        _ => "installers must authorise it again",
+    };
     let warnings = difference.changes.iter().filter_map(|change| {
         let key: &[&str] = match change.kind {
             ChangeKind::Origin => &["service", "url"],
@@ -19,10 +23,7 @@ pub(super) fn reauthorizations(difference: &Difference) -> Vec<Reauthorization> 
             ChangeKind::Auth => &["auth"],
             _ => return None,
         };
-        Some(Reauthorization {
-            key,
-            message: visible(&format!("installers must sign in again: {change}")),
-        })
+        Some(Reauthorization { key, message: visible(&format!("{effect}: {change}")) })
     });
     warnings.collect()
 }
@@ -31,10 +32,7 @@ pub(in crate::cli) fn in_words(difference: &Difference) -> String {
     if difference.changes.is_empty() {
         return "Nothing changes for installers.\n".to_owned();
     }
-    let credential = match difference.credential {
-        Credential::Keep => "they keep their credential",
-        Credential::Drop => "their credential is dropped, and they will have to sign in again",
-    };
+    let credential = difference.effect_on_installers();
     let mut text = format!("Installers will be told (risk: {}; {credential}):\n", difference.risk);
     for change in &difference.changes {
         text +=

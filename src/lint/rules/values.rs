@@ -237,8 +237,9 @@ fn param<'a>(path: &[&'a str], value: &Value, param: &Param) -> Option<Problem<'
                 );
                 return at_value(message, format!("use {expected}"));
             }
-            let is_offered =
-                path[2] != "default" || param.choices.is_empty() || param.choices.contains(&text);
+            let is_offered = path[2] != "default"
+                || param.choices.is_empty()
+                || param.choices.iter().any(|choice| Some(choice) == param.default.as_ref());
             at_value(
                 "the default is not one of the choices".into(),
                 "add it to `choices`, or pick one of them".into(),

@@ -8,32 +8,15 @@ use super::{
     subject::{self, Subject},
 };
 use crate::{
-    seed::{DocId, Version},
     store::{Bar, Status},
-    template::{Auth, Executor, Mode, Param, Role, Service, Template},
-    web::AppState,
+    template::{Manifest, Template},
+    web::{AppState, pages::links},
 };
 
-const MAX_PREFIX_CHARS: usize = 32;
-
 #[derive(Serialize, ToSchema)]
-pub(super) struct Manifest {
-    id: DocId,
-    version: Version,
-    install_url: String,
-    name: String,
-    executor: Option<Executor>,
-    service: Option<Service>,
-    auth: Option<Auth>,
-    roles: Vec<Role>,
-    params: Vec<Param>,
-    mode: Mode,
-    /// Bind the credential to this, once its params are filled in. Null if there is no credential,
-    /// or if it is a DSN that names its own host.
-    credential_origin: Option<String>,
-    /// A stem for the names of its tools. It comes from the path, so no update changes it.
-    tool_prefix: String,
-    deprecated: Option<String>,
+pub(super) struct InstallReply {
+    #[serde(flatten)]
+    manifest: Manifest,
     proof_url: String,
 }
 
@@ -43,7 +26,7 @@ pub(super) struct Manifest {
     path = "/api/v1/install",
     params(Subject),
     responses(
-        (status = 200, description = "The manifest", body = Manifest),
+        (status = 200, description = "The manifest", body = InstallReply),
         (status = 409, description = "This version may not be installed", body = Problem,
             content_type = "application/problem+json"),
         Problems
@@ -52,7 +35,7 @@ pub(super) struct Manifest {
 pub(super) async fn install(
     State(state): State<AppState>,
     Params(Subject { id, version }): Params<Subject>,
-) -> Result<Json<Manifest>, Problem> {
+) -> Result<Json<InstallReply>, Problem> {
     let refuse = |bar| Problem::new(StatusCode::CONFLICT, bar);
     let entry = subject::entry(&state, &id)?;
     let version = version.as_ref().or(entry.shown().map(|release| &release.version));
@@ -72,40 +55,9 @@ pub(super) async fn install(
         }
         _ => state.detail(&entry, &found).await?.template.clone(),
     };
-    let Template { name, executor, service, auth, roles, params, mode, deprecated, .. } = template;
-    let version = pin.version.clone();
-    let query = url::form_urlencoded::Serializer::new(String::new())
-        .extend_pairs([("id", id.to_string()), ("version", version.to_string())])
-        .finish();
-    Ok(Json(Manifest {
-        install_url: id.pinned(&version),
-        credential_origin: service
-            .as_ref()
-            .filter(|_| !roles.is_empty())
-            .map(|service| service.origin.clone()),
-        tool_prefix: tool_prefix(&id),
-        proof_url: format!("{}/api/v1/proof?{query}", state.public_url),
-        id,
-        version,
-        name,
-        executor,
-        service,
-        auth,
-        roles,
-        params,
-        mode,
-        deprecated,
+    let template = Template { deprecated: entry.deprecation(&pin).map(str::to_owned), ..template };
+    Ok(Json(InstallReply {
+        proof_url: format!("{}{}", state.public_url, links::api("proof", &id, pin.version)),
+        manifest: Manifest::new(id, pin.version.clone(), pin.verdict.genesis, template),
     }))
-}
-
-/// Within what model providers allow in a tool's name.
-fn tool_prefix(id: &DocId) -> String {
-    let segment = id.path.as_str().rsplit('/').next().unwrap_or_default();
-    let words = segment.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let mut prefix = words.collect::<Vec<_>>().join("_").to_ascii_lowercase();
-    if !prefix.starts_with(|c: char| c.is_ascii_alphabetic()) {
-        prefix.insert_str(0, "connector_");
-    }
-    prefix.truncate(MAX_PREFIX_CHARS);
-    prefix.trim_end_matches('_').to_owned()
 }

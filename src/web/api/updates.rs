@@ -15,6 +15,7 @@ use crate::{
     catalogue::{Change, Credential, Difference, Risk},
     lint::RuleId,
     seed::DocId,
+    template::install_url,
     web::{
         AppState,
         updates::{Advice, UpdateStatus, check},
@@ -91,12 +92,12 @@ impl<'a> UpdateResult<'a> {
         let Advice { status, update, pin_errors, deprecated, reason, .. } = advice;
         let moved_to = advice.moved_to.map(|entry| &entry.id);
         let update = update.zip(id.as_ref()).map(|((release, difference), Text(id))| {
-            let (version, Difference { risk, credential, changes }) =
+            let (version, Difference { risk, credential, changes, .. }) =
                 (release.version.to_string(), difference);
             // An id has one text form, and writing a key out again costs more than all the rest.
             let install_url = match moved_to {
-                Some(target) => target.pinned(&release.version),
-                None => [id, "?v=", &version].concat(),
+                Some(target) => install_url(target, &version),
+                None => install_url(id, &version),
             };
             Update { version, install_url, risk, credential, changes }
         });

@@ -2,16 +2,15 @@
 
 use atom_syndication::{Entry, Feed, FixedDateTime, Link, Person, Text};
 use axum::{
-    http::{HeaderMap, StatusCode, header},
-    response::{IntoResponse, Response},
+    http::{HeaderMap, header},
+    response::Response,
 };
-use sha2::{Digest, Sha256};
 
 use crate::{
     lint::{RuleId, visible},
     seed::{DocId, Timestamp, Version},
     store,
-    web::PublicUrl,
+    web::{PublicUrl, etag},
 };
 
 pub(super) struct Channel {
@@ -84,18 +83,9 @@ impl Channel {
         let body = feed.to_string();
 
         // No Last-Modified: an entry can go without any date changing.
-        let hash: String =
-            Sha256::digest(&body)[..12].iter().map(|byte| format!("{byte:02x}")).collect();
-        let tag = format!("\"{hash}\"");
-        let mut known =
-            request.get_all(header::IF_NONE_MATCH).iter().filter_map(|tags| tags.to_str().ok());
-        let is_known = known.any(|tags| tags == "*" || tags.contains(&tag));
-        let headers = [(header::ETAG, &*tag), (header::CACHE_CONTROL, "private, no-cache")];
-        if is_known {
-            return (StatusCode::NOT_MODIFIED, headers).into_response();
-        }
-        (headers, [(header::CONTENT_TYPE, "application/atom+xml; charset=utf-8")], body)
-            .into_response()
+        let (tag, kind) = (etag::of(&body), "application/atom+xml; charset=utf-8");
+        let body = ([(header::CONTENT_TYPE, kind)], body);
+        etag::respond(etag::cached_by(request), tag, "private, no-cache", body)
     }
 }
 

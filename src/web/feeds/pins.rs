@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     seed::{DocId, DocUrl, Version},
+    template::install_url,
     web::{
         AppState,
         api::Problem,
@@ -81,19 +82,19 @@ fn read_pins(query: &str) -> Result<Vec<DocUrl>, Problem> {
 
 fn item(id: &DocId, version: &Version, advice: &Advice<'_>) -> Option<Item> {
     let home = advice.moved_to.or(advice.entry);
-    let mut sentences = Vec::new();
+    let block = advice.pin_block();
+    let blocked =
+        |reason: &str| format!("Your version is blocked: {}.", reason.trim_end_matches('.'));
+    let mut sentences = Vec::from_iter(block.map(blocked));
     sentences.extend(advice.update.as_ref().map(|(_, difference)| difference.to_string()));
     sentences.extend(advice.entry.and_then(|entry| departure(entry)));
     sentences.extend(advice.moved_to.and_then(|entry| departure(entry)));
-    let is_template_blocked = home.is_some_and(|home| home.standing.block_reason.is_some());
-    match (advice.status, &advice.reason, advice.pin_errors.as_deref()) {
+    match (advice.status, advice.pin_errors.as_deref()) {
         (UpdateStatus::UnknownTemplate | UpdateStatus::UnknownVersion, ..) => {
             sentences.push("This pin is not verified here, so it is not being watched.".to_owned());
         }
-        (_, Some(reason), _) if !is_template_blocked => {
-            sentences.push(format!("Your version is blocked: {reason}"))
-        }
-        (_, _, Some(errors @ [_, ..])) => {
+        _ if block.is_some() => {}
+        (_, Some(errors @ [_, ..])) => {
             sentences.push(format!("Your version has errors: {}.", names_of(errors)));
         }
         (UpdateStatus::Invalid, ..) => {
@@ -115,13 +116,17 @@ fn item(id: &DocId, version: &Version, advice: &Advice<'_>) -> Option<Item> {
     let offer =
         advice.update.as_ref().zip(home).map(|((release, _), home)| (&home.id, &release.version));
     let next = offer.map(|(_, offered)| offered.to_string()).unwrap_or_default();
-    let install = offer.map(|(at, offered)| format!(" To update, install {}", at.pinned(offered)));
+    let install =
+        offer.map(|(at, offered)| format!(" To update, install {}", install_url(at, offered)));
     let page = match offer {
         Some((at, offered)) if at == id => links::diff(id, version, offered),
         _ => home.map_or(id, |home| &home.id).web_path(),
     };
+    // A reader that has shown the offer must still show a block that comes later.
+    let mark =
+        if block.is_some() && advice.status != UpdateStatus::Blocked { "-blocked" } else { "" };
     Some(Item {
-        id: format!("{}#{:?}-{next}", iri(id, Some(version)), advice.status),
+        id: format!("{}#{:?}-{next}{mark}", iri(id, Some(version)), advice.status),
         title: format!("{news} ({name})"),
         summary: news + &install.unwrap_or_default(),
         author: home.map_or_else(|| id.space.short(), |home| author_of(&home.publisher)),

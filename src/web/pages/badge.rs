@@ -11,7 +11,11 @@ use axum::{
 };
 
 use super::{fields::Fields, problem::Problem};
-use crate::{seed::DocId, store::Entry, web::AppState};
+use crate::{
+    seed::DocId,
+    store::{Entry, Status},
+    web::AppState,
+};
 
 const GOOD: &str = "#1f7a4d";
 const DOUBTFUL: &str = "#946200";
@@ -31,12 +35,15 @@ impl Badge {
     }
 
     fn of(entry: &Entry, show: Option<&str>) -> Self {
-        match (show, entry.releases().last(), entry.offered()) {
+        let (standing, mut releases) = (&entry.standing, entry.releases().iter());
+        let is_here = matches!(standing.status, Status::Listed | Status::Invalid);
+        let newest = releases.rfind(|release| standing.version_block(&release.version).is_none());
+        match (show, newest.filter(|_| is_here), entry.offered()) {
             (Some("lint"), Some(newest), _) if newest.verdict.errors.is_empty() => {
                 Self::new("lint", "passing", GOOD)
             }
             (Some("lint"), Some(_), _) => Self::new("lint", "failing", BAD),
-            (.., None) => Self::new("seedrack", entry.standing.status.as_str(), BAD),
+            (.., None) => Self::new("seedrack", standing.status.as_str(), BAD),
             (Some("version"), _, Some(offered)) => {
                 Self::new("seedrack", offered.version.short(), GOOD)
             }

@@ -3,15 +3,12 @@
 
 use axum::{
     body::Bytes,
-    http::{
-        HeaderValue, StatusCode,
-        header::{CACHE_CONTROL, ETAG},
-    },
-    response::{Html, IntoResponse, Response},
+    response::{Html, Response},
 };
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use headers::{ETag, IfNoneMatch};
 use quick_cache::{Weighter, sync::Cache};
-use sha2::{Digest, Sha256};
+
+use crate::web::etag;
 
 const MAX_BYTES: u64 = 48 << 20;
 const USUAL_PAGE_BYTES: u64 = 12 << 10;
@@ -21,7 +18,7 @@ pub(super) struct PageCache(Cache<String, Cached, Bulk>);
 #[derive(Clone)]
 pub(super) struct Cached {
     serial: u64,
-    tag: HeaderValue,
+    tag: ETag,
     html: Bytes,
 }
 
@@ -44,8 +41,7 @@ impl PageCache {
     }
 
     pub(super) fn insert(&self, key: &str, serial: u64, html: String) -> Cached {
-        let tag = format!("\"{}\"", BASE64_URL_SAFE_NO_PAD.encode(&Sha256::digest(&html)[..12]));
-        let tag = HeaderValue::try_from(tag).expect("base64 is valid in a header");
+        let tag = etag::of(&html);
         let page = Cached { serial, tag, html: html.into_bytes().into_boxed_slice().into() };
         self.0.insert(key.to_owned(), page.clone());
         page
@@ -53,14 +49,7 @@ impl PageCache {
 }
 
 impl Cached {
-    /// `held` is the tag of the copy that the client has.
-    pub(super) fn respond(self, held: Option<HeaderValue>) -> Response {
-        // A proxy that compresses the page marks its tag as weak, with a prefix.
-        let is_held = held.is_some_and(|held| held.as_bytes().ends_with(self.tag.as_bytes()));
-        let headers = [(ETAG, self.tag), (CACHE_CONTROL, HeaderValue::from_static("no-cache"))];
-        match is_held {
-            true => (StatusCode::NOT_MODIFIED, headers).into_response(),
-            false => (headers, Html(self.html)).into_response(),
-        }
+    pub(super) fn respond(self, cached: Option<IfNoneMatch>) -> Response {
+        etag::respond(cached, self.tag, "no-cache", Html(self.html))
     }
 }

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     search::Highlighter,
     store::{Entry, Status},
-    template::{self, Mode},
+    template::{self, Mode, UrlPattern},
 };
 
 /// Its texts are HTML.
@@ -38,7 +38,13 @@ pub(super) fn name_of(template: &template::Template) -> &str {
 
 pub(super) fn host_of(template: &template::Template) -> String {
     match &template.service {
-        Some(service) if !service.installer_chooses_host => clip_start(&service.host, 80),
+        // A tenant's host, such as `{shop}.myshopify.com`, still says who runs the service.
+        Some(service)
+            if !service.installer_chooses_host
+                || UrlPattern::new(&service.url).open_domain().is_none() =>
+        {
+            clip_start(&service.host, 80)
+        }
         _ => "a host that you choose".to_owned(),
     }
 }
@@ -71,7 +77,7 @@ impl Card {
             monogram: Monogram::of_template(&template.name, &entry.id.to_string()),
             name: mark(&clip(name_of(template), 70)),
             host: mark(&host_of(template)),
-            summary: mark(&clip(&template.summary, 180)),
+            summary: mark(&clip(&template.summary, 110)),
             chips: chips.into_iter().flatten().map(|(tone, label)| (tone, label.into())).collect(),
             publisher: Who::publisher(&entry.publisher),
         })

@@ -7,7 +7,8 @@ use axum::{
     http::Uri,
 };
 
-use super::{links::encoded, problem::Problem};
+use super::problem::Problem;
+use crate::text::percent_encoded;
 
 #[derive(Clone, Default)]
 pub(super) struct Fields(Vec<(String, String)>);
@@ -44,7 +45,7 @@ impl Fields {
         let fields = self.iter().filter(|(key, _)| *key != name).chain([(name, value)]);
         let fields = fields.filter(|(_, value)| !value.is_empty());
         let query: Vec<_> =
-            fields.map(|(key, value)| format!("{key}={}", encoded(value))).collect();
+            fields.map(|(key, value)| format!("{key}={}", percent_encoded(value))).collect();
         if query.is_empty() { path.to_owned() } else { format!("{path}?{}", query.join("&")) }
     }
 }

@@ -6,16 +6,13 @@ use askama::Template;
 use axum::{
     Extension,
     extract::{Request, State},
-    http::{
-        Method, StatusCode,
-        header::{CACHE_CONTROL, IF_NONE_MATCH},
-    },
+    http::{Method, StatusCode, header::CACHE_CONTROL},
     middleware::Next,
     response::{Html, IntoResponse, Response},
 };
 
 use super::{assets::STAMP, cache::PageCache, links, problem::Problem, text::clip};
-use crate::web::AppState;
+use crate::web::{AppState, etag, middleware::in_time};
 
 const TOOLS: [(&str, &str); 4] =
     [("/updates", "Updates"), ("/lint", "Lint"), ("/rules", "Rules"), ("/submit", "Publish")];
@@ -105,19 +102,22 @@ pub(super) async fn around(
 ) -> Response {
     let uri = request.uri().clone();
     let key = uri.path_and_query().map_or("/", |key| key.as_str());
-    let held = request.headers().get(IF_NONE_MATCH).cloned();
+    let tags = etag::cached_by(request.headers());
     let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
     // Read before the handler runs, so that no page is filed under a newer view than its own.
     let serial = site.state.view().serial;
     if is_read && let Some(cached) = site.cache.get(key, serial) {
-        return cached.respond(held);
+        return cached.respond(tags);
     }
 
-    let mut response = next.run(request).await;
+    let mut response = in_time(request, next).await.unwrap_or_else(|| {
+        let text = "The form was not sent and answered within a minute. Go back, and try again.";
+        Problem::new(StatusCode::REQUEST_TIMEOUT, "That took too long", text).into_response()
+    });
     let Some(page) = response.extensions_mut().remove::<Page>() else { return response };
     match (Layout { page: &page, path: uri.path(), site: &site, stamp: &STAMP }).render() {
         Ok(html) if is_read && page.is_cacheable => {
-            site.cache.insert(key, serial, html).respond(held)
+            site.cache.insert(key, serial, html).respond(tags)
         }
         Ok(html) => {
             let caching = if is_read { "no-cache" } else { "no-store" };

@@ -1,17 +1,11 @@
 //! The paths that pages and feeds link to.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
-
-use crate::seed::{DocId, Principal, Version};
-use crate::text::is_unprintable;
+use crate::{
+    seed::{DocId, Principal, Version},
+    text::percent_encoded,
+};
 
 pub(in crate::web) const NEW_TEMPLATES_FEED: &str = "/feeds/new.atom";
-
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
-
-pub(super) fn encoded(text: &str) -> PercentEncode<'_> {
-    utf8_percent_encode(text, RESERVED)
-}
 
 /// A home document's own path is its publisher's page.
 pub(super) fn template(id: &DocId) -> String {
@@ -26,14 +20,6 @@ pub(in crate::web) fn version(id: &DocId, version: &Version) -> String {
     format!("{}?v={version}", id.web_path())
 }
 
-/// Spaces and invisible characters would not survive being shown and copied, so they are encoded.
-pub(super) fn install(id: &DocId, version: &Version) -> String {
-    match id.path.as_str().contains(|c| c == ' ' || is_unprintable(c)) {
-        true => self::version(id, version).replacen("/hm/", "hm://", 1),
-        false => id.pinned(version),
-    }
-}
-
 pub(in crate::web) fn diff(id: &DocId, from: &Version, to: &Version) -> String {
     format!("{}?from={from}&to={to}", tab(id, "diff"))
 }
@@ -42,12 +28,12 @@ pub(in crate::web) fn publisher(space: Principal) -> String {
     DocId::home(space).web_path()
 }
 
-pub(super) fn api(route: &str, id: &DocId, version: &Version) -> String {
-    format!("/api/v1/{route}?id={}&version={version}", encoded(&id.to_string()))
+pub(in crate::web) fn api(route: &str, id: &DocId, version: &Version) -> String {
+    format!("/api/v1/{route}?id={}&version={version}", percent_encoded(&id.to_string()))
 }
 
 pub(super) fn template_feed(id: &DocId) -> String {
-    format!("/feeds/template.atom?id={}", encoded(&id.to_string()))
+    format!("/feeds/template.atom?id={}", percent_encoded(&id.to_string()))
 }
 
 pub(in crate::web) fn publisher_feed(space: Principal) -> String {
@@ -59,5 +45,5 @@ pub(super) fn badge(id: &DocId) -> String {
 }
 
 pub(super) fn search(name: &str, value: &str) -> String {
-    format!("/?{name}={}", encoded(value))
+    format!("/?{name}={}", percent_encoded(value))
 }

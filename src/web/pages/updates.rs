@@ -14,9 +14,10 @@ use super::{
     wording::{Label, counted},
 };
 use crate::{
-    catalogue::Credential,
+    catalogue::Risk,
     seed::{AddressError, DocUrl},
     store::Entry,
+    template::install_url,
     web::{
         AppState,
         feeds::{MAX_PINS, pins_path},
@@ -44,6 +45,7 @@ struct Row<'a> {
 impl Row<'_> {
     fn status(&self) -> (&'static str, &'static str) {
         match self.advice.status {
+            _ if self.advice.pin_block().is_some() => ("error", "Blocked"),
             UpdateStatus::Current => ("good", "Current"),
             UpdateStatus::UpdateAvailable => ("info", "Update available"),
             UpdateStatus::Moved => ("info", "Moved"),
@@ -82,11 +84,11 @@ impl Row<'_> {
     fn update_links(&self) -> Option<(String, String)> {
         let ((release, _), entry) = (self.advice.update.as_ref()?, self.advice.entry?);
         Some(match self.advice.moved_to {
-            Some(home) => (links::install(&home.id, &release.version), links::template(&home.id)),
+            Some(home) => (install_url(&home.id, &release.version), links::template(&home.id)),
             None => {
                 let pinned = self.url.as_ref().ok()?.version.as_ref()?;
                 (
-                    links::install(&entry.id, &release.version),
+                    install_url(&entry.id, &release.version),
                     links::diff(&entry.id, pinned, &release.version),
                 )
             }

@@ -1,7 +1,7 @@
 //! Every address here is this test's own server on loopback.
 
 use axum::{Json, http::StatusCode, response::Html};
-use seedrack::{probe::Prober, seed::Draft, web::Config};
+use seedrack::{probe::Prober, seed::Draft, store::Catalogue, web::Config};
 use serde_json::json;
 
 use crate::support::{CRM, Remote, Site, World, eventually};
@@ -31,7 +31,6 @@ async fn endpoints_are_told_apart_and_probed_once() {
     service.answer("/legacy", ([("content-type", "text/event-stream")], events));
     service.answer("/oauth-authorization-server", Json(json!({ "issuer": url.to_string() })));
     service.answer("/.well-known/", StatusCode::NOT_FOUND);
-    service.answer("/key", StatusCode::UNAUTHORIZED);
     service.answer("/login", (StatusCode::UNAUTHORIZED, [("www-authenticate", challenge)]));
     service.answer("/resource", Json(json!({ "authorization_servers": [url.to_string()] })));
     service.answer("/page", Html("<h1>Welcome</h1>"));
@@ -43,7 +42,6 @@ async fn endpoints_are_told_apart_and_probed_once() {
     let cases = [
         ("modern", "reachable"),
         ("legacy", "reachable"),
-        ("key", "needs_sign_in"),
         ("login", "needs_client_id"),
         ("page", "not_mcp"),
         ("down", "unreachable"),
@@ -67,6 +65,57 @@ async fn endpoints_are_told_apart_and_probed_once() {
     eventually("the domain is verified", async || domain(&drafts[0]).await == "127.0.0.1").await;
     assert_eq!(domain(&copy).await, json!(null));
     assert_eq!(service.take_requests().iter().filter(|path| *path == "/modern").count(), 1);
+}
+
+#[tokio::test]
+async fn without_resource_metadata_the_servers_own_origin_says_how_to_sign_in() {
+    let world = World::new().await;
+    let site = probed(&world, true).await;
+    for (number, (metadata, expected)) in (0..).zip([
+        (None, "needs_sign_in"),
+        (Some(json!({})), "needs_client_id"),
+        (Some(json!({ "registration_endpoint": "/register" })), "needs_sign_in"),
+    ]) {
+        let service = Remote::start().await;
+        if let Some(mut metadata) = metadata {
+            metadata["issuer"] = service.url.to_string().into();
+            service.answer("/.well-known/oauth-authorization-server", Json(metadata));
+        }
+        service.answer("/.well-known/", StatusCode::NOT_FOUND);
+        service.answer("/mcp", StatusCode::UNAUTHORIZED);
+        let text = CRM.replace("https://a.example", &service.url.to_string());
+        let (draft, _) = world.publish(&format!("/{number}"), [&text]);
+        world.crawl().await;
+        assert_eq!(outcome(&site, &draft).await, expected, "{number}");
+    }
+}
+
+#[tokio::test]
+async fn a_home_document_that_is_a_template_has_a_probe_of_its_site_and_one_of_its_endpoint() {
+    let (world, service) = (World::new().await, Remote::start().await);
+    let config = json!({ "registeredAccountUid": world.owner.key.principal() });
+    service.answer("/hm/api/config", Json(config));
+    service.answer("/mcp", Html("<h1>Welcome</h1>"));
+    let text = CRM.replace("https://a.example", &service.url.to_string());
+    let (home, _) =
+        world.publish("", [&text.replace("mode: read", &format!("siteUrl: {}", service.url))]);
+    let site = probed(&world, true).await;
+    assert_eq!(outcome(&site, &home).await, "not_mcp");
+    eventually("the domain is verified", async || {
+        site.template(home.id()).await["publisher"]["verified_domain"] == "127.0.0.1"
+    })
+    .await;
+
+    // A later template's probe shows that another round has passed, and it alone wrote anything.
+    let (later, _) = world.publish("/later", [&text]);
+    let revision = async || {
+        let catalogue = Catalogue::load(&world.store, world.scope.clone()).await.unwrap();
+        catalogue.get(home.id()).unwrap().revision
+    };
+    let settled = revision().await;
+    world.crawl().await;
+    assert_eq!(outcome(&site, &later).await, "not_mcp");
+    assert_eq!(revision().await, settled);
 }
 
 #[tokio::test]

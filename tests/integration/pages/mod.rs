@@ -2,6 +2,7 @@
 
 mod hostile;
 mod lists;
+mod statements;
 mod template;
 mod tools;
 

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Params, Problem};
 use crate::{
-    seed::{DocId, DocUrl, Timestamp},
+    seed::{DocId, DocUrl, Timestamp, Version},
     store::{Catalogue, Entry},
     web::AppState,
 };
@@ -98,12 +98,14 @@ impl Filter {
             .version
             .as_deref()
             .filter(|text| !text.is_empty())
-            .map(|text| (text, text.parse().ok()));
+            .map(|text| (text, text.parse::<Version>().ok()));
         Ok(move |item: &Item<'_>| {
             (has_deleted || !item.is_deleted())
                 && since.is_none_or(|since| item.updated() >= since)
-                && version.as_ref().is_none_or(|(text, exact)| {
-                    Some(item.version) == exact.as_ref() || (*text == "latest" && item.is_latest())
+                && version.as_ref().is_none_or(|(text, exact)| match exact {
+                    Some(exact) => item.version == exact,
+                    None if *text == "latest" => item.is_latest(),
+                    None => name::of_version(item.version) == *text,
                 })
         })
     }

@@ -4,14 +4,21 @@ use regex::{Regex, RegexBuilder};
 use sha2::{Digest, Sha256};
 
 use crate::{
-    seed::DocPath,
+    seed::{DocPath, Version},
     store::{Catalogue, Entry},
+    text::hex,
 };
 
 const MAX_PLAIN_BYTES: usize = 100;
 
 pub(super) fn of(entry: &Entry) -> String {
     ["hm.", &entry.publisher.key, "/", &local_part(&entry.id.path)].concat()
+}
+
+/// The Registry allows 255 characters, which a merge of five heads passes.
+pub(super) fn of_version(version: &Version) -> String {
+    let text = Some(version.to_string()).filter(|text| text.len() <= 255);
+    text.unwrap_or_else(|| version.short().chars().take(255).collect())
 }
 
 pub(super) fn find<'a>(catalogue: &'a Catalogue, name: &str) -> Option<&'a Entry> {
@@ -35,8 +42,7 @@ fn local_part(path: &DocPath) -> String {
     }
     let readable: String =
         path.chars().filter(char::is_ascii_alphanumeric).take(MAX_PLAIN_BYTES).collect();
-    let hash: String =
-        Sha256::digest(path)[..16].iter().map(|byte| format!("{byte:02x}")).collect();
+    let hash = hex(&Sha256::digest(path)[..16]);
     format!("{}..{hash}", if readable.is_empty() { "connector" } else { &readable })
 }
 

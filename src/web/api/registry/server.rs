@@ -6,9 +6,10 @@ use serde::Serialize;
 
 use super::name;
 use crate::{
-    seed::Version,
+    mcp::{SecretHeader, is_literal},
+    seed::{DocId, Version},
     store::Entry,
-    template::{Param, Role, Template, one_line},
+    template::{Param, Template, one_line},
     web::PublicUrl,
 };
 
@@ -57,10 +58,8 @@ struct Header {
     name: String,
     #[serde(flatten)]
     input: Input,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    value: Option<String>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    variables: BTreeMap<&'static str, Input>,
+    value: String,
+    variables: BTreeMap<String, Input>,
 }
 
 impl Server {
@@ -73,23 +72,29 @@ impl Server {
     ) -> Self {
         let texts = template.iter().flat_map(|template| [&template.summary, &template.name]);
         let description = texts.map(String::as_str).find(|text| !text.is_empty());
-        // The Registry allows 255 characters, which a merge of five heads passes.
-        let text = Some(version.to_string()).filter(|text| text.len() <= 255);
         Self {
             schema: SCHEMA,
             name: name::of(entry),
             title: template.as_ref().map(|template| one_line(&template.name, MAX_TEXT_CHARS)),
             description: one_line(description.unwrap_or("Removed."), MAX_TEXT_CHARS),
-            version: text.unwrap_or_else(|| version.short().chars().take(255).collect()),
+            version: name::of_version(version),
             website_url: format!("{site}{}?v={version}", entry.id.web_path()),
-            remotes: template.and_then(Remote::new).into_iter().collect(),
+            remotes: template
+                .and_then(|template| Remote::new(&entry.id, template))
+                .into_iter()
+                .collect(),
         }
     }
 }
 
 impl Remote {
-    fn new(Template { service, params, roles, .. }: Template) -> Option<Self> {
-        let url = service?.url;
+    fn new(id: &DocId, mut template: Template) -> Option<Self> {
+        let url = template.service.take()?.url;
+        let header = SecretHeader::new(id, &template, &url);
+        if header.as_ref().is_some_and(|header| !is_literal(&header.prefix)) {
+            return None;
+        }
+        let description = template.roles.pop().and_then(|role| role.description);
         let is_used = |param: &Param| url.contains(&format!("{{{}}}", param.name));
         let variable = |Param { name, description, default, mut choices, .. }| {
             // Some clients expand `${…}` from the environment, which no author may ask for.
@@ -99,26 +104,26 @@ impl Remote {
         };
         Some(Self {
             r#type: if crate::template::is_sse_endpoint(&url) { "sse" } else { "streamable-http" },
-            variables: params.into_iter().filter(is_used).map(variable).collect(),
-            headers: roles.into_iter().filter_map(Header::new).collect(),
+            variables: template.params.into_iter().filter(is_used).map(variable).collect(),
+            headers: header
+                .into_iter()
+                .map(|header| Header::new(header, description.as_deref()))
+                .collect(),
             url,
         })
     }
 }
 
 impl Header {
-    fn new(Role { header, prefix, description, .. }: Role) -> Option<Self> {
+    fn new(SecretHeader { name, prefix, variable }: SecretHeader, about: Option<&str>) -> Self {
         let secret = || Input {
-            description: description.clone().unwrap_or_else(|| "Your token".to_owned()),
+            description: about.unwrap_or("Your token").to_owned(),
             is_required: true,
             is_secret: true,
             default: None,
             choices: Vec::new(),
         };
-        let value = prefix
-            .filter(|prefix| !prefix.contains('{'))
-            .map(|prefix| format!("{prefix} {{token}}"));
-        let variables = value.iter().map(|_| ("token", secret())).collect();
-        Some(Self { name: header?, input: secret(), value, variables })
+        let value = format!("{prefix}{{{variable}}}");
+        Self { name, input: secret(), value, variables: [(variable, secret())].into() }
     }
 }

@@ -9,7 +9,10 @@ use askama::filters::{Escaper, Html};
 use url::Url;
 
 use super::{write_attributes, write_marked};
-use crate::seed::{Annotation, DocUrl};
+use crate::{
+    seed::{Annotation, DocUrl},
+    text::punycode_urls,
+};
 
 /// Colours, sizes and fonts are left out, since they could hide text.
 const STYLES: [(&str, &str); 6] = [
@@ -51,7 +54,7 @@ pub(super) fn write_anchor(
 
 /// An address as its own text.
 pub(super) fn write_address(out: &mut String, link: &str) -> fmt::Result {
-    write_anchor(out, link, |out| write_marked(out, link))
+    write_anchor(out, link, |out| write_marked(out, &punycode_urls(link)))
 }
 
 /// Writes consecutive stretches of a text, each in the styles that cover it.
@@ -113,9 +116,10 @@ pub(super) fn write(out: &mut String, text: &str, annotations: &[Annotation]) ->
         if !label.is_empty() {
             write_anchor(out, link, |out| styled.write_to(out, range.end))?;
         }
-        if label != link {
+        let target = punycode_urls(link);
+        if label != target {
             out.push_str(r#" <span class="target">("#);
-            write_marked(out, link)?;
+            write_marked(out, &target)?;
             out.push_str(")</span>");
         }
     }

@@ -9,7 +9,8 @@ use super::{
     versions::Picker,
 };
 use crate::{
-    catalogue::{Credential, DiffLine, Difference, LineChange, Pin, Risk, TextDiff, diff},
+    catalogue::{DiffLine, Difference, LineChange, Pin, Risk, TextDiff, diff},
+    text::punycode_urls,
     web::pages::{
         frame::Page,
         links,
@@ -60,7 +61,10 @@ impl Comparison<'_> {
 
     fn verdict(&self) -> &'static str {
         match self.difference.risk {
-            Risk::Reauthorize => "You will have to sign in again.",
+            _ if self.from.version == self.to.version => "These are the same version.",
+            _ if self.from.rank() > self.to.rank() => "This goes back to an earlier version.",
+            _ if self.difference.changes.is_empty() => "Nothing changes for an installer.",
+            Risk::Reauthorize => "It connects in a new way.",
             Risk::Review => "Review this before you update.",
             Risk::Routine => "A routine update.",
         }
@@ -107,8 +111,9 @@ fn changed_words(text: &str, other: &str) -> Range<usize> {
 
 impl Row<'_> {
     fn html(&self) -> String {
-        let changed = self.counterpart.map(|other| changed_words(&self.line.text, other));
-        highlighted(&self.line.text, changed.as_slice())
+        let text = punycode_urls(&self.line.text);
+        let changed = self.counterpart.map(|other| changed_words(&text, &punycode_urls(other)));
+        highlighted(&text, changed.as_slice())
     }
 }
 
@@ -123,6 +128,7 @@ pub(super) async fn show(subject: &Subject<'_>) -> Result<Page, Problem> {
     let from = earlier.pin(entry);
 
     let after = subject.detail(&later).await?;
+    let template = after.template.clone();
     let text = match entry.block_of(&from) {
         Some(_) => None,
         None => {
@@ -149,7 +155,7 @@ pub(super) async fn show(subject: &Subject<'_>) -> Result<Page, Problem> {
             &subject.fields.only(["from", "to"]),
         ),
     };
-    subject.page(Tab::Versions, "Changes to ", None, &comparison)
+    subject.page(Tab::Versions, "Changes to ", Some((&to, &template)), &comparison)
 }
 
 #[cfg(test)]

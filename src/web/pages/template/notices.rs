@@ -3,7 +3,6 @@
 use askama::Template;
 use axum::http::StatusCode;
 
-use super::subject::Subject;
 use crate::{
     catalogue::{Pin, Risk},
     store::{Cause, Entry, Status, Withdrawal},
@@ -61,8 +60,7 @@ pub(super) fn concealed(entry: &Entry) -> Problem {
     Problem::new(StatusCode::GONE, title, text)
 }
 
-pub(super) fn of_template(subject: &Subject) -> Vec<Notice> {
-    let entry = subject.entry;
+fn of_template(entry: &Entry) -> Vec<Notice> {
     let standing = match (
         entry.standing.status,
         &entry.standing.moved_to,
@@ -94,9 +92,8 @@ pub(super) fn of_template(subject: &Subject) -> Vec<Notice> {
     standing.into_iter().chain(unverified).collect()
 }
 
-pub(super) fn of_version(subject: &Subject, pin: &Pin) -> Vec<Notice> {
-    let (entry, id) = (subject.entry, &subject.entry.id);
-    let mut notices = of_template(subject);
+pub(super) fn of_version(entry: &Entry, pin: &Pin) -> Vec<Notice> {
+    let (id, mut notices) = (&entry.id, of_template(entry));
     let offered = entry.standing.offered.and_then(|place| entry.pin(place));
     let newest = entry.pin(entry.releases().len().saturating_sub(1));
     match offered {
@@ -132,11 +129,7 @@ pub(super) fn of_version(subject: &Subject, pin: &Pin) -> Vec<Notice> {
         }
         None => {}
     }
-    let current = subject.template.deprecated.as_deref();
-    notices.extend(
-        current
-            .or(pin.verdict.facts.deprecated())
-            .map(|message| Notice::new("warning", "Deprecated by its publisher:", message)),
-    );
+    let deprecated = |message| Notice::new("warning", "Deprecated by its publisher:", message);
+    notices.extend(entry.deprecation(pin).map(deprecated));
     notices
 }

@@ -5,7 +5,6 @@ use std::{collections::BTreeSet, sync::Arc};
 use askama::Template as Html;
 
 use super::{
-    notices::{self, Notice},
     reviews::Threads,
     setup::Setup,
     subject::{Subject, Tab},
@@ -45,7 +44,6 @@ struct Overview<'a> {
     template: &'a Template,
     findings: &'a [Finding],
     authors: &'a BTreeSet<Principal>,
-    notices: Vec<Notice>,
     namesakes: Vec<(&'a Entry, &'a Template)>,
     guide: String,
     setup: Option<Setup<'a>>,
@@ -139,12 +137,11 @@ pub(super) async fn show(subject: &Subject<'_>) -> Result<Page, Problem> {
         template,
         findings,
         authors,
-        notices: notices::of_version(subject, &pin),
         namesakes: namesakes(subject, template)?,
         guide,
         setup: Setup::new(subject, &pin, template, None),
         threads,
     };
-    let page = subject.page(Tab::Overview, "", Some((pin.version, template)), &overview)?;
+    let page = subject.page(Tab::Overview, "", Some((&pin, template)), &overview)?;
     Ok(if entry.offered().is_some() { page.at(links::template(&entry.id)) } else { page })
 }

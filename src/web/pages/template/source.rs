@@ -2,10 +2,7 @@
 
 use askama::Template;
 
-use super::{
-    notices::{self, Notice},
-    subject::{Subject, Tab},
-};
+use super::subject::{Subject, Tab};
 use crate::{
     seed::{Version, markdown},
     web::pages::{frame::Page, guide::Renderer, problem::Problem},
@@ -15,7 +12,6 @@ use crate::{
 #[template(path = "template/source.html")]
 struct Source<'a> {
     version: &'a Version,
-    notices: Vec<Notice>,
     html: String,
 }
 
@@ -28,6 +24,6 @@ pub(super) async fn show(subject: &Subject<'_>) -> Result<Page, Problem> {
     })
     .await??;
     let pin = found.pin(subject.entry);
-    let source = Source { version: pin.version, notices: notices::of_version(subject, &pin), html };
-    subject.page(Tab::Source, "Source of ", Some((pin.version, &template)), &source)
+    let source = Source { version: pin.version, html };
+    subject.page(Tab::Source, "Source of ", Some((&pin, &template)), &source)
 }

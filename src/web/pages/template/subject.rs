@@ -5,7 +5,9 @@ use std::sync::Arc;
 use askama::Template as Html;
 use axum::http::StatusCode;
 
+use super::notices::{self, Notice};
 use crate::{
+    catalogue::Pin,
     crawl::Found,
     search::View,
     seed::{DocId, Principal, Version},
@@ -51,6 +53,7 @@ struct Masthead<'a> {
     template: &'a Template,
     monogram: Monogram,
     tabs: [(&'static str, String, bool); 4],
+    notices: Vec<Notice>,
     body: String,
 }
 
@@ -62,7 +65,7 @@ impl<'a> Subject<'a> {
         fields: &'a Fields,
     ) -> Result<Self, Problem> {
         let entry = view.catalogue.get(id).ok_or_else(|| Problem::no_template(view, id))?;
-        let template = entry.template.as_deref().ok_or_else(|| super::notices::concealed(entry))?;
+        let template = entry.template.as_deref().ok_or_else(|| notices::concealed(entry))?;
         Ok(Self { state, view, entry, fields, template })
     }
 
@@ -117,17 +120,17 @@ impl<'a> Subject<'a> {
         Who::account(&self.view.catalogue, key)
     }
 
-    /// `body` under the masthead. `shown` is the version on view, if the page is about one.
+    /// `body` under the masthead and the notices. `shown` is the version on view, if the page is about one.
     pub(super) fn page(
         &self,
         tab: Tab,
         title: &str,
-        shown: Option<(&Version, &Template)>,
+        shown: Option<(&Pin, &Template)>,
         body: &impl Html,
     ) -> Result<Page, Problem> {
         let (entry, id) = (self.entry, &self.entry.id);
         let template = shown.map_or(self.template, |(_, template)| template);
-        let pinned = shown.map(|(version, _)| version).filter(|_| self.fields.get("v").is_some());
+        let pinned = shown.map(|(pin, _)| pin.version).filter(|_| self.fields.get("v").is_some());
         let pin = pinned.map(|version| format!("?v={version}")).unwrap_or_default();
         let tabs = [
             (Tab::Overview, "Overview", links::template(id) + &pin),
@@ -135,11 +138,14 @@ impl<'a> Subject<'a> {
             (Tab::Reviews, "Reviews", links::tab(id, "reviews")),
             (Tab::Source, "Source", links::tab(id, "source") + &pin),
         ];
+        let current = || entry.find(&entry.shown()?.version);
+        let about = shown.map(|(pin, _)| *pin).or_else(current).ok_or_else(Problem::no_page)?;
         let masthead = Masthead {
             entry,
             template,
             monogram: Monogram::of_template(&template.name, &id.to_string()),
             tabs: tabs.map(|(own, label, href)| (label, href, own == tab)),
+            notices: notices::of_version(entry, &about),
             body: body.render()?,
         };
         let title = format!("{title}{} by {}", clip(name_of(template), 60), id.space.short());

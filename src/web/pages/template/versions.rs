@@ -2,10 +2,7 @@
 
 use askama::Template;
 
-use super::{
-    notices::{self, Notice},
-    subject::{Subject, Tab},
-};
+use super::subject::{Subject, Tab};
 use crate::{
     catalogue::{Difference, Release},
     seed::Version,
@@ -27,7 +24,6 @@ const PAGE_SIZE: usize = 40;
 struct Timeline<'a> {
     subject: &'a Subject<'a>,
     entry: &'a Entry,
-    notices: Vec<Notice>,
     steps: Vec<Step<'a>>,
     picker: Option<Picker<'a>>,
     pager: Pager,
@@ -68,7 +64,6 @@ pub(super) fn show(subject: &Subject) -> Result<Page, Problem> {
     let timeline = Timeline {
         subject,
         entry,
-        notices: notices::of_template(subject),
         steps: steps.collect(),
         picker: releases.last_chunk().map(|[from, to]| Picker {
             entry,

@@ -1,19 +1,17 @@
 //! Set-up for MCP clients other than Seed, from a form of the template's params.
 
-mod clients;
-
 use std::collections::HashSet;
 
 use askama::Template as Html;
 use serde_json::json;
 use url::Url;
 
-use self::clients::{Clients, is_literal};
 use super::subject::{Subject, Tab};
 use crate::{
     catalogue::Pin,
     lint::{RuleId, Severity, check, mask_text},
-    seed::Document,
+    mcp::{ClientConfigs, Connection, REDIRECT_URIS, SecretHeader, is_literal},
+    seed::{DocId, Document},
     template::{Auth, Executor, Param, ParamKind, Template, UrlPattern},
     web::pages::{fields::Fields, frame::Page, links, problem::Problem, text::clip},
 };
@@ -27,7 +25,7 @@ pub(super) struct Setup<'a> {
     action: String,
     inputs: Vec<Input<'a>>,
     /// Or why there is nothing to paste yet.
-    clients: Result<Clients, &'static str>,
+    clients: Result<ClientConfigs, &'static str>,
 }
 
 struct Input<'a> {
@@ -82,10 +80,11 @@ impl<'a> Input<'a> {
 }
 
 fn clients(
+    id: &DocId,
     template: &Template,
     pattern: &UrlPattern,
     inputs: &[Input],
-) -> Result<Clients, &'static str> {
+) -> Result<ClientConfigs, &'static str> {
     if inputs.iter().any(|input| input.expected.is_some()) {
         return Err("Correct the marked field to get the links and the command.");
     }
@@ -102,7 +101,8 @@ fn clients(
     let url = Url::parse(&filled).ok().filter(|_| inputs.is_empty() || error_in(&filled).is_none());
     let url = url.ok_or("Together these values do not make a URL that is safe to use.")?;
     let client_id = value_of(CLIENT_ID).filter(|_| template.auth == Some(Auth::Oauth));
-    Clients::new(&template.name, &url, template.roles.first(), client_id)
+    let header = SecretHeader::new(id, template, url.as_str());
+    ClientConfigs::new(Connection { name: &template.name, url: &url, header, client_id })
         .ok_or("This template’s header cannot be written safely into a client’s settings.")
 }
 
@@ -116,6 +116,10 @@ fn error_in(url: &str) -> Option<RuleId> {
 }
 
 impl<'a> Setup<'a> {
+    fn asks_for_client_id(&self) -> bool {
+        self.inputs.iter().any(|input| input.param.name == CLIENT_ID)
+    }
+
     /// `None` unless the version is an `mcp` template that may be installed.
     pub(super) fn new(
         subject: &Subject,
@@ -136,7 +140,7 @@ impl<'a> Setup<'a> {
         let inputs: Vec<_> = params.map(|param| Input::new(param, form)).collect();
         Some(Self {
             action: format!("{}?v={}", links::tab(&subject.entry.id, "setup"), pin.version),
-            clients: clients(template, &pattern, &inputs),
+            clients: clients(&subject.entry.id, template, &pattern, &inputs),
             inputs,
         })
     }
@@ -153,5 +157,5 @@ pub(super) async fn show(subject: &Subject<'_>, form: Option<&Fields>) -> Result
         Problem::not_found("There is nothing to set up", why)
             .linking(links::template(&subject.entry.id), "Open the connector")
     })?;
-    subject.page(Tab::Overview, "Set up ", Some((pin.version, &detail.template)), &setup)
+    subject.page(Tab::Overview, "Set up ", Some((&pin, &detail.template)), &setup)
 }
