@@ -21,6 +21,9 @@ pub enum DocumentFilter {
 #[serde(rename_all = "camelCase")]
 pub struct Hints {
     executor: Option<IgnoredAny>,
+    attributes_schema: Option<Value>,
+    child_attributes_schema: Option<Value>,
+    /// This and the next are the earlier names of the two above.
     schema: Option<Value>,
     children_schema: Option<Value>,
 }
@@ -31,11 +34,11 @@ impl Hints {
     }
 
     pub fn schema(&self) -> Option<&str> {
-        self.schema.as_ref()?.as_text()
+        self.attributes_schema.as_ref().or(self.schema.as_ref())?.as_text()
     }
 
     pub fn children_schema(&self) -> Option<&str> {
-        self.children_schema.as_ref()?.as_text()
+        self.child_attributes_schema.as_ref().or(self.children_schema.as_ref())?.as_text()
     }
 }
 
