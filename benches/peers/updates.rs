@@ -49,7 +49,7 @@ pub(crate) async fn run(
     }
     for _ in 0..5 {
         let started = Instant::now();
-        let claims = stream::iter(&pinned).map(|template| gateway.claim(&template.id));
+        let claims = stream::iter(&pinned).map(|template| gateway.resource(&template.id));
         let claims: Vec<Claim> = claims.buffer_unordered(16).try_collect().await?;
         times.push(started.elapsed());
         ensure!(claims.iter().all(|claim| *claim == Claim::Document), "the gateway lost documents");

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::facts::{Fact, Facts};
+use super::facts::{Fact, Facts, ParamFacts};
 use crate::{
     seed::{Cid, Principal},
     template::{Auth, Mode, words},
+    text::look_alike,
 };
 
 /// A change that names many things names this many.
@@ -82,6 +83,13 @@ pub struct Change {
     pub before: Option<Arc<str>>,
     #[schema(value_type = Option<String>)]
     pub after: Option<Arc<str>>,
+    /// The param whose default or choices changed, if the URL itself did not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>)]
+    pub param: Option<Arc<str>>,
+    /// Set if the two origins could be taken for each other.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub look_alike: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -124,7 +132,10 @@ pub fn classify(before: &Facts, after: &Facts, history: &History) -> Difference 
     let mut details_differ = before.details != after.details;
     for param in &new.params {
         match old.params.binary_search_by_key(&param.name.digest, |own| own.name.digest) {
-            Ok(at) => details_differ |= old.params[at].details != param.details,
+            Ok(at) => {
+                details_differ |= old.params[at].details != param.details;
+                changes.compare_presets(&old.params[at], param);
+            }
             Err(_) => changes.add(Kind::ParamAdded, None, param.name.shown.clone()),
         }
     }
@@ -141,14 +152,12 @@ pub fn classify(before: &Facts, after: &Facts, history: &History) -> Difference 
         changes.add(Kind::Details, None, None);
     }
 
-    if before.guide != after.guide {
-        let is_new = |fact: &&Fact| {
-            old.references.binary_search_by_key(&fact.digest, |own| own.digest).is_err()
-        };
-        match named(new.references.iter().filter(is_new).filter_map(|fact| fact.shown.as_deref())) {
-            Some(gained) => changes.add(Kind::GuideLinks, None, Some(gained)),
-            None => changes.add(Kind::Guide, None, None),
-        }
+    let is_new =
+        |fact: &&Fact| old.references.binary_search_by_key(&fact.digest, |own| own.digest).is_err();
+    match named(new.references.iter().filter(is_new).filter_map(|fact| fact.shown.as_deref())) {
+        Some(gained) => changes.add(Kind::GuideLinks, None, Some(gained)),
+        None if before.guide != after.guide => changes.add(Kind::Guide, None, None),
+        None => {}
     }
     if let Some(signers) = named(history.new_signers.iter()) {
         changes.add(Kind::Signer, None, Some(signers));
@@ -179,7 +188,25 @@ struct Changes(Vec<Change>);
 
 impl Changes {
     fn add(&mut self, kind: ChangeKind, before: Option<Arc<str>>, after: Option<Arc<str>>) {
-        self.0.push(Change { kind, risk: kind.risk(), before, after });
+        let sides = before.as_deref().zip(after.as_deref()).filter(|_| kind == ChangeKind::Origin);
+        let look_alike = sides.is_some_and(|(before, after)| look_alike(before, after));
+        self.0.push(Change { kind, risk: kind.risk(), before, after, param: None, look_alike });
+    }
+
+    fn compare_presets(&mut self, old: &ParamFacts, new: &ParamFacts) {
+        let [before, after] = [old, new].map(|param| param.presets.as_deref());
+        if before.map(|fact| fact.digest) != after.map(|fact| fact.digest) {
+            let [before, after] = [before, after].map(|fact| fact?.shown.clone());
+            let (kind, param) = (ChangeKind::Url, new.name.shown.clone());
+            self.0.push(Change {
+                kind,
+                risk: kind.risk(),
+                before,
+                after,
+                param,
+                look_alike: false,
+            });
+        }
     }
 
     /// Says whether the two differ.

@@ -1,6 +1,6 @@
 //! What a version is compared by, worked out once so that comparing costs almost nothing.
 
-use std::sync::Arc;
+use std::{borrow::Cow, collections::HashMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
@@ -9,11 +9,12 @@ use super::references::references;
 use crate::{
     lint::Checked,
     seed::{Attributes, Block, Document, Value},
-    template::{Mode, Template, UrlPattern, is_tool, one_line, service_url, tools},
+    template::{Mode, Param, Template, UrlPattern, is_tool, one_line, service_url, tools},
+    text::punycode,
 };
 
 const MAX_SHOWN_CHARS: usize = 300;
-/// Past this many, a guide's other references are compared as one.
+/// Past this many, a template's other references are compared as one.
 const MAX_REFERENCES: usize = 128;
 /// Likewise.
 const MAX_PARAMS: usize = 64;
@@ -50,6 +51,9 @@ impl Fact {
 pub(super) struct ParamFacts {
     pub name: Fact,
     pub details: Digest,
+    /// Its default and choices, if it has any and is outside the origin.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub presets: Option<Box<Fact>>,
 }
 
 /// Small, and free of secrets.
@@ -143,30 +147,45 @@ fn in_origin(url: Option<&UrlPattern>) -> impl Fn(&str) -> bool {
     move |name| names.contains(name)
 }
 
-/// The order of choices makes no difference.
-fn presets<'a>(
-    template: &'a Template,
-    url: Option<&UrlPattern>,
-) -> Vec<(&'a str, Option<&'a str>, Vec<&'a str>)> {
-    let in_origin = in_origin(url);
-    let preset =
-        template.params.iter().filter(|param| param.default.is_some() || !param.choices.is_empty());
-    let presets = preset.filter(|param| in_origin(&param.name)).map(|param| {
+/// The values that a template suggests for one param.
+#[derive(Serialize)]
+struct Presets<'a> {
+    name: &'a str,
+    default: Option<&'a str>,
+    /// Sorted, since their order makes no difference.
+    choices: Vec<&'a str>,
+}
+
+impl<'a> Presets<'a> {
+    fn of(param: &'a Param) -> Option<Self> {
         let mut choices: Vec<&str> = param.choices.iter().map(String::as_str).collect();
         choices.sort_unstable();
-        (&*param.name, param.default.as_deref(), choices)
-    });
-    presets.collect()
+        let (name, default) = (&*param.name, param.default.as_deref());
+        (default.is_some() || !choices.is_empty()).then_some(Self { name, default, choices })
+    }
+
+    /// `spell` writes one value.
+    fn in_words(&self, spell: fn(&str) -> Cow<'_, str>) -> String {
+        let (name, choices) = (self.name, Vec::from_iter(self.choices.iter().map(|it| spell(it))));
+        let default = self.default.map(|default| format!("{name} defaults to {}", spell(default)));
+        let choices =
+            (!choices.is_empty()).then(|| format!("{name} is one of {}", choices.join(", ")));
+        Vec::from_iter(default.into_iter().chain(choices)).join("; ")
+    }
+}
+
+fn presets<'a>(template: &'a Template, url: Option<&UrlPattern>) -> Vec<Presets<'a>> {
+    let in_origin = in_origin(url);
+    template.params.iter().filter(|param| in_origin(&param.name)).filter_map(Presets::of).collect()
+}
+
+/// A value that is a host, a part of one or a whole URL, with the host in punycode.
+fn as_host(value: &str) -> Cow<'_, str> {
+    if value.contains("://") { UrlPattern::new(value).display().into() } else { punycode(value) }
 }
 
 fn presets_in_words(template: &Template, url: Option<&UrlPattern>) -> String {
-    let mut notes = Vec::new();
-    for (name, default, choices) in presets(template, url) {
-        notes.extend(default.map(|default| format!("{name} defaults to {default}")));
-        notes.extend(
-            (!choices.is_empty()).then(|| format!("{name} is one of {}", choices.join(", "))),
-        );
-    }
+    let notes = Vec::from_iter(presets(template, url).iter().map(|it| it.in_words(as_host)));
     let origin = url.map(UrlPattern::origin).unwrap_or_default();
     if notes.is_empty() { origin } else { format!("{origin} ({})", notes.join("; ")) }
 }
@@ -184,23 +203,28 @@ fn auth_in_words(template: &Template) -> Option<String> {
 
 fn params(own: &Template, shown: &Template, url: Option<&UrlPattern>) -> Vec<ParamFacts> {
     let in_origin = in_origin(url);
-    let unmasked: std::collections::HashSet<&str> =
-        shown.params.iter().map(|param| &*param.name).collect();
+    let masked: HashMap<&str, &Param> = shown.params.iter().map(|it| (&*it.name, it)).collect();
     let facts = own.params.iter().map(|param| {
-        let presets = (!in_origin(&param.name)).then_some((&param.default, &param.choices));
-        let name = if unmasked.contains(&*param.name) { &param.name } else { "****" };
+        let masked = masked.get(&*param.name).copied();
+        let presets = Presets::of(param).filter(|_| !in_origin(&param.name)).map(|presets| {
+            let words = masked.and_then(Presets::of).map(|it| it.in_words(|text| text.into()));
+            Fact::new(&presets, words.as_deref()).into()
+        });
         ParamFacts {
-            name: Fact::new(&param.name, Some(name)),
-            details: Digest::of(&(&param.description, presets)),
+            name: Fact::new(&param.name, Some(masked.map_or("****", |param| &param.name))),
+            details: Digest::of(&param.description),
+            presets,
         }
     });
     let mut facts: Vec<_> = facts.collect();
     if facts.len() > MAX_PARAMS {
         let others = facts.split_off(MAX_PARAMS);
         let names: Vec<_> = others.iter().map(|param| param.name.digest).collect();
+        let presets: Vec<_> = others.iter().map(|param| &param.presets).collect();
         facts.push(ParamFacts {
             name: Fact::new(&names, Some("one of many")),
             details: Digest::of(&others),
+            presets: Some(Fact::new(&presets, None).into()),
         });
     }
     facts.sort_by_key(|param| param.name.digest);

@@ -3,6 +3,7 @@
 mod classify;
 mod diff;
 mod facts;
+mod moves;
 mod offer;
 mod references;
 mod release;
@@ -11,5 +12,6 @@ mod wording;
 pub use classify::{Change, ChangeKind, Credential, Difference, History, Risk, SignIn, classify};
 pub use diff::{DiffLine, Hunk, LineChange, TextDiff, diff};
 pub use facts::Facts;
+pub use moves::{MAX_MOVES, trail};
 pub use offer::{Pin, offered};
 pub use release::{Grant, Release, Verdict};

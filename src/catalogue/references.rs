@@ -1,53 +1,85 @@
-//! What a guide points an agent at. Gaining any of it makes an update worth a review.
+//! What a template's text points an agent or an installer at. Gaining any of it makes an update
+//! worth a review.
 
 use std::collections::BTreeSet;
 
 use crate::{
-    lint::{Checked, RuleId, is_unpinned, quote, suspicious_sentences},
+    lint::{Checked, RuleId, is_unpinned, suspicious_sentences},
+    seed::Value,
     template::{UrlPattern, is_tool},
+    text::{is_host_name, punycode},
 };
 
-/// Endings that make a bare word a host name. Others, such as `.id` or `.ts`, are more often a
-/// column's or a file's.
-const TOP_LEVEL_DOMAINS: [&str; 40] = [
-    "com", "org", "net", "io", "ai", "app", "dev", "co", "cloud", "xyz", "biz", "me", "site",
-    "online", "top", "tech", "gov", "edu", "example", "invalid", "test", "onion", "internal",
-    "local", "eu", "us", "uk", "de", "fr", "nl", "ru", "cn", "jp", "br", "au", "ca", "ch", "tk",
-    "ly", "gg",
+/// Attributes that nobody reads as text: pictures and types.
+const UNREAD: [&str; 8] = [
+    "icon",
+    "cover",
+    "thumbnail",
+    "seedExperimentalLogo",
+    "attributesSchema",
+    "childAttributesSchema",
+    "schema",
+    "childrenSchema",
 ];
 
 pub(super) fn references(checked: &Checked) -> BTreeSet<String> {
     let document = &checked.shown;
-    let mut found = BTreeSet::new();
+    let (mut found, mut prose, mut texts) = (BTreeSet::new(), Vec::new(), Vec::new());
+    for (key, value) in document.metadata.iter().filter(|(key, _)| !UNREAD.contains(&&***key)) {
+        // A change of the service's URL, or of a param's presets, has a kind of its own.
+        let compared_apart: &[&str] = match key.as_str() {
+            "service" => &["url"],
+            "params" => &["default", "choices"],
+            _ => &[],
+        };
+        add_texts(value, compared_apart, usize::from(key == "params"), &mut prose);
+    }
+    prose.iter().for_each(|text| add_instructions(text, &mut found));
     let is_suspicious =
         checked.findings.iter().any(|finding| finding.rule == RuleId::SuspiciousInstruction);
     for block in document.blocks().filter(|block| !is_tool(document, block)) {
-        let links = block.annotations.iter().map(|mark| &mark.link).chain([&block.link]);
-        let is_separator = |c: char| {
-            !c.is_ascii_alphanumeric()
-                && (c.is_whitespace() || "\"'`<>(),;|“”‘’，。（）".contains(c))
-        };
-        let words = links.chain([&block.text]).flat_map(|text| text.split(is_separator));
-        words.for_each(|word| add_addresses(word, &mut found));
+        texts.extend(block.annotations.iter().map(|mark| &*mark.link));
+        texts.extend([&*block.link, &*block.text]);
+        block.attributes.values().for_each(|value| add_texts(value, &[], 0, &mut texts));
         if is_unpinned(block) {
-            let target = serde_json::to_string(&block.attributes.get("query"))
-                .ok()
-                .filter(|_| block.kind == "Query");
-            found.insert(
-                format!("unpinned content {}", target.as_ref().unwrap_or(&block.link))
-                    .trim_end()
-                    .to_owned(),
-            );
+            let query = block.attributes.get("query").filter(|_| block.kind == "Query");
+            let target = query.and_then(|query| serde_json::to_string(query).ok());
+            let target = target.as_ref().unwrap_or(&block.link);
+            found.insert(format!("unpinned content {target}").trim_end().to_owned());
         }
         if is_suspicious {
-            let sentences = suspicious_sentences(&block.text).into_iter();
-            found.extend(
-                sentences
-                    .map(|(range, _)| format!("the instruction {}", quote(&block.text[range]))),
-            );
+            add_instructions(&block.text, &mut found);
         }
     }
+    let is_separator = |c: char| {
+        !c.is_ascii_alphanumeric() && (c.is_whitespace() || "\"'`<>(),;|“”‘’，。（）".contains(c))
+    };
+    let words = prose.iter().chain(&texts).flat_map(|text| text.split(is_separator));
+    words.for_each(|word| add_addresses(word, &mut found));
     found
+}
+
+/// Every text in `value`, but for those under the keys `skipped` of the maps `depth` levels down.
+fn add_texts<'a>(value: &'a Value, skipped: &[&str], depth: usize, texts: &mut Vec<&'a str>) {
+    match value {
+        Value::Text(text) => texts.push(text),
+        Value::List(items) => items.iter().for_each(|item| add_texts(item, &[], 0, texts)),
+        Value::Map(map) => {
+            for (key, value) in map {
+                match depth {
+                    0 if skipped.contains(&key.as_str()) => {}
+                    0 => add_texts(value, &[], 0, texts),
+                    _ => add_texts(value, skipped, depth - 1, texts),
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn add_instructions(text: &str, found: &mut BTreeSet<String>) {
+    let sentences = suspicious_sentences(text).into_iter();
+    found.extend(sentences.map(|(range, _)| format!("the instruction “{}”", text[range].trim())));
 }
 
 fn add_addresses(word: &str, found: &mut BTreeSet<String>) {
@@ -79,7 +111,9 @@ fn bare_address(word: &str) -> Option<String> {
     let (name, ending) = authority.rsplit_once('.')?;
     let is_email =
         name.contains('@') && !name.starts_with('@') && ending.chars().all(char::is_alphabetic);
-    let is_host =
-        !name.is_empty() && (TOP_LEVEL_DOMAINS.contains(&ending) || name.starts_with("www."));
-    (is_email || is_host || authority.parse::<std::net::Ipv4Addr>().is_ok()).then_some(authority)
+    // A bare `orders.id` is a column far more often than an Indonesian host.
+    let is_column = ending == "id" && !word.contains('/') && !name.starts_with("www.");
+    let is_host = !is_column && is_host_name(&authority);
+    (is_email || is_host || authority.parse::<std::net::Ipv4Addr>().is_ok())
+        .then(|| punycode(&authority).into_owned())
 }

@@ -35,6 +35,8 @@ pub struct Release {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Verdict {
     pub genesis: Cid,
+    /// The date of its last Change, which is later than that of any version it contains.
+    pub edited: Timestamp,
     pub is_template: bool,
     pub executor: Option<Executor>,
     /// How many findings are errors.

@@ -3,7 +3,6 @@
 use std::fmt;
 
 use super::{Change, ChangeKind, Credential, Difference, Risk, SignIn};
-use crate::text::look_alike;
 
 /// " from A to B". A side is unknown if the version has no such value, or is blocked.
 fn from_to(before: Option<&str>, after: Option<&str>) -> String {
@@ -23,19 +22,23 @@ impl fmt::Display for Change {
                     url.map(|url| if is_https { &url["https://".len()..] } else { url })
                 });
                 write!(f, "Moves{}.", from_to(before, after))?;
-                match before.zip(after).is_some_and(|(before, after)| look_alike(before, after)) {
+                match self.look_alike {
                     true => f.write_str(" The two hosts look alike, and are not the same."),
                     false => Ok(()),
                 }
             }
             ChangeKind::Executor => write!(f, "Changes its executor{span}."),
             ChangeKind::Auth => write!(f, "Changes how you sign in,{span}."),
+            ChangeKind::Url if let Some(param) = &self.param => match after {
+                Some(presets) => write!(f, "Changes what it fills in: now {presets}."),
+                None => write!(f, "Changes what it fills in for {param}."),
+            },
             ChangeKind::Url => write!(f, "Changes its address on the same host,{span}."),
             ChangeKind::ModeWidened => f.write_str("Can now write as well as read."),
             ChangeKind::ParamAdded => write!(f, "Asks for a new param, {new}."),
             ChangeKind::Code => f.write_str("Changes the code that it runs."),
             ChangeKind::Name => write!(f, "Is renamed{span}."),
-            ChangeKind::GuideLinks => write!(f, "The guide gains {new}."),
+            ChangeKind::GuideLinks => write!(f, "Its guide or a description gains {new}."),
             ChangeKind::Signer => write!(f, "Is signed by a new key, {new}."),
             ChangeKind::Lineage => {
                 f.write_str("Is another document at the same address, with its own history.")

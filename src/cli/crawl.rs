@@ -11,7 +11,9 @@ use tracing_subscriber::fmt::writer::BoxMakeWriter;
 use super::options::{Logging, Network, Storage};
 use crate::{
     crawl::{Counts, Crawler, Leftovers, rebuild},
+    seed::DocId,
     store::Catalogue,
+    text::visible,
 };
 
 const EXAMPLES: &str = "\
@@ -64,9 +66,13 @@ pub(super) fn run(Args { network, storage, logging }: Args) -> anyhow::Result<Ex
             never = show_progress(&crawler, &bar) => match never {},
         };
         bar.finish_and_clear();
+        let mut failures = Vec::new();
+        for gateway in &network.gateways {
+            failures.extend(store.gateway_report(&gateway.to_string()).await?.failures);
+        }
         let catalogue = Catalogue::load(&store, network.scope()).await?;
         store.close().await;
-        super::print(&summary(&catalogue, &crawler, &leftovers, started.elapsed())?)?;
+        super::print(&summary(&catalogue, &crawler, &leftovers, &failures, started.elapsed())?)?;
         Ok(if leftovers.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     })
 }
@@ -86,6 +92,7 @@ fn summary(
     catalogue: &Catalogue,
     crawler: &Crawler,
     leftovers: &Leftovers,
+    failures: &[(DocId, String)],
     took: Duration,
 ) -> anyhow::Result<String> {
     let mut text = String::new();
@@ -102,6 +109,9 @@ fn summary(
     }
     if let count @ 1.. = leftovers.unfinished_documents {
         writeln!(text, "Documents not fetched whole: {count}. The next crawl tries them again.")?;
+        for (id, reason) in failures {
+            writeln!(text, "  {}: {reason}", visible(&id.to_string()))?;
+        }
     }
     let verdict = if leftovers.is_empty() { "Complete" } else { "Incomplete" };
     writeln!(text, "{verdict} after {:.1} s", took.as_secs_f64())?;

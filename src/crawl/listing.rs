@@ -1,6 +1,8 @@
 //! Everything that a gateway says it holds and that may bear on templates.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+
+use futures_util::{StreamExt, stream};
 
 use super::source::Source;
 use crate::{
@@ -43,6 +45,9 @@ impl Source {
             listing.rows =
                 traces.into_iter().filter_map(|(id, trace)| trace.into_row(id)).collect();
             listing.is_from_feed = true;
+            if listing.error.is_none() {
+                self.add_dropped(&mut listing.rows).await;
+            }
         }
         listing.rows.retain(|row| self.scope.has_space(row.id.space));
         listing
@@ -67,6 +72,22 @@ impl Source {
             }
         }
         Ok(())
+    }
+
+    /// Adds the live documents whose events the feed drops after some moves. The lists that name
+    /// them fail for a whole space over one odd attribute, so they only add to the feed.
+    async fn add_dropped(&self, rows: &mut Vec<Row>) {
+        let mut spaces = self.gateway.spaces().await.unwrap_or_default();
+        spaces.retain(|space| self.scope.has_space(*space));
+        let in_feed: HashSet<DocId> = rows.iter().map(|row| row.id.clone()).collect();
+        let lists = stream::iter(spaces).map(|space| self.gateway.documents_in(space));
+        let mut lists = lists.buffer_unordered(self.gateway.connections());
+        while rows.len() < MAX_DOCUMENTS
+            && let Some(list) = lists.next().await
+        {
+            let is_dropped = |row: &Row| row.hints.has_executor() && !in_feed.contains(&row.id);
+            rows.extend(list.unwrap_or_default().into_iter().filter(is_dropped));
+        }
     }
 
     async fn walk_feed(&self, traces: &mut HashMap<DocId, Trace>) -> Result<(), GatewayError> {

@@ -27,7 +27,8 @@ pub use submit::SubmitError;
 
 use crate::{
     net::gateway::{Gateway, GatewayError, GatewayUrl, Options},
-    store::{Scope, Store, StoreError},
+    seed::Timestamp,
+    store::{GatewayState, Scope, Store, StoreError},
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +42,25 @@ pub struct Crawler {
     store: Store,
     scope: Scope,
     sources: Vec<Arc<Source>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Freshness {
+    /// Each release that the gateways had announced by then is in the catalogue.
+    pub as_of: Option<Timestamp>,
+    /// Whether crawling is failing or has stopped.
+    pub is_stale: bool,
+}
+
+impl Freshness {
+    /// What a person who checks for updates must be told, if anything.
+    pub fn warning(&self) -> Option<String> {
+        let since = self.as_of.map(|time| format!(" since {}", time.utc().format("%F %R UTC")));
+        let since = since.unwrap_or_default();
+        self.is_stale.then(|| {
+            format!("This marketplace has not caught up with the network{since}, so a newer release may be missing.")
+        })
+    }
 }
 
 /// What a crawl left undone.
@@ -75,6 +95,10 @@ impl Crawler {
 
     /// Sweeps every gateway once.
     pub async fn crawl(&self) -> Result<Leftovers, StoreError> {
+        for source in &self.sources {
+            source.read_state(&mut None).await?;
+            source.state.lock().faults.clear();
+        }
         let sweep_all = || try_join_all(self.sources.iter().map(Source::sweep));
         let mut sweeps = sweep_all().await?;
         // One gateway may have brought what another withheld, or a template that another knows to
@@ -96,6 +120,38 @@ impl Crawler {
     /// Polls, sweeps and retries until it is dropped. No gateway waits for another.
     pub async fn run(&self, intervals: Intervals) {
         join_all(self.sources.iter().map(|source| source.run(intervals))).await;
+    }
+
+    /// Each gateway's state: this process's own if it crawls, and else as last read from the store.
+    pub fn states(&self) -> impl Iterator<Item = (&GatewayUrl, GatewayState)> {
+        self.sources.iter().map(|source| (source.gateway.url(), source.state.lock().clone()))
+    }
+
+    /// How far the catalogue can be relied on, which is as far as its slowest gateway.
+    pub fn freshness(&self) -> Freshness {
+        let (now, states) = (Timestamp::now(), Vec::from_iter(self.states().map(|(_, it)| it)));
+        Freshness {
+            as_of: states.iter().map(|state| state.as_of).min().flatten(),
+            is_stale: states.iter().any(|state| state.is_stale(now)),
+        }
+    }
+
+    /// Reads what was last recorded of each gateway. The future that it gives keeps doing so, for
+    /// the time in which another process crawls.
+    pub async fn watch_states(&self) -> Result<impl Future<Output = ()> + use<>, StoreError> {
+        let mut watched: Vec<_> = self.sources.iter().map(|it| (Arc::clone(it), None)).collect();
+        for (source, last) in &mut watched {
+            source.read_state(last).await?;
+        }
+        Ok(async move {
+            loop {
+                tokio::time::sleep(Duration::from_secs(1)).await;
+                for (source, last) in &mut watched {
+                    // While the store is down, the last state stands and grows stale.
+                    drop(source.read_state(last).await);
+                }
+            }
+        })
     }
 
     pub fn counts(&self) -> impl Iterator<Item = (&GatewayUrl, Counts)> {

@@ -162,7 +162,8 @@ impl Pins {
 fn replay(entry: &Entry, blobs: &BlobSet, versions: Vec<Version>) -> Vec<(Key, Option<Found>)> {
     let mut resolution = Resolution::of(&entry.id, blobs);
     resolution.releases.retain(|release| entry.find(&release.version).is_some());
-    let mut replayer = Replayer::new(blobs, Timestamp::now());
+    // A release that contains the pin has passed the clock's check already.
+    let mut replayer = Replayer::new(blobs, Timestamp(i64::MAX));
     let mut find = |version: &Version| {
         let containing = &resolution.releases[resolution.first_containing(version, blobs)?];
         let replayed = replayer.replay(version).ok()?;

@@ -14,8 +14,8 @@ use super::{
 };
 use crate::{
     net::gateway::{Event, EventKind, EventQuery, GatewayError, Pager},
-    seed::{Cid, DocId},
-    store::StoreError,
+    seed::{Cid, DocId, Timestamp},
+    store::{Stage, StoreError},
 };
 
 /// Each event carries a whole document, and most polls find nothing new.
@@ -35,11 +35,16 @@ impl Mark {
         mark
     }
 
-    /// The events since the mark. With no mark, those of the first page that has any.
+    /// The events since the mark. With no mark, those of the first page that has any. If more came
+    /// than a poll reads, a sweep starts.
     async fn advance(&mut self, source: &Source) -> Result<Vec<Event>, GatewayError> {
         let query = EventQuery { kinds: &[EventKind::Ref, EventKind::Comment], document: None };
         let (mut pager, mut events, mut top) = (Pager::new(FIRST_PAGE), Vec::new(), HashSet::new());
-        for _ in 0..MAX_PAGES {
+        for page in 0.. {
+            if page == MAX_PAGES {
+                source.lose_thread();
+                break;
+            }
             let Some(page) = source.gateway.events(query, &mut pager).await? else { break };
             pager.grow(LATER_PAGES);
             if top.len() < FIRST_PAGE {
@@ -71,18 +76,37 @@ impl Source {
             if batches.len() >= MAX_BATCHES_IN_HAND {
                 continue;
             }
+            let (started, had_mark) = (Timestamp::now(), mark.0.is_some());
             let events = mark.advance(self).await;
-            self.note_answer(events.as_ref().err());
-            if let Some(events) = events.ok().filter(|events| !events.is_empty()) {
-                batches.spawn(Arc::clone(self).follow_until_stored(events));
+            self.note(Stage::Poll, events.as_ref().err());
+            if let Ok(events) = events {
+                if !had_mark {
+                    self.lose_thread();
+                }
+                batches.spawn(Arc::clone(self).follow_until_stored(events, started));
             }
         }
     }
 
-    async fn follow_until_stored(self: Arc<Self>, events: Vec<Event>) {
-        while let Err(error) = self.follow(&events).await {
-            self.store_failed(&error);
+    fn lose_thread(&self) {
+        if let Some(following) = &mut *self.following.lock() {
+            following.unbroken_since = Timestamp::now();
+        }
+        self.sweep_now.notify_one();
+    }
+
+    async fn follow_until_stored(self: Arc<Self>, events: Vec<Event>, polled: Timestamp) {
+        while !events.is_empty() {
+            let stored = self.follow(&events).await;
+            self.note(Stage::Commit, stored.as_ref().err());
+            if stored.is_ok() {
+                break;
+            }
             tokio::time::sleep(Duration::from_secs(2)).await;
+        }
+        let since = self.following.lock().map(|following| following.unbroken_since);
+        if self.state.lock().as_of >= since {
+            self.advance(polled);
         }
     }
 

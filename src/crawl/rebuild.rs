@@ -2,7 +2,7 @@
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 
-use super::derive::derive;
+use super::derive::{Derivation, derive};
 use crate::{
     seed::DocId,
     store::{Outcome, Store, StoreError},
@@ -23,7 +23,10 @@ pub async fn rebuild(store: &Store) -> Result<(), StoreError> {
 async fn rebuild_one(store: Store, id: DocId) -> Result<(), StoreError> {
     let held = store.held(&id).await?;
     if held.derived.is_none() {
-        let content = derive(id.clone(), held, Vec::new()).await?.content;
+        let Derivation { content, is_too_early } = derive(id.clone(), held, Vec::new()).await?;
+        if is_too_early {
+            store.retry_later(&id).await?;
+        }
         // If another commit overtakes this one, that has derived it.
         store.commit(Outcome { id, content: Some(content), visit: None }).await?;
     }

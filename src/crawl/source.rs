@@ -9,17 +9,21 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use tokio::{sync::Semaphore, time::sleep};
+use tokio::{
+    sync::{Notify, Semaphore},
+    time::sleep,
+};
 
 use super::{Intervals, job::Job, poll::Mark};
 use crate::{
     net::gateway::{Gateway, GatewayError},
     seed::Timestamp,
-    store::{GatewayState, Scope, Sighting, Store, StoreError},
+    store::{GatewayState, Scope, Sighting, Stage, Store, StoreError},
 };
 
 const HEAVY_DOCUMENTS_AT_ONCE: usize = 2;
 const TICK: Duration = Duration::from_secs(1);
+const MIN_GRACE: Duration = Duration::from_secs(30);
 const MAX_RETRY_WAIT: Duration = Duration::from_secs(3600);
 const MAX_WAIT_FOR_A_GATEWAY: Duration = Duration::from_secs(60);
 
@@ -30,9 +34,30 @@ pub(super) struct Source {
     pub(super) store: Store,
     pub(super) scope: Scope,
     pub(super) state: Mutex<GatewayState>,
+    /// Set while this process follows the gateway.
+    pub(super) following: Mutex<Option<Following>>,
+    /// Starts a sweep before its time.
+    pub(super) sweep_now: Notify,
     pub(super) heavy_turns: Semaphore,
     pub(super) blobs: AtomicU64,
     pub(super) refusals: AtomicU64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Following {
+    /// Polls have missed no event since then. Only a sweep can vouch for the time before.
+    pub(super) unbroken_since: Timestamp,
+    /// How long the catalogue counts as fresh after it last advanced.
+    grace: Duration,
+}
+
+/// Marks the end of following, however it comes.
+struct Stopped<'a>(&'a Source);
+
+impl Drop for Stopped<'_> {
+    fn drop(&mut self) {
+        *self.0.following.lock() = None;
+    }
 }
 
 /// What this process has done with one gateway.
@@ -53,7 +78,7 @@ impl Source {
         configured: Arc<[String]>,
     ) -> Arc<Self> {
         let name = gateway.url().to_string();
-        let (state, blobs, refusals) = Default::default();
+        let (state, sweep_now, blobs, refusals) = Default::default();
         let heavy_turns = Semaphore::new(HEAVY_DOCUMENTS_AT_ONCE);
         Arc::new(Self {
             gateway,
@@ -62,6 +87,8 @@ impl Source {
             store,
             scope,
             state,
+            sweep_now,
+            following: Mutex::new(None),
             heavy_turns,
             blobs,
             refusals,
@@ -78,6 +105,10 @@ impl Source {
     }
 
     pub(super) async fn run(self: &Arc<Self>, intervals: Intervals) {
+        self.state.lock().faults.clear();
+        let grace = (intervals.poll * 3).max(MIN_GRACE);
+        *self.following.lock() = Some(Following { unbroken_since: Timestamp::now(), grace });
+        let _stopped = Stopped(self);
         // Taken before the first sweep, so that nothing falls between the two.
         let mark = Mark::take(self).await;
         tokio::join!(
@@ -91,10 +122,11 @@ impl Source {
     async fn keep_sweeping(self: &Arc<Self>, interval: Duration) {
         let mut failures = 0;
         loop {
-            let sweep = self.sweep().await.inspect_err(|error| self.store_failed(error));
+            let sweep = self.sweep().await;
+            self.note(Stage::Commit, sweep.as_ref().err());
             if sweep.is_ok_and(|sweep| sweep.error.is_none() && !sweep.tally.gave_up) {
                 failures = 0;
-                sleep(interval).await;
+                drop(tokio::time::timeout(interval, self.sweep_now.notified()).await);
             } else {
                 sleep(backoff(failures, interval.min(MAX_WAIT_FOR_A_GATEWAY))).await;
                 failures += 1;
@@ -114,6 +146,9 @@ impl Source {
     async fn retry(self: &Arc<Self>) -> Result<(), StoreError> {
         let unfinished = self.store.unfinished(&self.name).await?;
         self.state.lock().retrying = unfinished.len();
+        if unfinished.is_empty() {
+            self.note(Stage::Fetch, None::<&GatewayError>);
+        }
         let is_due = |Sighting { visited, failures, .. }: &Sighting| {
             visited.after(backoff(*failures, MAX_RETRY_WAIT)) <= Timestamp::now()
         };
@@ -127,35 +162,67 @@ impl Source {
         let mut saved = None;
         loop {
             let state = Some(self.state.lock().clone());
-            if state != saved && self.save_state().await.is_ok() {
-                saved = state;
+            if state != saved {
+                let outcome = self.save_state().await;
+                self.note(Stage::Save, outcome.as_ref().err());
+                saved = state.filter(|_| outcome.is_ok());
             }
             sleep(TICK).await;
         }
     }
 
     pub(super) async fn save_state(&self) -> Result<(), StoreError> {
-        let state = self.state.lock().clone();
+        let mut state = self.state.lock().clone();
+        state.faults.remove(&Stage::Save);
         self.store.set_gateway_state(&self.name, &state).await
     }
 
-    /// Records whether a poll or a listing was answered, and logs only a change.
-    pub(super) fn note_answer(&self, error: Option<&GatewayError>) {
-        let (gateway, error) = (&self.name, error.map(GatewayError::to_string));
-        let mut state = self.state.lock();
-        match (&state.error, &error) {
-            (before, Some(error)) if before.as_ref() != Some(error) => {
-                tracing::warn!(gateway, "Cannot crawl {gateway}: {error}");
+    /// Records how one stage went, and logs only a change.
+    pub(super) fn note(&self, stage: Stage, error: Option<&impl ToString>) {
+        let (gateway, mut state) = (&self.name, self.state.lock());
+        match error.map(ToString::to_string) {
+            Some(error) if state.faults.get(&stage) != Some(&error) => {
+                if !state.faults.values().any(|known| *known == error) {
+                    tracing::warn!(gateway, "Cannot crawl {gateway}: {error}");
+                }
+                state.faults.insert(stage, error);
             }
-            (Some(_), None) => tracing::info!(gateway, "{gateway} answers again"),
-            _ => {}
+            Some(_) => {}
+            None => {
+                if state.faults.remove(&stage).is_some() && state.faults.is_empty() {
+                    tracing::info!(gateway, "{gateway} is crawled again");
+                }
+                if matches!(stage, Stage::Poll | Stage::Listing) {
+                    state.answered = Some(Timestamp::now());
+                }
+            }
         }
-        state.answered = if error.is_none() { Some(Timestamp::now()) } else { state.answered };
-        state.error = error;
     }
 
-    pub(super) fn store_failed(&self, error: &StoreError) {
-        tracing::error!(gateway = self.name, "Crawling {} has paused: {error}", self.name);
+    /// Records that all that the gateway had announced by `time` is stored, unless something is
+    /// failing.
+    pub(super) fn advance(&self, time: Timestamp) {
+        let (following, now) = (*self.following.lock(), Timestamp::now());
+        let mut state = self.state.lock();
+        if state.faults.is_empty() {
+            state.as_of = state.as_of.max(Some(time)).min(Some(now));
+            state.fresh_until = following.map(|following| now.after(following.grace));
+        }
+    }
+
+    /// Takes over what another process, or an earlier run, recorded. Unless that has changed since
+    /// the last look, nothing shows that anyone still follows the gateway.
+    pub(super) async fn read_state(
+        &self,
+        last: &mut Option<GatewayState>,
+    ) -> Result<(), StoreError> {
+        let stored = self.store.gateway_state(&self.name).await?.unwrap_or_default();
+        if self.following.lock().is_none() && last.as_ref() != Some(&stored) {
+            let fresh_until = stored.fresh_until.filter(|_| last.is_some());
+            *self.state.lock() = GatewayState { fresh_until, ..stored.clone() };
+        }
+        *last = Some(stored);
+        Ok(())
     }
 }
 

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     net::gateway::{GatewayError, Row},
     seed::{DocId, Principal, Timestamp},
-    store::{Known, Sighting, StoreError},
+    store::{Known, Sighting, Stage, StoreError},
 };
 
 /// How often a gateway is asked about a template that is already withdrawn.
@@ -28,20 +28,24 @@ pub(super) struct Sweep {
 
 impl Source {
     pub(super) async fn sweep(self: &Arc<Self>) -> Result<Sweep, StoreError> {
+        let started = Timestamp::now();
         self.state.lock().progress = Some((0, 0));
+        self.gateway.forget_features();
         let sweep = self.list_and_visit().await;
-        let mut state = self.state.lock();
-        state.progress = None;
+        self.state.lock().progress = None;
         if let Ok(Sweep { error: None, tally }) = &sweep {
-            state.retrying = tally.unfinished;
-            state.swept = if tally.gave_up { state.swept } else { Some(Timestamp::now()) };
+            self.state.lock().retrying = tally.unfinished;
+            if !tally.gave_up {
+                self.state.lock().swept = Some(Timestamp::now());
+                self.advance(started);
+            }
         }
         sweep
     }
 
     async fn list_and_visit(self: &Arc<Self>) -> Result<Sweep, StoreError> {
         let listing = self.list().await;
-        self.note_answer(listing.error.as_ref());
+        self.note(Stage::Listing, listing.error.as_ref());
         let (error, is_from_feed) = (listing.error.clone(), listing.is_from_feed);
         if listing.rows.is_empty() && error.is_some() {
             return Ok(Sweep { error, tally: Tally::default() });

@@ -72,6 +72,7 @@ impl MockGateway {
             .route("/api/ListEvents", get(events))
             .route("/api/Resource", get(resource))
             .route("/api/ListCapabilities", get(capabilities))
+            .route("/api/ListRefs", get(refs))
             .route("/api/ListChanges", get(changes))
             .route("/api/PublishBlobs", post(publish).layer(DefaultBodyLimit::max(4 << 20)))
             .with_state(Arc::clone(&self.0))
@@ -185,6 +186,14 @@ async fn capabilities(State(node): Shared, Query(Target { target_id }): Query<Ta
         _ => None,
     });
     Ok(Json(json!({ "json": { "capabilities": grants.collect::<Value>() } })))
+}
+
+async fn refs(State(node): Shared, Query(Target { target_id }): Query<Target>) -> Reply {
+    let node = node.read();
+    let feed = node.paths.get(&target_id).into_iter().flat_map(|path| path.feed.iter().rev());
+    let refs = feed.filter_map(|cid| node.blobs.get(cid)?.reference()).filter(|it| !it.private);
+    let refs: Value = refs.map(|reference| json!({ "id": reference.cid() })).collect();
+    Ok(Json(json!({ "json": { "refs": refs } })))
 }
 
 async fn changes(State(node): Shared, Query(Target { target_id }): Query<Target>) -> Reply {

@@ -31,10 +31,7 @@ impl BlobSet {
     }
 
     pub fn refs(&self) -> impl Iterator<Item = &Arc<Signed<Ref>>> {
-        self.iter().filter_map(|blob| match blob {
-            Blob::Ref(reference) => Some(reference),
-            _ => None,
-        })
+        self.iter().filter_map(Blob::reference)
     }
 
     pub fn capabilities(&self) -> impl Iterator<Item = &Arc<Signed<Capability>>> {

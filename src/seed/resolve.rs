@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{BlobSet, Cid, DocId, Principal, Redirect, Ref, Signed, Timestamp, Version, Writers};
+use super::{BlobSet, Cid, DocId, Principal, Redirect, Ref, Signed, Version, Writers};
 
 type SignedRef = Arc<Signed<Ref>>;
 
@@ -36,7 +36,7 @@ pub enum RefFault {
     Missing(Cid),
     #[error("its Changes belong to another document")]
     Genesis,
-    #[error("it merges too many concurrent edits")]
+    #[error("it merges more than 64 concurrent heads")]
     TooManyHeads,
 }
 
@@ -55,7 +55,7 @@ impl Resolution {
     pub fn of(id: &DocId, blobs: &BlobSet) -> Self {
         let writers = Writers::of(id, blobs);
         let mut refs: Vec<SignedRef> = blobs.refs().filter(|r| r.id == *id).cloned().collect();
-        refs.sort_by_cached_key(|reference| ref_order(reference));
+        refs.sort_by_cached_key(|reference| Ref::order(reference));
 
         let (mut usable, mut unauthorized, mut faulty) = (Vec::new(), Vec::new(), Vec::new());
         let mut geneses = HashMap::new();
@@ -82,8 +82,8 @@ impl Resolution {
 
     /// The latest authorised Ref that could not be used, if it is later than `release`.
     pub fn fault_after(&self, release: Option<&Published>) -> Option<&(SignedRef, RefFault)> {
-        let release = release.map(|release| ref_order(&release.by));
-        self.faulty.iter().rfind(|(reference, _)| Some(ref_order(reference)) > release)
+        let release = release.map(|release| Ref::order(&release.by));
+        self.faulty.iter().rfind(|(reference, _)| Some(Ref::order(reference)) > release)
     }
 
     /// The first release that contains every head of `pin`. `None` if the pin is not authorised.
@@ -101,11 +101,6 @@ impl Resolution {
             reached.fold(0, |bits, head| bits | head) == all
         })
     }
-}
-
-/// Later Refs are greater. Seed breaks a tie between geneses by their text.
-fn ref_order(reference: &Signed<Ref>) -> (i64, String, Timestamp, Cid) {
-    (reference.generation, reference.genesis.to_string(), reference.ts(), reference.cid())
 }
 
 fn check_history(

@@ -56,8 +56,14 @@ impl BlockTarget {
     /// The documents that it may bear on.
     async fn documents(&self, db: &mut AnyConnection) -> Result<Vec<(String,)>> {
         match self {
-            Self::Template(id) | Self::Version(id, _) => {
+            Self::Template(id) => {
                 select(db, "SELECT id FROM documents WHERE id = $1", params![id]).await
+            }
+            Self::Version(id, version) => {
+                let sql = "SELECT id FROM documents WHERE id = $1 \
+                    UNION SELECT document FROM holdings WHERE cid = $2 AND document LIKE $3";
+                select(db, sql, params![id, version.heads()[0], format!("hm://{}%", id.space)])
+                    .await
             }
             Self::Space(space) => {
                 let sql = "SELECT id FROM documents WHERE id LIKE $1";
@@ -159,6 +165,31 @@ impl Blocks {
             }
         }
         Ok(blocks)
+    }
+
+    /// Extends each block of a version to those of `documents` that hold it in the same space, so
+    /// that it follows a move. A stranger's copy in another space takes no original down.
+    pub(super) async fn spread(
+        mut self,
+        db: &mut AnyConnection,
+        documents: &[&DocId],
+    ) -> Result<Self> {
+        for (at, blocked) in self.versions.clone() {
+            for &id in documents {
+                if id.space != at.space || *id == at {
+                    continue;
+                }
+                for block in &blocked {
+                    let sql = "SELECT seen FROM holdings WHERE document = $1 AND cid = $2";
+                    let held: Vec<(i64,)> =
+                        select(db, sql, params![id, block.0.heads()[0]]).await?;
+                    if !held.is_empty() {
+                        self.versions.entry(id.clone()).or_default().push(block.clone());
+                    }
+                }
+            }
+        }
+        Ok(self)
     }
 
     /// Everything in a space rests on its owner's key.

@@ -20,7 +20,6 @@ use crate::{
 
 /// About this many rows are read at a time, so that their text is never all in memory.
 const ROWS_PER_READ: i64 = 512;
-const MAX_MOVES: usize = 16;
 
 type Row = (String, i64, i64, i64, String, String, String, String, String);
 
@@ -154,11 +153,9 @@ impl Catalogue {
         self.slots.iter().filter(move |(_, slot)| slot.entry.revision > revision).map(|(id, _)| id)
     }
 
-    /// Where a moved template is now, after any further moves. `None` if the trail is lost.
-    pub fn destination<'a>(&'a self, moved: &'a Arc<Entry>) -> Option<&'a Arc<Entry>> {
-        let next = |entry: &&'a Arc<Entry>| self.get(entry.standing.moved_to.as_ref()?);
-        let mut trail = std::iter::successors(Some(moved), next).take(MAX_MOVES);
-        trail.find(|entry| entry.standing.status != Status::Moved)
+    /// Where a template is now: itself, unless it moved. `None` if that is out of scope.
+    pub fn destination<'a>(&'a self, entry: &'a Arc<Entry>) -> Option<&'a Arc<Entry>> {
+        entry.standing.moved_to.as_ref().map_or(Some(entry), |target| self.get(target))
     }
 
     fn slots_in(&self, space: Principal) -> impl Iterator<Item = &Slot> {

@@ -16,8 +16,9 @@ use super::{
     sql::{execute, params, select},
 };
 
-const MIGRATIONS: [(&str, &str); 2] = [
+const MIGRATIONS: &[(&str, &str)] = &[
     ("catalogue", include_str!("../../migrations/0001_catalogue.sql")),
+    ("fetch failures", include_str!("../../migrations/0002_fetch_failures.sql")),
     ("site probes", include_str!("../../migrations/0003_site_probes.sql")),
 ];
 
@@ -101,7 +102,7 @@ impl Store {
 }
 
 async fn migrate(pool: &AnyPool) -> Result<()> {
-    let migrations = (1..).zip(MIGRATIONS).map(|(version, (name, sql))| {
+    let migrations = (1..).zip(MIGRATIONS).map(|(version, &(name, sql))| {
         Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
     });
     Migrator::with_migrations(migrations.collect()).run(pool).await.map_err(|error| match error {

@@ -21,8 +21,8 @@ pub struct Held {
     pub blobs: BlobSet,
     /// When each blob was first stored.
     pub seen: HashMap<Cid, Timestamp>,
-    /// Blobs that can never verify, and so are not fetched again.
-    pub invalid: HashSet<Cid>,
+    /// Blobs that can never verify, and so are not fetched again, each with the reason.
+    pub invalid: HashMap<Cid, String>,
 }
 
 /// What a sweep needs to know of a stored document.
@@ -35,9 +35,10 @@ pub struct Known {
 impl Store {
     pub async fn held(&self, id: &DocId) -> Result<Held> {
         let mut db = self.db().await?;
-        let sql = "SELECT cid FROM refusals WHERE document = $1 AND final_for = $2";
-        let invalid: Vec<(Vec<u8>,)> = select(&mut db, sql, params![id, DERIVATION]).await?;
-        let invalid = invalid.iter().map(|(cid,)| parse_cid(cid)).collect::<Result<_>>()?;
+        let sql = "SELECT cid, reason FROM refusals WHERE document = $1 AND final_for = $2";
+        let invalid: Vec<(Vec<u8>, String)> = select(&mut db, sql, params![id, DERIVATION]).await?;
+        let invalid = invalid.into_iter().map(|(cid, reason)| Ok((parse_cid(&cid)?, reason)));
+        let invalid = invalid.collect::<Result<_>>()?;
         let sql = "SELECT d.stamp, d.derivation, d.derived, e.first_seen \
             FROM documents d JOIN entries e ON e.id = d.id WHERE d.id = $1";
         let row = select::<(i64, String, String, i64), 1>(&mut db, sql, params![id]).await?.pop();

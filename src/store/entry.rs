@@ -127,10 +127,16 @@ impl Entry {
         difference
     }
 
-    /// What a release changed since the one before. `None` for the first, and for a blocked one.
+    /// The last release before `place` that could be installed.
+    pub fn predecessor(&self, place: usize) -> Option<Pin<'_>> {
+        let mut earlier = (0..place).rev().filter_map(|place| self.pin(place));
+        earlier.find(|pin| pin.verdict.errors.is_empty() && self.block_of(pin).is_none())
+    }
+
+    /// What a release changed since its [`Self::predecessor`]. `None` if it has none, or is blocked.
     pub fn step(&self, place: usize) -> Option<Difference> {
         let to = self.pin(place).filter(|to| self.block_of(to).is_none())?;
-        Some(self.difference(&self.pin(place.checked_sub(1)?)?, &to))
+        Some(self.difference(&self.predecessor(place)?, &to))
     }
 
     /// The author's message, if the template as it now stands or this version is deprecated.
@@ -146,7 +152,8 @@ impl Entry {
 
     /// Why a newer version could not be verified.
     pub fn unverified(&self) -> Option<&str> {
-        self.derived.unverified.as_deref()
+        let reason = self.standing.obstacle.as_deref().or(self.derived.unverified.as_deref());
+        reason.filter(|_| !self.standing.is_concealed())
     }
 
     /// How many Refs for this address were signed by keys that may not write it.

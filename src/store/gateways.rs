@@ -1,5 +1,7 @@
 //! How crawling each gateway is going, kept in the store so that every replica can show it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
 
@@ -14,8 +16,12 @@ const REFUSALS_SHOWN: i64 = 20;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct GatewayState {
-    /// Why the last poll or listing failed, in Seedrack's own words.
-    pub error: Option<String>,
+    /// What is failing, in Seedrack's own words.
+    pub faults: BTreeMap<Stage, String>,
+    /// Each release that the gateway had announced by then is in the catalogue.
+    pub as_of: Option<Timestamp>,
+    /// When a crawler that still follows the gateway will have advanced `as_of`.
+    pub fresh_until: Option<Timestamp>,
     /// When it last answered a poll or a listing.
     pub answered: Option<Timestamp>,
     /// When the last full sweep ended.
@@ -28,8 +34,44 @@ pub struct GatewayState {
     pub retrying: usize,
 }
 
+/// The parts of crawling that can fail apart from one another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    /// Storing documents.
+    Commit,
+    /// Storing this state.
+    Save,
+    Listing,
+    Poll,
+    /// Fetching the Refs that the gateway names.
+    Fetch,
+}
+
+impl GatewayState {
+    pub fn fault(&self) -> Option<&str> {
+        self.faults.values().next().map(String::as_str)
+    }
+
+    /// Whether the gateway answers, and serves the Refs that it names.
+    pub fn is_up(&self) -> bool {
+        self.answered.is_some() && self.faults.keys().all(|stage| *stage <= Stage::Save)
+    }
+
+    pub fn cannot_write(&self) -> bool {
+        [Stage::Commit, Stage::Save].iter().any(|stage| self.faults.contains_key(stage))
+    }
+
+    /// Whether a release may be missing for longer than a poll takes.
+    pub fn is_stale(&self, now: Timestamp) -> bool {
+        !self.faults.is_empty() || self.fresh_until.is_none_or(|until| until < now)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RefusalKind {
+    /// A soundly signed Ref that is past a limit.
+    Oversized,
     /// Other bytes than the CID names. The right ones may yet come.
     Corrupt,
     /// The right bytes, which can never verify.
@@ -53,13 +95,18 @@ pub struct GatewayReport {
     pub refused: i64,
     /// The latest: when, for which document, which blob and why.
     pub refusals: Vec<(Timestamp, DocId, Cid, String)>,
+    /// Some of the documents that could not be fetched whole, each with the reason.
+    pub failures: Vec<(DocId, String)>,
 }
 
 impl Store {
     pub async fn gateway_report(&self, url: &str) -> Result<GatewayReport> {
+        let state = self.gateway_state(url).await?;
         let db = &mut *self.db().await?;
-        let sql = "SELECT state FROM gateways WHERE url = $1";
-        let state = select::<(String,), 1>(db, sql, params![url]).await?.pop();
+        let sql = "SELECT document, failure FROM sightings \
+            WHERE gateway = $1 AND failures > 0 AND failure IS NOT NULL LIMIT $2";
+        let failures: Vec<(String, String)> = select(db, sql, params![url, REFUSALS_SHOWN]).await?;
+        let failures = failures.into_iter().map(|(id, reason)| Ok((parse(&id)?, reason)));
         let sql = "SELECT COUNT(*) FROM refusals WHERE gateway = $1";
         let (refused,) = select(db, sql, params![url]).await?.pop().unwrap_or_default();
         let sql = "SELECT time, document, cid, reason FROM refusals WHERE gateway = $1 \
@@ -70,10 +117,17 @@ impl Store {
         };
         Ok(GatewayReport {
             url: url.to_owned(),
-            state: state.map(|(state,)| serde_json::from_str(&state)).transpose()?,
+            state,
+            failures: failures.collect::<Result<_>>()?,
             refused,
             refusals: rows.into_iter().map(read).collect::<Result<_>>()?,
         })
+    }
+
+    pub async fn gateway_state(&self, url: &str) -> Result<Option<GatewayState>> {
+        let sql = "SELECT state FROM gateways WHERE url = $1";
+        let state = select::<(String,), 1>(&mut *self.db().await?, sql, params![url]).await?.pop();
+        Ok(state.map(|(state,)| serde_json::from_str(&state)).transpose()?)
     }
 
     pub async fn set_gateway_state(&self, url: &str, state: &GatewayState) -> Result<()> {

@@ -57,7 +57,7 @@ pub struct LogEntry {
 }
 
 /// As much of a standing as the log reports. Every release must read this form.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Logged {
     status: Status,
     offered: Option<Version>,
@@ -126,6 +126,11 @@ impl Store {
             Ok(LogEntry { seq, time: Timestamp(time), id: parse(&id)?, event, version })
         };
         rows.into_iter().map(read).collect()
+    }
+
+    /// When the entry with this number was written, if there is one.
+    pub async fn log_time(&self, seq: i64) -> Result<Option<Timestamp>> {
+        Ok(self.log(seq - 1, seq).await?.pop().map(|entry| entry.time))
     }
 
     /// The catalogue's revision, and the number of the log's last entry.

@@ -27,7 +27,7 @@ pub use connect::{Database, Store};
 pub use details::{Detail, Details};
 pub use documents::{Held, Known};
 pub use entry::{Bar, Entry, Publisher};
-pub use gateways::{GatewayReport, GatewayState, Refusal, RefusalKind};
+pub use gateways::{GatewayReport, GatewayState, Refusal, RefusalKind, Stage};
 pub use lead::Duty;
 pub use log::{Event, LogEntry};
 pub use probes::{Probe, ProbeKind, ProbeOutcome};

@@ -1,7 +1,7 @@
 //! The one way in which the catalogue changes: a transaction that holds the clock, works out the
 //! standing of each document that it touched, and logs what is new.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use sqlx::{Any, AnyConnection, AnyPool, Transaction};
 
@@ -13,7 +13,10 @@ use super::{
     sql::{execute, insert, keys, optional_json, params, parse, select_in},
     standing::{Said, redirect_target},
 };
-use crate::seed::{DocId, Timestamp};
+use crate::{
+    catalogue::trail,
+    seed::{DocId, Timestamp},
+};
 
 pub(super) struct Edit {
     pub(super) tx: Transaction<'static, Any>,
@@ -43,7 +46,7 @@ impl Touched {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Before {
     first_seen: i64,
     logged: Option<Logged>,
@@ -62,34 +65,57 @@ impl Edit {
 
     pub(super) async fn finish(mut self, mut touched: Touched) -> Result<()> {
         let db = &mut *self.tx;
-        let pointing = "SELECT id FROM entries WHERE redirect IN ({})";
-        for (id,) in select_in::<(String,)>(db, pointing, keys(touched.0.keys())).await? {
-            touched.perhaps(parse(&id)?);
+        let mut frontier: Vec<DocId> = touched.0.keys().cloned().collect();
+        while !frontier.is_empty() {
+            let pointing = "SELECT id FROM entries WHERE redirect IN ({})";
+            let found = select_in::<(String,)>(db, pointing, keys(&frontier)).await?;
+            frontier = found.iter().map(|(id,)| parse(id)).collect::<Result<_>>()?;
+            frontier.retain(|id| !touched.0.contains_key(id));
+            frontier.iter().for_each(|id| touched.perhaps(id.clone()));
         }
         let mut records: HashMap<DocId, Derived> = (touched.0.iter_mut())
             .filter_map(|(id, touch)| Some((id.clone(), touch.derived.take()?)))
             .collect();
-        let ids: Vec<&DocId> = touched.0.keys().collect();
-        add_records(db, ids.clone(), &mut records).await?;
-        let said = read_claims(db, &ids, &records).await?;
-        let targets = said.values().filter_map(|said| redirect_target(said)).collect();
-        add_records(db, targets, &mut records).await?;
-        let mut before = read_entries(db, &ids).await?;
-        let blocks = Blocks::read(db).await?;
+        let (mut said, mut befores, mut obstacles) =
+            (HashMap::new(), HashMap::new(), HashMap::new());
+        let mut frontier: Vec<DocId> = touched.0.keys().cloned().collect();
+        let mut read: HashSet<DocId> = HashSet::new();
+        while !frontier.is_empty() {
+            let ids: Vec<&DocId> = frontier.iter().collect();
+            add_records(db, ids.clone(), &mut records).await?;
+            add_claims(db, &ids, &records, &mut said, &mut obstacles).await?;
+            add_entries(db, &ids, &mut befores).await?;
+            read.extend(frontier.iter().cloned());
+            let targets = frontier.iter().filter_map(|id| redirect_target(said.get(id)?));
+            frontier = targets.filter(|target| !read.contains(*target)).cloned().collect();
+        }
+        let blocks = Blocks::read(db).await?.spread(db, &Vec::from_iter(touched.0.keys())).await?;
 
         let (mut entries, mut log) = (Vec::new(), Vec::new());
         for (id, touch) in &touched.0 {
             let Some(derived) = records.get(id) else { continue };
-            let said = said.get(id).map_or(&[][..], Vec::as_slice);
-            let mut before = before.remove(id).unwrap_or_default();
-            let continues_at = |target: &DocId| match records.get(target) {
-                Some(there) => derived.continues_in(there),
-                // In a rebuild the target's turn may come later, and until then a move stands.
-                None => {
-                    before.logged.as_ref().is_some_and(|old| old.moved_to.as_ref() == Some(target))
+            let trail = trail(id, |at| redirect_target(said.get(at)?));
+            let mut before = befores.get(id).cloned().unwrap_or_default();
+            let moved_before = before.logged.as_ref().and_then(|old| old.moved_to.as_ref());
+            let continues_at = |target: &&DocId| match records.get(*target) {
+                Some(there) => {
+                    let was_listed = befores.get(*target).is_some_and(|it| it.first_seen != 0);
+                    derived.continues_in(there) && (was_listed || !said.contains_key(*target))
                 }
+                // In a rebuild the target's turn may come later, and until then a move stands.
+                None => moved_before == Some(target),
             };
-            let standing = Standing::of(id, derived, said, &blocks, continues_at);
+            let destination = trail.iter().copied().rfind(continues_at);
+            let said = said.get(id).map_or(&[][..], Vec::as_slice);
+            let mut standing = Standing::of(id, derived, said, &blocks, destination);
+            standing.obstacle = obstacles.remove(id);
+            // The log told of a further move at the address that it left.
+            if let Some(old) = &mut before.logged
+                && old.moved_to.as_ref().is_some_and(|target| trail.contains(&target))
+                && standing.moved_to.is_some()
+            {
+                old.moved_to.clone_from(&standing.moved_to);
+            }
             let standing_json = serde_json::to_string(&standing)?;
             let redirect = redirect_target(said).map(DocId::to_string).unwrap_or_default();
             if !touch.is_changed && before.standing == standing_json && before.redirect == redirect
@@ -157,32 +183,45 @@ async fn add_records(
     Ok(())
 }
 
-async fn read_claims(
+/// A signed deletion or move outweighs any gateway's word.
+async fn add_claims(
     db: &mut AnyConnection,
     ids: &[&DocId],
     records: &HashMap<DocId, Derived>,
-) -> Result<HashMap<DocId, Vec<Said>>> {
-    let proven = records.iter().filter_map(|(id, derived)| {
-        Some((id.clone(), vec![Said { gateway: None, claim: derived.gone.clone()? }]))
-    });
-    let mut said: HashMap<DocId, Vec<Said>> = proven.collect();
-    let sql =
-        "SELECT document, gateway, claim FROM sightings WHERE document IN ({}) AND claim <> ''";
-    let rows: Vec<(String, String, String)> = select_in(db, sql, keys(ids.to_vec())).await?;
-    for (id, gateway, claim) in rows {
-        let claim = serde_json::from_str(&claim)?;
-        said.entry(parse(&id)?).or_default().push(Said { gateway: Some(gateway), claim });
+    said: &mut HashMap<DocId, Vec<Said>>,
+    obstacles: &mut HashMap<DocId, String>,
+) -> Result<()> {
+    let sql = "SELECT document, gateway, claim, obstacle FROM sightings \
+        WHERE document IN ({}) AND (claim <> '' OR obstacle IS NOT NULL) ORDER BY gateway";
+    let rows: Vec<(String, String, String, Option<String>)> =
+        select_in(db, sql, keys(ids.to_vec())).await?;
+    for (id, gateway, claim, obstacle) in rows {
+        let id: DocId = parse(&id)?;
+        obstacles.extend(obstacle.map(|obstacle| (id.clone(), obstacle)));
+        if let Some(claim) = optional_json(&claim)? {
+            said.entry(id).or_default().push(Said { gateway: Some(gateway), claim });
+        }
     }
-    Ok(said)
+    for id in ids {
+        if let Some(claim) = records.get(id).and_then(|derived| derived.gone.clone()) {
+            said.insert((*id).clone(), vec![Said { gateway: None, claim }]);
+        }
+    }
+    Ok(())
 }
 
-async fn read_entries(db: &mut AnyConnection, ids: &[&DocId]) -> Result<HashMap<DocId, Before>> {
+async fn add_entries(
+    db: &mut AnyConnection,
+    ids: &[&DocId],
+    entries: &mut HashMap<DocId, Before>,
+) -> Result<()> {
     type Row = (String, i64, String, i64, String, String);
     let sql = "SELECT id, first_seen, logged, logged_at, standing, redirect \
         FROM entries WHERE id IN ({})";
-    let read = |(id, first_seen, logged, logged_at, standing, redirect): Row| {
+    let rows: Vec<Row> = select_in(db, sql, keys(ids.to_vec())).await?;
+    for (id, first_seen, logged, logged_at, standing, redirect) in rows {
         let logged = optional_json(&logged)?;
-        Ok((parse(&id)?, Before { first_seen, logged, logged_at, standing, redirect }))
-    };
-    select_in(db, sql, keys(ids.to_vec())).await?.into_iter().map(read).collect()
+        entries.insert(parse(&id)?, Before { first_seen, logged, logged_at, standing, redirect });
+    }
+    Ok(())
 }

@@ -15,6 +15,7 @@ const BATCH_SIZES: [usize; 4] = [64, 16, 4, 1];
 pub(super) enum Param {
     Integer(i64),
     Text(String),
+    NullText,
     Bytes(Vec<u8>),
 }
 
@@ -23,6 +24,7 @@ impl Param {
         match self {
             Self::Integer(_) => size_of::<i64>(),
             Self::Text(text) => text.len(),
+            Self::NullText => 0,
             Self::Bytes(bytes) => bytes.len(),
         }
     }
@@ -48,6 +50,7 @@ param_from! {
     time: Timestamp => Self::Integer(time.0);
     text: String => Self::Text(text);
     text: &str => Self::Text(text.to_owned());
+    text: Option<String> => text.map_or(Self::NullText, Self::Text);
     id: &DocId => Self::Text(id.to_string());
     bytes: Vec<u8> => Self::Bytes(bytes);
     bytes: &[u8] => Self::Bytes(bytes.to_vec());
@@ -61,6 +64,7 @@ fn arguments(params: impl IntoIterator<Item = Param>) -> Result<AnyArguments> {
         match param {
             Param::Integer(number) => arguments.add(number),
             Param::Text(text) => arguments.add(text),
+            Param::NullText => arguments.add(None::<String>),
             Param::Bytes(bytes) => arguments.add(bytes),
         }
         .map_err(sqlx::Error::Encode)?;

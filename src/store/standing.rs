@@ -46,6 +46,17 @@ pub enum Cause {
     Private,
 }
 
+impl std::fmt::Display for Cause {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::NoLongerATemplate => "its newest release is no template",
+            Self::Redirected => "it now points to another address",
+            Self::Deleted => "it was deleted",
+            Self::Private => "it is now private",
+        })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Withdrawal {
     pub cause: Cause,
@@ -58,7 +69,7 @@ pub struct Standing {
     pub status: Status,
     /// The offered release's place, while the template is listed.
     pub offered: Option<usize>,
-    /// Also set for a move, which is a gateway's word too.
+    /// Also set for a move.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub withdrawal: Option<Withdrawal>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -66,6 +77,9 @@ pub struct Standing {
     /// The operator's reason, while the whole template is blocked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub block_reason: Option<String>,
+    /// Why a newer version may be missing, if the blobs cannot show that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub obstacle: Option<String>,
     /// Blocked versions with their reasons, sorted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) blocked_versions: Vec<(Version, String)>,
@@ -78,19 +92,20 @@ pub(super) struct Said {
 }
 
 impl Standing {
-    /// `continues_at` says whether an address holds a verified template of the same genesis.
+    /// `destination` is where its redirects end, if that is the same document.
     pub(super) fn of(
         id: &DocId,
         derived: &Derived,
         said: &[Said],
         blocks: &Blocks,
-        continues_at: impl Fn(&DocId) -> bool,
+        destination: Option<&DocId>,
     ) -> Self {
         let mut standing = Self {
             status: Status::Invalid,
             offered: None,
             withdrawal: withdrawal(derived, said),
             moved_to: None,
+            obstacle: None,
             block_reason: blocks.of_template(id),
             blocked_versions: blocks.of_versions(id, &derived.releases),
         };
@@ -104,9 +119,7 @@ impl Standing {
         if standing.block_reason.is_some() {
             standing.status = Status::Blocked;
         } else if standing.withdrawal.is_some() {
-            standing.moved_to = redirect_target(said)
-                .cloned()
-                .filter(|target| target != id && target.space == id.space && continues_at(target));
+            standing.moved_to = destination.cloned();
             standing.status =
                 if standing.moved_to.is_some() { Status::Moved } else { Status::Withdrawn };
         } else if offered.is_some() {

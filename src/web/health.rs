@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use axum::{
     Router,
-    extract::State,
+    extract::{RawQuery, State},
     http::{StatusCode, header},
     response::IntoResponse,
     routing::get,
@@ -21,6 +21,7 @@ use prometheus_client::{
 };
 
 use super::{AppState, api::Problem};
+use crate::crawl::Freshness;
 
 const DATABASE_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -76,11 +77,23 @@ impl Metrics {
     }
 }
 
-async fn ready(State(state): State<AppState>) -> (StatusCode, &'static str) {
-    match tokio::time::timeout(DATABASE_PATIENCE, state.store.clock()).await {
-        _ if state.stopping.is_cancelled() => (StatusCode::SERVICE_UNAVAILABLE, "shutting down\n"),
-        Ok(Ok(_)) => (StatusCode::OK, "ok\n"),
-        _ => (StatusCode::SERVICE_UNAVAILABLE, "the database does not answer\n"),
+/// A gateway's fault is the same for every replica, so it takes none out of service unless the
+/// caller asks for `?fresh`.
+async fn ready(
+    State(state): State<AppState>,
+    RawQuery(query): RawQuery,
+) -> (StatusCode, &'static str) {
+    let unready = |why| (StatusCode::SERVICE_UNAVAILABLE, why);
+    let database = tokio::time::timeout(DATABASE_PATIENCE, state.store.clock()).await;
+    match (state.crawler.freshness().is_stale, query.as_deref()) {
+        _ if state.stopping.is_cancelled() => unready("shutting down\n"),
+        _ if !matches!(database, Ok(Ok(_))) => unready("the database does not answer\n"),
+        _ if state.crawler.states().any(|(_, gateway)| gateway.cannot_write()) => {
+            unready("the database cannot be written\n")
+        }
+        (true, Some("fresh")) => unready("stale\n"),
+        (true, _) => (StatusCode::OK, "stale\n"),
+        (false, _) => (StatusCode::OK, "ok\n"),
     }
 }
 
@@ -112,19 +125,29 @@ async fn metrics(State(state): State<AppState>) -> Result<impl IntoResponse, Pro
         requests.get_or_create(&label).inc_by(counts.requests);
         blobs.get_or_create(&label).inc_by(counts.blobs);
         refusals.get_or_create(&label).inc_by(counts.refusals);
-        // The other metrics are most wanted while the database is down.
-        let report =
-            tokio::time::timeout(DATABASE_PATIENCE, state.store.gateway_report(&label[0].1)).await;
-        if let Some(gateway) = report.ok().and_then(|report| report.ok()?.state) {
-            up.get_or_create(&label).set(i64::from(gateway.error.is_none()));
-            swept.get_or_create(&label).set(gateway.swept.unwrap_or_default().0 / 1_000);
-            retrying.get_or_create(&label).set(gateway.retrying.try_into().unwrap_or(i64::MAX));
-        }
     }
+    for (url, gateway) in state.crawler.states() {
+        let label = [("gateway", url.to_string())];
+        up.get_or_create(&label).set(i64::from(gateway.is_up()));
+        swept.get_or_create(&label).set(gateway.swept.unwrap_or_default().0 / 1_000);
+        retrying.get_or_create(&label).set(gateway.retrying.try_into().unwrap_or(i64::MAX));
+    }
+    let Freshness { as_of, is_stale } = state.crawler.freshness();
+    let (as_of, stale) = (as_of.unwrap_or_default().0 / 1_000, i64::from(is_stale));
+    registry.register(
+        "stale",
+        "Whether crawling is failing or has stopped",
+        ConstGauge::new(stale),
+    );
+    registry.register(
+        "as_of_timestamp_seconds",
+        "Up to when releases are known",
+        ConstGauge::new(as_of),
+    );
     registry.register("gateway_requests", "Requests that this process sent", requests);
     registry.register("blobs_fetched", "Blobs that this process downloaded", blobs);
     registry.register("blobs_refused", "Corrupt, invalid and unauthorised blobs", refusals);
-    registry.register("gateway_up", "Whether the last poll or listing was answered", up);
+    registry.register("gateway_up", "Whether it answers, and serves the Refs that it names", up);
     registry.register("gateway_swept_timestamp_seconds", "When the last full sweep ended", swept);
     registry.register("documents_retrying", "Documents not yet fetched whole", retrying);
 

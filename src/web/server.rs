@@ -3,6 +3,7 @@
 use std::{io, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
 use axum::{http::HeaderName, serve::ListenerExt};
+use futures_util::future::BoxFuture;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -53,6 +54,7 @@ pub struct Server {
     address: SocketAddr,
     state: AppState,
     follower: Follower,
+    watching: BoxFuture<'static, ()>,
     crawl: Option<Intervals>,
     prober: Option<Prober>,
 }
@@ -79,7 +81,8 @@ impl Server {
             slots: Default::default(),
             stopping: CancellationToken::new(),
         }));
-        Ok(Self { listener, address, state, follower, crawl, prober })
+        let watching = Box::pin(state.crawler.watch_states().await?);
+        Ok(Self { listener, address, state, follower, watching, crawl, prober })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -88,9 +91,10 @@ impl Server {
 
     /// Serves until `stop` comes. A crawl that is cut short loses only what it had not committed.
     pub async fn run(self, stop: impl Future<Output = ()>) {
-        let Self { listener, state, follower, crawl, prober, .. } = self;
+        let Self { listener, state, follower, watching, crawl, prober, .. } = self;
         let mut background = tokio::task::JoinSet::new();
         background.spawn(follower.run());
+        background.spawn(watching);
         if let Some(intervals) = crawl {
             background.spawn(crawl_when_leading(state.clone(), intervals));
         }

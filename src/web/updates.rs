@@ -119,21 +119,27 @@ fn compare<'a>(
     let offered_message = home.offered().and_then(|release| release.verdict.facts.deprecated());
     advice.deprecated = offered_message.or(own_message).map(str::to_owned);
 
+    let is_sound = block.is_none() && pin.verdict.errors.is_empty();
     let unusable = if block.is_some() { UpdateStatus::Blocked } else { UpdateStatus::Invalid };
     let offer = home.standing.offered.and_then(|place| home.pin(place));
     let Some((offer, release)) = offer.zip(home.offered()) else { return unusable };
     if home.id != entry.id {
-        let is_downgrade = home.find(pin.version).is_some_and(|there| there.rank() > offer.rank());
+        // A roll-back at the new address is an update. A move to an older version is not.
+        let is_downgrade = match home.find(pin.version) {
+            Some(there) => there.rank() > offer.rank(),
+            None => offer.verdict.edited < pin.verdict.edited,
+        };
         let difference = pin.difference_after_move(entry.releases(), &offer, home.releases());
         advice.update = (!is_downgrade).then(|| (release, entry.conceal(pin, difference)));
         UpdateStatus::Moved
     } else if pin.rank() < offer.rank() {
-        advice.update = Some((release, entry.difference(pin, &offer)));
+        let difference = entry.difference(pin, &offer);
+        if is_sound && difference.changes.is_empty() {
+            return UpdateStatus::Current;
+        }
+        advice.update = Some((release, difference));
         UpdateStatus::UpdateAvailable
-    } else if block.is_none()
-        && pin.verdict.errors.is_empty()
-        && pin.verdict.genesis == offer.verdict.genesis
-    {
+    } else if is_sound && pin.verdict.genesis == offer.verdict.genesis {
         // Also a sound version between the offered release and a later one that has errors.
         UpdateStatus::Current
     } else {

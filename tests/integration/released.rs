@@ -1,24 +1,65 @@
 //! A database written by release 0.1 must open whole in every later one. Never write it again:
 //! when the format changes, add a migration, and add the new release's database beside it.
 
+use std::path::Path;
+
 use seedrack::{
     seed::{Timestamp, proof::Proven},
     store::{Catalogue, Database, Store},
 };
 use serde_json::Value;
+use sqlx::{
+    AnyConnection, AssertSqlSafe, Connection, Row, SqlSafeStr,
+    migrate::{Migration, MigrationType, Migrator},
+};
 
-use crate::support::World;
+use crate::support::{World, new_postgres_database};
+
+/// The same rows, under the schema of release 0.1.
+async fn copy_to_postgres(file: &Path, server: &str) -> Database {
+    let url = new_postgres_database(server).await;
+    let mut from = AnyConnection::connect(&format!("sqlite:{}", file.display())).await.unwrap();
+    let mut to = AnyConnection::connect(&url).await.unwrap();
+    let schema = include_str!("../../migrations/0001_catalogue.sql").into_sql_str();
+    let first = Migration::new(1, "catalogue".into(), MigrationType::Simple, schema, false);
+    Migrator::with_migrations(vec![first]).run(&mut to).await.unwrap();
+    let tables =
+        "SELECT name FROM sqlite_master WHERE type = 'table' AND name <> '_sqlx_migrations'";
+    for table in sqlx::query_scalar::<_, String>(tables).fetch_all(&mut from).await.unwrap() {
+        let rows = sqlx::query(AssertSqlSafe(format!("SELECT * FROM {table}")));
+        for row in rows.fetch_all(&mut from).await.unwrap() {
+            let places = Vec::from_iter((1..=row.len()).map(|at| format!("${at}"))).join(",");
+            let mut insert =
+                sqlx::query(AssertSqlSafe(format!("INSERT INTO {table} VALUES ({places})")));
+            for at in 0..row.len() {
+                insert = match (row.try_get::<i64, _>(at), row.try_get::<String, _>(at)) {
+                    (Ok(number), _) => insert.bind(number),
+                    (_, Ok(text)) => insert.bind(text),
+                    _ => insert.bind(row.get::<Vec<u8>, _>(at)),
+                };
+            }
+            insert.execute(&mut to).await.unwrap();
+        }
+    }
+    Database::Url(url)
+}
 
 #[tokio::test]
 async fn the_database_of_release_0_1_opens_whole() {
     let mut world = World::new().await;
     let file = world.folder.path().join("released.db");
     std::fs::write(&file, include_bytes!("../data/release-0.1.db")).unwrap();
-    world.store = Store::open(&Database::File(file)).await.unwrap();
+    let database = match std::env::var("SEEDRACK_TEST_POSTGRES") {
+        Ok(server) => copy_to_postgres(&file, &server).await,
+        Err(_) => Database::File(file),
+    };
+    world.store = Store::open(&database).await.unwrap();
     let site = world.serve(world.config()).await;
     let id = |path| world.owner.draft(path).unwrap().id().clone();
     let expected: Value = serde_json::from_str(include_str!("../data/release-0.1.json")).unwrap();
-    assert_eq!(site.json("/api/v1/changes").await, expected["log"]);
+    assert_eq!(site.json("/api/v1/changes").await["items"], expected["log"]["items"]);
+    let since = format!("/api/v1/changes?cursor={}", expected["log"]["cursor"].as_str().unwrap());
+    assert_eq!(site.json(&since).await["items"], Value::Array(Vec::new()));
 
     let statuses = [
         ("/crm", "listed"),

@@ -5,7 +5,8 @@ use std::{collections::HashSet, time::Duration};
 use futures_util::future::join_all;
 use seedrack::{
     crawl::{Crawler, rebuild},
-    seed::{PathState, Role},
+    demo::Author,
+    seed::{PathState, Role, Timestamp},
     store::{BlockTarget, Duty, Store, StoreError},
 };
 use serde_json::Value;
@@ -169,4 +170,32 @@ async fn a_move_stands_while_its_target_waits_to_be_rebuilt() {
     let site = world.serve(world.config()).await;
     assert_eq!(site.template(&origin).await["status"], "moved");
     assert_eq!(events(&site).await, before);
+}
+
+#[tokio::test]
+async fn a_cursor_from_before_a_restore_is_refused() {
+    let world = World::new().await;
+    world.publish("/crm", [CRM]);
+    let site = world.site().await;
+    let cursor = site.json("/api/v1/changes?cursor=now").await["cursor"].take();
+    let path = format!("/api/v1/changes?cursor={}", cursor.as_str().unwrap());
+    assert_eq!(site.json(&path).await["cursor"], cursor);
+    // As when a restored log has grown to the same length again.
+    world.tamper("UPDATE log SET time = time + 1").await;
+    assert_eq!(site.get(&path).await.0, 400);
+}
+
+#[tokio::test]
+async fn a_rebuild_under_a_slow_clock_loses_no_release() {
+    let world = World::new().await;
+    let (mut draft, _) = world.publish("/crm", [CRM]);
+    world.crawl().await;
+    let tomorrow =
+        Author { now: Timestamp(Timestamp::now().0 + 86_400_000), ..world.owner.clone() };
+    let newest = tomorrow.publish(&mut draft, &format!("{CRM}\nNew.\n")).unwrap();
+    world.crawl().await;
+    // The blobs were first held two days from now, by this clock.
+    world.tamper("UPDATE holdings SET seen = seen + 172800000; UPDATE documents SET derivation = 'other'").await;
+    let site = world.serve(world.config()).await;
+    assert_eq!(site.template(draft.id()).await["offered_version"], newest.to_string());
 }

@@ -276,3 +276,29 @@ async fn a_blocked_version_is_not_offered_and_shows_nothing_of_itself() {
     world.store.block(&BlockTarget::Template(id.clone()), "Spam").await.unwrap();
     assert_eq!(site.check(id, &first).await["status"], "blocked");
 }
+
+#[tokio::test]
+async fn a_release_is_compared_with_the_last_one_that_could_be_installed() {
+    let world = World::new().await;
+    let third = format!("{}\nMore.\n", on_host_b());
+    let (blocked, [_, second, _]) = world.publish("/blocked", [CRM, &on_host_b(), &third]);
+    let (faulty, _) =
+        world.publish("/faulty", [CRM, &on_host_b().replace("https", "http"), &third]);
+    let site = world.site().await;
+    world.store.block(&BlockTarget::Version(blocked.id().clone(), second), "Bad").await.unwrap();
+    for id in [blocked.id(), faulty.id()] {
+        let versions = site.json(&format!("/api/v1/versions?id={id}")).await;
+        assert_eq!(versions["items"][0]["changes"][0]["before"], "https://a.example");
+        let feed = site.get(&format!("/feeds/template.atom?id={id}")).await.1;
+        assert!(feed.contains("<title>Moves from a.example to b.example."), "{feed}");
+    }
+    assert!(!site.get("/").await.1.contains("Release 3: routine"));
+}
+
+#[tokio::test]
+async fn an_offer_that_changes_nothing_is_no_update() {
+    let world = World::new().await;
+    let (draft, [pin, ..]) = world.publish("/crm", [CRM, &on_host_b(), CRM]);
+    let result = world.site().await.check(draft.id(), &pin).await;
+    assert_eq!((&result["status"], result.get("update")), (&json!("current"), None));
+}

@@ -54,7 +54,7 @@ test("1,030 templates are crawled whole", WITH_STANDIN, async (t) => {
 test("an awkward gateway gives the same catalogue", { ...WITH_STANDIN, concurrency: true }, async (t) => {
   const { templates, load } = await makeNetwork(60);
   const { answers } = await cleanCrawl(t, (await standin(t, load)).url, templates);
-  const switches = ["--fail-every 3", "--page-size 7", "--no-query-documents"];
+  const switches = ["--fail-every 3", "--page-size 7", "--no-query-documents", "--old", "--envelope-queries"];
   // Side by side, since they spend their time waiting out Retry-After.
   const crawls = [...switches, switches.join(" ")].map((flags) =>
     t.test(flags, async (t) => {

@@ -1,7 +1,7 @@
 // What Seed's own client does to a template reaches a running server.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -97,4 +97,17 @@ test("a template's life with seed-cli", WITH_STANDIN, async (t) => {
     assert.equal(await site.status("/api/v1/install", { id: target }), 409);
     assert.equal((await site.api("template", { id: target })).withdrawal.cause, "deleted");
   });
+});
+
+test("the Salesforce starter, published by seed-cli and then moved to a fixed host", WITH_STANDIN, async (t) => {
+  const gateway = await standin(t, ["--verify"]);
+  const [site, owner] = await Promise.all([serve(t, gateway.url), seedCli(gateway.url, OWNER)]);
+  const text = readFileSync(new URL("../../examples/salesforce.md", import.meta.url), "utf8");
+  const first = await owner.importFile("/salesforce", text);
+  const second = await owner.importFile("/salesforce", text.replace('"{mcpUrl}"', "https://b.example/{mcpUrl}"));
+  const { update } = await site.reports(first, "update_available");
+  assert.deepEqual([update.version, update.credential], [second.version, "drop"]);
+  assert.deepEqual(await site.ids({ q: "salesforce" }), [first.id]);
+  const history = await site.text(`${pageOf(first.id)}/:versions`);
+  for (const text of [first.version, second.version, "sign in again"]) assert.ok(history.includes(text), text);
 });

@@ -49,12 +49,14 @@ fn derive_at(
 ) -> Result<Derivation, StoreError> {
     let resolution = Resolution::of(id, &held.blobs);
     let seen = |cid| held.seen.get(&cid).copied().unwrap_or(now);
-    let newest = newest_document(&resolution, &held.blobs, now);
+    // A clock that has fallen behind must not make what was verified before look too early.
+    let horizon = held.seen.values().copied().fold(now, Timestamp::max);
+    let newest = newest_document(&resolution, &held.blobs, horizon);
 
     let is_rebuilt = held.derived.is_none();
     let is_wanted = held.was_template || newest.as_ref().is_none_or(is_template);
     let history = match is_wanted {
-        true => releases::derive(id, &resolution, &held, seen, now)?,
+        true => releases::derive(id, &resolution, &held, seen, horizon)?,
         false => releases::History::default(),
     };
     // A new Capability can make a reviewer the publisher.

@@ -8,8 +8,8 @@ use crate::{
     catalogue::{Facts, Grant, Release, Verdict},
     lint::{self, Severity},
     seed::{
-        Cid, DocId, Principal, Published, ReplayError, Replayed, Replayer, Resolution, Timestamp,
-        Version, Writers,
+        Cid, DocId, Principal, Published, RefFault, ReplayError, Replayed, Replayer, Resolution,
+        Timestamp, Version, Writers,
     },
     store::{Detail, Details, Held, StoreError},
     template::is_template,
@@ -31,7 +31,7 @@ pub(super) struct History {
 }
 
 pub(in crate::crawl) fn judge(replayed: Replayed) -> (Verdict, Detail) {
-    let Replayed { genesis, authors, document, .. } = replayed;
+    let Replayed { genesis, edited, authors, document, .. } = replayed;
     let checked = lint::check(&document);
     let errors = checked.findings.iter().filter(|finding| finding.severity == Severity::Error);
     let mut errors: Vec<_> = errors.map(|finding| finding.rule).collect();
@@ -41,7 +41,7 @@ pub(in crate::crawl) fn judge(replayed: Replayed) -> (Verdict, Detail) {
     let facts = Facts::of(&document, &checked);
     let lint::Checked { findings, shown, template } = checked;
     let (is_template, executor) = (is_template(&document), template.executor);
-    let verdict = Verdict { genesis, is_template, executor, error_count, errors, facts };
+    let verdict = Verdict { genesis, edited, is_template, executor, error_count, errors, facts };
     (verdict, Detail { template, findings, authors, document: shown })
 }
 
@@ -116,7 +116,12 @@ pub(super) fn derive(
         }
     }
     if let Some((_, fault)) = resolution.fault_after(last_good) {
-        history.unverified = Some(fault.to_string());
+        history.unverified = Some(match fault {
+            RefFault::Missing(cid) if let Some(reason) = held.invalid.get(cid) => {
+                format!("Change {cid} was refused: {reason}")
+            }
+            fault => fault.to_string(),
+        });
     }
     Ok(history)
 }

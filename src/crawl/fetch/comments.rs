@@ -21,6 +21,8 @@ impl Fetch<'_> {
         &mut self,
         is_caught_up: bool,
     ) -> Result<(), StoreError> {
+        // No comment can hide a version.
+        let obstacle = self.obstacle.clone();
         let held = self.held.blobs.iter().filter(|blob| matches!(blob, Blob::Comment(_)));
         let mut room = Room { count: MAX_COMMENTS, weight: MAX_WEIGHT_OF_COMMENTS };
         held.for_each(|comment| room.take(comment));
@@ -42,7 +44,7 @@ impl Fetch<'_> {
         let parents: Vec<Cid> = named.flatten().collect();
         let shortfall = self.shortfall.take();
         self.keep_comments(parents, &mut room).await?;
-        self.shortfall = shortfall;
+        (self.shortfall, self.obstacle) = (shortfall, obstacle);
         Ok(())
     }
 

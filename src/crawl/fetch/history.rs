@@ -1,33 +1,63 @@
 //! A document's Refs, the Capabilities that their signers need, and the Changes that they name.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    cmp::Reverse,
+    collections::{HashMap, HashSet},
+};
 
 use futures_util::{StreamExt, stream};
 
-use super::{Events, Fetch, Shortfall};
+use super::{Events, Fetch, MAX_EVENTS, Presence, Shortfall};
 use crate::{
     net::gateway::EventKind,
-    seed::{Blob, Cid, DocId, Principal, Version, Writers},
+    seed::{Blob, Cid, DocId, Principal, Ref, Signed, Timestamp, Version, Writers},
     store::{RefusalKind, StoreError},
 };
 
-const MAX_REFS: usize = 10_000;
-/// Kept, since a Capability may yet come. They never count toward [`MAX_REFS`].
-const MAX_UNAUTHORIZED_REFS: usize = 1_000;
+/// How many Refs of each kind a document keeps. No kind can crowd out another.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Quota {
+    Releases,
+    /// Deletions and moves.
+    Departures,
+    /// Kept, since a Capability may yet come.
+    Unauthorized,
+}
+
+impl Quota {
+    fn size(self) -> usize {
+        if self == Self::Unauthorized { 1_000 } else { 10_000 }
+    }
+}
+
 const MAX_CHANGES: usize = 50_000;
 const MAX_CAPABILITIES: usize = 1_000;
 /// A longer chain is worth one request for the list of its Changes.
 const ROUNDS_BEFORE_LISTING: usize = 4;
 
 impl Fetch<'_> {
-    /// `is_caught_up` says that everything the gateway named last time is held.
     pub(in crate::crawl) async fn document(
         &mut self,
         listed: Option<&Version>,
-        is_caught_up: bool,
+        presence: Presence,
     ) -> Result<(), StoreError> {
         let heads = listed.map_or(&[][..], Version::heads);
-        let (refs, met_invalid) = self.refs(heads, is_caught_up).await?;
+        let listing = self.gateway.refs(self.id).await;
+        let listing = listing.map_err(|error| self.fall_short(Shortfall::UnlistedRefs(error)));
+        let mut refs = Vec::new();
+        let named = match (listing.ok().flatten(), presence) {
+            (Some(mut named), _) => {
+                named.truncate(MAX_EVENTS);
+                refs = self.obtain(named.clone()).await?;
+                named
+            }
+            (None, Presence::Gone) => return Ok(()),
+            (None, Presence::Present { is_caught_up }) => {
+                self.refs_from_feed(heads, is_caught_up, &mut refs).await?
+            }
+        };
+        let met_invalid = self.account_for(&named, &refs);
+        refs.retain(|blob| matches!(blob, Blob::Ref(_)));
         self.capabilities(&refs).await?;
         let writers = Writers::of(self.id, &self.held.blobs);
         self.admit(refs, &writers);
@@ -48,12 +78,13 @@ impl Fetch<'_> {
         self.changes(published.into_iter().collect()).await
     }
 
-    /// Gives the new Refs, and whether the gateway named one that can never verify.
-    async fn refs(
+    /// Adds the new Refs to `refs`, and gives all that the feed named.
+    async fn refs_from_feed(
         &mut self,
         heads: &[Cid],
         is_caught_up: bool,
-    ) -> Result<(Vec<Blob>, bool), StoreError> {
+        refs: &mut Vec<Blob>,
+    ) -> Result<Vec<Cid>, StoreError> {
         let mut unnamed: HashSet<Cid> = heads.iter().copied().collect();
         let mut cross_off = |heads: &[Cid]| {
             unnamed.retain(|head| !heads.contains(head));
@@ -62,46 +93,75 @@ impl Fetch<'_> {
         for reference in self.held.blobs.refs() {
             cross_off(&reference.heads);
         }
-        let (mut refs, mut met_invalid) = (Vec::new(), false);
-        let mut events = Events::new(EventKind::Ref, is_caught_up);
+        let (mut named, mut events) = (Vec::new(), Events::new(EventKind::Ref, is_caught_up));
         while let Some(cids) = self.next_page(&mut events).await {
             let reaches_the_known = cids.last().is_some_and(|cid| self.has_met(cid));
             for blob in self.obtain(cids.clone()).await? {
                 if let Blob::Ref(reference) = &blob {
                     cross_off(&reference.heads);
-                    refs.push(blob);
                 }
+                refs.push(blob);
             }
-            met_invalid |= cids.iter().any(|cid| self.held.invalid.contains(cid));
+            named.extend(cids);
             if is_caught_up && reaches_the_known && cross_off(&[]) {
                 break;
             }
         }
-        Ok((refs, met_invalid))
+        Ok(named)
     }
 
-    fn admit(&mut self, refs: Vec<Blob>, writers: &Writers) {
+    /// Notes a Ref that the gateway named and did not serve, and says whether it named one that
+    /// can never verify.
+    fn account_for(&mut self, named: &[Cid], fetched: &[Blob]) -> bool {
+        let oversized = self.refusals.iter().filter(|it| it.kind == RefusalKind::Oversized);
+        let served: HashSet<Cid> =
+            fetched.iter().map(|blob| blob.cid()).chain(oversized.map(|it| it.cid)).collect();
+        let unserved = named.iter().find(|cid| !self.has_met(cid) && !served.contains(cid));
+        if let Some(cid) = unserved.copied().filter(|_| self.shortfall.is_some()) {
+            self.fall_short(Shortfall::UnservedRef(cid));
+        }
+        named.iter().any(|cid| self.held.invalid.contains_key(cid))
+    }
+
+    /// Keeps the newest Refs that the limits have room for.
+    fn admit(&mut self, mut refs: Vec<Blob>, writers: &Writers) {
         let id = self.id;
-        let counts = |at: &DocId, signer| at == id && writers.chain(signer).is_some();
-        let mut authorised = self.held.blobs.refs().filter(|r| counts(&r.id, r.signer())).count();
-        let mut others = self.held.blobs.refs().count() - authorised;
+        let quota = |reference: &Signed<Ref>| match writers.chain(reference.signer()) {
+            Some(_) if reference.id == *id && reference.heads.is_empty() => Quota::Departures,
+            Some(_) if reference.id == *id => Quota::Releases,
+            _ => Quota::Unauthorized,
+        };
+        let mut counts = HashMap::<Quota, usize>::new();
+        self.held.blobs.refs().for_each(|held| *counts.entry(quota(held)).or_default() += 1);
+        let order = |blob: &Blob| blob.reference().map(|reference| Ref::order(reference));
+        refs.sort_by_cached_key(|blob| Reverse(order(blob)));
+        let mut newest_dropped = None;
         for blob in refs {
-            let Blob::Ref(reference) = &blob else { continue };
-            let is_authorised = counts(&reference.id, reference.signer());
-            let (count, most) = match is_authorised {
-                true => (&mut authorised, MAX_REFS),
-                false => (&mut others, MAX_UNAUTHORIZED_REFS),
-            };
+            let Some(reference) = blob.reference() else { continue };
+            let quota = quota(reference);
+            let count = counts.entry(quota).or_default();
             *count += 1;
-            if *count > most {
-                is_authorised.then(|| self.fall_short(Shortfall::Limit("10,000 Refs")));
+            if *count > quota.size() {
+                let is_authorised = quota != Quota::Unauthorized;
+                newest_dropped = newest_dropped.or(order(&blob).filter(|_| is_authorised));
                 continue;
             }
-            if reference.id == *id && !is_authorised {
+            if reference.id == *id && quota == Quota::Unauthorized {
                 let reason = format!("its signer {} may not write this path", reference.signer());
                 self.refuse(reference.cid(), RefusalKind::Unauthorized, reason);
             }
             self.keep(blob);
+        }
+
+        let kept = self.held.blobs.refs().filter(|held| quota(held) != Quota::Unauthorized);
+        let newest = kept.max_by_key(|held| (held.generation, held.ts())).map(|it| Ref::order(it));
+        let is_newer = |(signer, ts): &(Principal, Timestamp)| {
+            writers.chain(*signer).is_some() && newest.as_ref().is_none_or(|order| order.2 <= *ts)
+        };
+        if self.overlong_refs.iter().any(is_newer) {
+            self.fall_short(Shortfall::Limit("64 heads"));
+        } else if newest_dropped > newest {
+            self.fall_short(Shortfall::Limit("10,000 Refs"));
         }
     }
 

@@ -10,8 +10,8 @@ use futures_util::{StreamExt, stream};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::{
-    net::gateway::{Claim, EventKind, EventQuery, Gateway, GatewayError, Pager},
-    seed::{Blob, BlobError, BlobSet, Cid, DocId, Version},
+    net::gateway::{Claim, EventKind, EventQuery, Gateway, GatewayError, Pager, Resource},
+    seed::{Blob, BlobError, BlobSet, Cid, DocId, Principal, Timestamp, Version},
     store::{Held, Refusal, RefusalKind, Store, StoreError},
 };
 
@@ -34,8 +34,14 @@ pub enum Shortfall {
     Blob(Cid, GatewayError),
     #[error("blob {0} is corrupt: its bytes do not hash to its CID")]
     Corrupt(Cid),
-    #[error("the gateway lists version {0}, but names no Ref for it")]
+    #[error(
+        "the gateway lists version {0}, but names no Ref for it, as older gateways do after some moves"
+    )]
     Unnamed(Version),
+    #[error("the gateway names Ref {0}, but does not serve it")]
+    UnservedRef(Cid),
+    #[error("its Refs could not be listed: {0}")]
+    UnlistedRefs(GatewayError),
     #[error("it has more than {0}")]
     Limit(&'static str),
     #[error(transparent)]
@@ -47,11 +53,23 @@ impl Shortfall {
     pub(super) fn may_pass(&self) -> bool {
         use GatewayError::{Status, Throttled, Unreachable};
         match self {
-            Self::Gateway(error) | Self::Blob(_, error) => {
+            Self::Gateway(error) | Self::UnlistedRefs(error) | Self::Blob(_, error) => {
                 matches!(error, Status(_) | Throttled { .. } | Unreachable(_))
             }
             _ => matches!(self, Self::Unnamed(_)),
         }
+    }
+
+    /// Whether it may hide a newer version for a reason that the held blobs cannot show.
+    fn is_obstacle(&self) -> bool {
+        matches!(
+            self,
+            Self::Unnamed(_)
+                | Self::UnservedRef(_)
+                | Self::UnlistedRefs(_)
+                | Self::Limit(_)
+                | Self::Blob(_, GatewayError::TooLarge(_))
+        )
     }
 }
 
@@ -64,11 +82,24 @@ pub struct Fetched {
 
 /// Fetches a whole document without a store.
 pub async fn fetch_document(gateway: &Gateway, id: &DocId) -> Result<Fetched, Shortfall> {
-    let claim = gateway.claim(id).await?;
+    // One ill-typed attribute makes `Resource` fail, and its author must still be able to mend it.
+    let Resource { claim, version } = match gateway.resource(id).await {
+        Err(GatewayError::Status(500)) => Resource { claim: Claim::Unknown, version: None },
+        answer => answer?,
+    };
     let mut fetch = Fetch::new(gateway, None, id, Held::default());
-    fetch.document(None, false).await?;
+    fetch.document(version.as_ref(), Presence::Present { is_caught_up: false }).await?;
     let Fetch { held, refusals, shortfall, .. } = fetch;
     shortfall.map_or(Ok(Fetched { blobs: held.blobs, claim, refusals }), Err)
+}
+
+/// What the gateway says of a document that is about to be fetched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Presence {
+    /// Its event feed would name only the Refs from before it went.
+    Gone,
+    /// `is_caught_up` says that everything the gateway named last time is held.
+    Present { is_caught_up: bool },
 }
 
 pub(super) struct Fetch<'a> {
@@ -81,6 +112,10 @@ pub(super) struct Fetch<'a> {
     pub(super) refusals: Vec<Refusal>,
     /// The first.
     pub(super) shortfall: Option<Shortfall>,
+    /// The first shortfall that may hide a newer version.
+    pub(super) obstacle: Option<Shortfall>,
+    /// Who signed each Ref that has too many heads, and when.
+    overlong_refs: Vec<(Principal, Timestamp)>,
     /// Whether the listed version rests on a Ref that a later Capability could still authorise.
     pub(super) awaits_authority: bool,
     pub(super) downloads: u64,
@@ -133,6 +168,8 @@ impl<'a> Fetch<'a> {
             fresh,
             refusals,
             shortfall,
+            obstacle: None,
+            overlong_refs: Vec::new(),
             awaits_authority,
             downloads,
             asked,
@@ -152,14 +189,18 @@ impl<'a> Fetch<'a> {
         }
         let query = EventQuery { kinds: &[events.kind], document: Some(self.id) };
         let page = self.gateway.events(query, &mut events.pager).await;
-        let page = self.noting(page)??;
+        let page = page.map_err(|error| match events.kind {
+            EventKind::Ref => self.fall_short(Shortfall::UnlistedRefs(error)),
+            EventKind::Comment => self.fall_short(error.into()),
+        });
+        let page = page.ok()??;
         events.pager.grow(EVENTS_PER_PAGE);
         events.count += page.len();
         Some(page.into_iter().filter(|e| e.document == *self.id).map(|e| e.blob).collect())
     }
 
     fn has_met(&self, cid: &Cid) -> bool {
-        self.held.blobs.get(cid).is_some() || self.held.invalid.contains(cid)
+        self.held.blobs.get(cid).is_some() || self.held.invalid.contains_key(cid)
     }
 
     /// Those of `cids` that are new here and verify: from the store if it has them, and otherwise
@@ -193,6 +234,11 @@ impl<'a> Fetch<'a> {
                     self.refuse(cid, RefusalKind::Corrupt, format!("it is corrupt: {error}"));
                     self.fall_short(Shortfall::Corrupt(cid));
                 }
+                // Not final, so that each visit learns again whose it is.
+                Ok(Err(error @ BlobError::TooManyHeads { signer, ts })) => {
+                    self.overlong_refs.push((signer, ts));
+                    self.refuse(cid, RefusalKind::Oversized, error.to_string());
+                }
                 Ok(Err(error)) => self.refuse(cid, RefusalKind::Invalid, error.to_string()),
                 Err(error) => {
                     self.failed_blobs += usize::from(error != GatewayError::NotFound);
@@ -222,12 +268,15 @@ impl<'a> Fetch<'a> {
 
     fn refuse(&mut self, cid: Cid, kind: RefusalKind, reason: String) {
         if kind == RefusalKind::Invalid {
-            self.held.invalid.insert(cid);
+            self.held.invalid.insert(cid, reason.clone());
         }
         self.refusals.push(Refusal { cid, kind, reason });
     }
 
     fn fall_short(&mut self, shortfall: Shortfall) {
+        if shortfall.is_obstacle() {
+            self.obstacle.get_or_insert_with(|| shortfall.clone());
+        }
         self.shortfall.get_or_insert(shortfall);
     }
 

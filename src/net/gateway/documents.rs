@@ -1,9 +1,8 @@
 //! `QueryDocuments`: the documents that a gateway says it holds.
 
 use serde::{Deserialize, Serialize, de::IgnoredAny};
-use serde_json::value::RawValue;
 
-use super::{Gateway, GatewayError, Pager, paging::readable};
+use super::{Gateway, GatewayError, Pager, events::IdObject, reply::ListReply};
 use crate::seed::{DocId, DocPath, Principal, Value, Version};
 
 #[derive(Clone, Debug, Serialize)]
@@ -61,11 +60,13 @@ struct Request<'a> {
     page_token: String,
 }
 
+/// An item of `ListAccounts` or of `Query`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Reply {
-    documents: Option<Vec<Box<RawValue>>>,
-    next_page_token: Option<String>,
+struct Member {
+    id: IdObject,
+    metadata: Option<Hints>,
+    version: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -96,12 +97,36 @@ impl Gateway {
         pager: &mut Pager,
     ) -> Result<Option<Vec<Row>>, GatewayError> {
         let fetch = |page_token, page_size| async move {
-            let reply: Reply =
+            let reply: ListReply =
                 self.post("QueryDocuments", &Request { filter, page_size, page_token }).await?;
-            let rows = readable(reply.documents).filter_map(Listed::into_row);
-            Ok((rows.collect(), reply.next_page_token.unwrap_or_default()))
+            let reply = reply.unwrapped()?;
+            let rows =
+                reply.items("documents", "account")?.into_iter().filter_map(Listed::into_row);
+            Ok((rows.collect(), reply.next_page()?))
         };
         pager.next(|row: &Row| &row.id, fetch).await
+    }
+
+    /// Every space that the gateway knows.
+    pub async fn spaces(&self) -> Result<Vec<Principal>, GatewayError> {
+        let reply: ListReply = self.get("ListAccounts", &[]).await?;
+        Ok(reply.items("accounts", "id")?.iter().map(|home: &Member| home.id.id.space).collect())
+    }
+
+    /// A space's documents, on a gateway without `QueryDocuments`. One ill-typed attribute fails
+    /// the whole list.
+    pub async fn documents_in(&self, space: Principal) -> Result<Vec<Row>, GatewayError> {
+        let includes =
+            serde_json::json!([{ "space": space, "path": "", "mode": "AllDescendants" }]);
+        let reply: ListReply = self.get("Query", &[("includes", &includes.to_string())]).await?;
+        let row = |Member { id, metadata, version }| Row {
+            id: id.id,
+            version: version.as_deref().and_then(|version| version.parse().ok()),
+            hints: metadata.unwrap_or_default(),
+            has_comments: true,
+            state: version.unwrap_or_default(),
+        };
+        Ok(reply.items("results", "id")?.into_iter().map(row).collect())
     }
 }
 

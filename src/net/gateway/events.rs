@@ -1,9 +1,9 @@
-//! `ListEvents`: the only place where a gateway names its Refs, and its comments' deletions.
+//! `ListEvents`: what is new on a gateway. Only here does it name its comments' deletions, and an
+//! older gateway its Refs.
 
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
-use super::{Gateway, GatewayError, Hints, Pager, paging::readable};
+use super::{Gateway, GatewayError, Hints, Pager, reply::ListReply};
 use crate::seed::{Cid, DocId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,13 +25,6 @@ pub struct Event {
     pub blob: Cid,
     pub document: DocId,
     pub hints: Hints,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Reply {
-    events: Option<Vec<Box<RawValue>>>,
-    next_page_token: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -79,13 +72,14 @@ impl Gateway {
                 vec![("order", "observed"), ("pageSize", &*size), ("filterEventType", types)];
             parameters.extend(resource.as_deref().map(|pattern| ("filterResource", pattern)));
             parameters.extend((!token.is_empty()).then_some(("pageToken", &*token)));
-            let reply: Reply = match self.get("ListEvents", &parameters).await {
+            let reply: ListReply = match self.get("ListEvents", &parameters).await {
                 // Every gateway has a feed.
                 Err(GatewayError::NotFound) if resource.is_none() => Err(GatewayError::Malformed),
+                Ok(reply) if ListReply::is_empty(&reply) => Err(GatewayError::Malformed),
                 reply => reply,
             }?;
-            let events = readable(reply.events).filter_map(Listed::into_event);
-            Ok((events.collect(), reply.next_page_token.unwrap_or_default()))
+            let events = reply.items("events", "id")?.into_iter().filter_map(Listed::into_event);
+            Ok((events.collect(), reply.next_page()?))
         };
         pager.next(|event: &Event| &event.blob, fetch).await
     }

@@ -4,8 +4,12 @@ use ipld_core::ipld::Ipld;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::value::RawValue;
 
-use super::{Gateway, GatewayError, events::IdObject, paging::readable};
-use crate::seed::{Blob, Cid, DocId, Principal};
+use super::{
+    Gateway, GatewayError,
+    events::IdObject,
+    reply::{ListReply, read},
+};
+use crate::seed::{Blob, Cid, DocId, Principal, Version};
 
 /// What a gateway says that a path holds. No proof of it can be had.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,12 +30,26 @@ impl Claim {
     }
 }
 
+/// A gateway's answer about one path.
+#[derive(Clone, Debug)]
+pub struct Resource {
+    pub claim: Claim,
+    /// The version that it shows there.
+    pub version: Option<Version>,
+}
+
+#[derive(Deserialize)]
+struct Rendered {
+    version: Version,
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Resource {
+struct ResourceReply {
     #[serde(rename = "type")]
     kind: String,
     redirect_target: Option<Box<RawValue>>,
+    document: Option<Box<RawValue>>,
     message: Option<String>,
 }
 
@@ -47,14 +65,8 @@ impl SiteConfig {
 }
 
 #[derive(Deserialize)]
-struct Listing {
-    #[serde(alias = "changes", alias = "capabilities")]
-    items: Option<Vec<Box<RawValue>>>,
-}
-
-#[derive(Deserialize)]
-struct Item {
-    id: Cid,
+pub(super) struct Item {
+    pub(super) id: Cid,
     delegate: Option<Principal>,
 }
 
@@ -70,35 +82,37 @@ struct UploadedBlob {
 }
 
 impl Gateway {
-    pub async fn claim(&self, id: &DocId) -> Result<Claim, GatewayError> {
-        let resource: Resource = match self.get("Resource", &[("id", &id.to_string())]).await {
-            Err(GatewayError::NotFound) => return Ok(Claim::Unknown),
-            Err(GatewayError::Refused("permission_denied")) => return Ok(Claim::Private),
+    pub async fn resource(&self, id: &DocId) -> Result<Resource, GatewayError> {
+        let bare = |claim| Ok(Resource { claim, version: None });
+        let reply: ResourceReply = match self.get("Resource", &[("id", &id.to_string())]).await {
+            Err(GatewayError::NotFound) => return bare(Claim::Unknown),
+            Err(GatewayError::Refused("permission_denied")) => return bare(Claim::Private),
             reply => reply?,
         };
-        let denied = resource.message.is_some_and(|text| text.starts_with("[permission_denied]"));
-        Ok(match resource.kind.as_str() {
+        let denied = reply.message.is_some_and(|text| text.starts_with("[permission_denied]"));
+        let claim = match reply.kind.as_str() {
             "document" => Claim::Document,
             "tombstone" => Claim::Deleted,
             "redirect" => {
-                let target =
-                    readable::<IdObject>(resource.redirect_target.map(|raw| vec![raw])).next();
+                let target = reply.redirect_target.and_then(|raw| read::<IdObject>(&raw).ok());
                 Claim::Redirect(target.map(|target| target.id))
             }
             "error" if denied => Claim::Private,
             _ => Claim::Unknown,
-        })
+        };
+        let rendered = reply.document.and_then(|raw| read::<Rendered>(&raw).ok());
+        Ok(Resource { claim, version: rendered.map(|rendered| rendered.version) })
     }
 
     /// The Capabilities that a space's owner is said to have signed for a path, with their delegates.
     pub async fn capabilities(&self, id: &DocId) -> Result<Vec<(Cid, Principal)>, GatewayError> {
-        let items = self.list("ListCapabilities", id).await?;
+        let items = self.list("ListCapabilities", "capabilities", id).await?;
         Ok(items.filter_map(|item| Some((item.id, item.delegate?))).collect())
     }
 
     /// The Changes that a document is said to consist of, so that a long chain can be fetched at once.
     pub async fn changes(&self, id: &DocId) -> Result<Vec<Cid>, GatewayError> {
-        Ok(self.list("ListChanges", id).await?.map(|item| item.id).collect())
+        Ok(self.list("ListChanges", "changes", id).await?.map(|item| item.id).collect())
     }
 
     pub async fn site_config(&self) -> Result<SiteConfig, GatewayError> {
@@ -121,12 +135,13 @@ impl Gateway {
         self.post::<IgnoredAny>("PublishBlobs", &upload).await.map(drop)
     }
 
-    async fn list(
+    pub(super) async fn list(
         &self,
+        endpoint: &str,
         key: &str,
         id: &DocId,
     ) -> Result<impl Iterator<Item = Item> + use<>, GatewayError> {
-        let listing: Listing = self.get(key, &[("targetId", &id.to_string())]).await?;
-        Ok(readable(listing.items))
+        let reply: ListReply = self.get(endpoint, &[("targetId", &id.to_string())]).await?;
+        Ok(reply.items(key, "id")?.into_iter())
     }
 }

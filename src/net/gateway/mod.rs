@@ -5,13 +5,15 @@ mod error;
 mod events;
 mod lookups;
 mod paging;
+mod refs;
+mod reply;
 mod transport;
 mod url;
 
 pub use documents::{DocumentFilter, Hints, Row};
 pub use error::GatewayError;
 pub use events::{Event, EventKind, EventQuery};
-pub use lookups::{Claim, SiteConfig};
+pub use lookups::{Claim, Resource, SiteConfig};
 pub use paging::Pager;
 pub use transport::{Gateway, Options, client_builder, read_limited};
 pub use url::GatewayUrl;

@@ -74,10 +74,3 @@ impl Pager {
         Ok(Some(items))
     }
 }
-
-/// Reads the items that have the expected shape, so that one odd item costs no other.
-pub(super) fn readable<T: serde::de::DeserializeOwned>(
-    items: Option<Vec<Box<serde_json::value::RawValue>>>,
-) -> impl Iterator<Item = T> {
-    items.into_iter().flatten().filter_map(|item| serde_json::from_str(item.get()).ok())
-}

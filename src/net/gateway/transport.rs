@@ -54,6 +54,8 @@ pub struct Gateway {
     failures_in_a_row: AtomicU32,
     throttles_in_a_row: AtomicU32,
     requests: AtomicU64,
+    /// Whether it has `ListRefs`, once that is known.
+    pub(super) lists_refs: Mutex<Option<bool>>,
 }
 
 /// Superjson, which wraps every GET reply.
@@ -105,6 +107,7 @@ impl Gateway {
             failures_in_a_row: AtomicU32::new(0),
             throttles_in_a_row: AtomicU32::new(0),
             requests: AtomicU64::new(0),
+            lists_refs: Mutex::new(None),
         })
     }
 

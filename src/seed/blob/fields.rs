@@ -158,11 +158,13 @@ impl Fields {
     pub(super) fn heads(value: Ipld) -> Result<Vec<Cid>, &'static str> {
         let heads = Self::list(value, Self::link)?;
         if heads.len() > crate::seed::version::MAX_HEADS {
-            return Err("has more than 64 links");
+            return Err(TOO_MANY_LINKS);
         }
         Ok(heads)
     }
 }
+
+pub(super) const TOO_MANY_LINKS: &str = "has more than 64 links";
 
 pub(in crate::seed) fn is_empty(value: &Ipld) -> bool {
     match value {

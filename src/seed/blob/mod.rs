@@ -43,6 +43,9 @@ pub enum BlobError {
     Signature,
     #[error("its field `{name}` {fault}")]
     Field { name: &'static str, fault: &'static str },
+    /// Its signature is sound, so the signer may be the document's own.
+    #[error("it has more than 64 heads")]
+    TooManyHeads { signer: Principal, ts: Timestamp },
     #[error("it has a field that Seed does not know")]
     UnknownField,
     #[error("{0}")]
@@ -142,7 +145,12 @@ impl Blob {
         let envelope = Envelope { cid, signer, ts, bytes, weight };
         Ok(match kind.as_str() {
             "Change" => Self::Change(envelope.around(Change::read(fields)?)),
-            "Ref" => Self::Ref(envelope.around(Ref::read(fields, signer)?)),
+            "Ref" => match Ref::read(fields, signer) {
+                Err(BlobError::Field { fault: fields::TOO_MANY_LINKS, .. }) => {
+                    return Err(BlobError::TooManyHeads { signer, ts });
+                }
+                reference => Self::Ref(envelope.around(reference?)),
+            },
             "Capability" => Self::Capability(envelope.around(Capability::read(fields)?)),
             "Comment" => {
                 let comment = Comment::read(fields, &envelope)?;
@@ -154,6 +162,13 @@ impl Blob {
             }
             _ => return Err(BlobError::Invalid("its type plays no part in documents")),
         })
+    }
+
+    pub fn reference(&self) -> Option<&Arc<Signed<Ref>>> {
+        match self {
+            Self::Ref(reference) => Some(reference),
+            _ => None,
+        }
     }
 
     pub fn type_name(&self) -> &'static str {

@@ -1,7 +1,7 @@
 //! A Ref: a signed claim about what a path holds.
 
 use super::{BlobError, Fields};
-use crate::seed::{Cid, DocId, Principal};
+use crate::seed::{Cid, DocId, Principal, Timestamp};
 
 #[derive(Debug)]
 pub struct Ref {
@@ -21,6 +21,12 @@ pub struct Redirect {
 }
 
 impl Ref {
+    /// Seed's order among a path's Refs, in which the later is greater. A tie between geneses is
+    /// broken by their text.
+    pub fn order(reference: &super::Signed<Self>) -> (i64, String, Timestamp, Cid) {
+        (reference.generation, reference.genesis.to_string(), reference.ts(), reference.cid())
+    }
+
     pub fn is_tombstone(&self) -> bool {
         self.heads.is_empty() && !self.redirect.as_ref().is_some_and(|to| to.republish)
     }

@@ -77,6 +77,8 @@ pub struct Replayed {
     /// Without any head that another one depends on.
     pub version: Version,
     pub genesis: Cid,
+    /// The date of its last Change.
+    pub edited: Timestamp,
     /// The Changes' signers, who need no authority and endorse nothing.
     pub authors: BTreeSet<Principal>,
     pub document: Document,
@@ -112,10 +114,14 @@ impl<'a> Replayer<'a> {
             self.state = State::default();
             return Err(error);
         }
-        let state = &self.state;
+        let (state, heads) = (&self.state, self.state.heads.iter());
         Ok(Replayed {
             version: Version::new(state.heads.iter().copied()).map_err(|_| ReplayError::Genesis)?,
             genesis: state.genesis.ok_or(ReplayError::Genesis)?,
+            edited: heads
+                .filter_map(|head| Some(self.blobs.change(head)?.ts()))
+                .max()
+                .unwrap_or_default(),
             authors: state.authors.clone(),
             document: Document {
                 metadata: state.attributes.finish(&mut self.budget)?,

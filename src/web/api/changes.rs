@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::{fmt, time::Duration};
 
 use axum::{Json, extract::State};
 use serde::{Deserialize, Serialize};
@@ -7,7 +7,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{Params, Problem, problem::Problems};
 use crate::{
-    seed::{DocId, Version},
+    seed::{DocId, Timestamp, Version},
     store::{Event, LogEntry},
     web::AppState,
 };
@@ -23,6 +23,29 @@ pub(super) struct Place {
     /// Seconds to wait when there is nothing new. More than 60 counts as 60.
     #[param(value_type = Option<u64>, maximum = 4_294_967_295_u32)]
     wait: Option<u32>,
+}
+
+/// A place in the log. The entry's time tells it from one that took its number after a restore.
+struct Cursor {
+    seq: i64,
+    time: Option<Timestamp>,
+}
+
+impl Cursor {
+    fn parse(text: &str) -> Option<Self> {
+        let (seq, time) = match text.split_once('-') {
+            Some((seq, time)) => (seq, Some(Timestamp(i64::from_str_radix(time, 16).ok()?))),
+            None => (text, None),
+        };
+        Some(Self { seq: seq.parse().ok()?, time })
+    }
+}
+
+impl fmt::Display for Cursor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.seq)?;
+        self.time.map_or(Ok(()), |time| write!(f, "-{:x}", time.0))
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -62,13 +85,14 @@ pub(super) async fn changes(
         Instant::now() + Duration::from_secs(wait.unwrap_or(0).min(MAX_WAIT_SECONDS).into());
     let foreign =
         || Problem::bad_request("this cursor is not from this log; start again without one");
-    let mut cursor = match cursor.as_deref() {
-        None | Some("") => 0,
-        Some("now") => state.view().catalogue.seq(),
-        Some(cursor) => cursor.parse().ok().filter(|seq| *seq >= 0).ok_or_else(foreign)?,
+    let given = match cursor.as_deref() {
+        None | Some("") => Cursor { seq: 0, time: None },
+        Some("now") => Cursor { seq: state.view().catalogue.seq(), time: None },
+        Some(cursor) => Cursor::parse(cursor).ok_or_else(foreign)?,
     };
-    // Another replica may have given a cursor that this one is about to reach.
-    if cursor > state.view().catalogue.seq() && cursor > state.store.clock().await?.1 {
+    // From the store, since another replica may have given a cursor that this one is about to reach.
+    let (mut cursor, mut time) = (given.seq, state.store.log_time(given.seq).await?);
+    if (cursor > 0 && time.is_none()) || (given.time.is_some() && given.time != time) {
         return Err(foreign());
     }
     let (mut views, mut items) = (state.views.clone(), Vec::new());
@@ -77,9 +101,13 @@ pub(super) async fn changes(
         let view = views.borrow_and_update().clone();
         let through = view.catalogue.seq().min(cursor.saturating_add(PAGE));
         if through > cursor {
-            let entries = state.store.log(cursor, through).await?.into_iter();
+            let entries = state.store.log(cursor, through).await?;
+            time = entries.last().map(|entry| entry.time);
             items.extend(
-                entries.filter(|entry| view.catalogue.get(&entry.id).is_some()).map(LogItem::from),
+                entries
+                    .into_iter()
+                    .filter(|entry| view.catalogue.get(&entry.id).is_some())
+                    .map(LogItem::from),
             );
             cursor = through;
             continue;
@@ -95,5 +123,5 @@ pub(super) async fn changes(
             () = state.stopping.cancelled() => break,
         }
     }
-    Ok(Json(LogPage { items, cursor: cursor.to_string() }))
+    Ok(Json(LogPage { items, cursor: Cursor { seq: cursor, time }.to_string() }))
 }

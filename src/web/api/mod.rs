@@ -8,6 +8,7 @@ mod problem;
 mod proof;
 mod registry;
 mod search;
+mod status;
 mod subject;
 mod submissions;
 mod template;
@@ -49,6 +50,7 @@ pub(super) fn router() -> Router<AppState> {
         .routes(routes!(proof::proof))
         .routes(routes!(updates::updates))
         .routes(routes!(changes::changes))
+        .routes(routes!(status::status))
         .routes(routes!(lint::lint))
         .routes(routes!(submissions::submit))
         .split_for_parts();

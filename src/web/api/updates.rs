@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use super::{Problem, problem::Problems};
+use super::{Problem, problem::Problems, status::FreshnessInfo};
 use crate::{
     catalogue::{Change, Credential, Difference, Risk},
     lint::RuleId,
@@ -48,6 +48,8 @@ struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
 #[derive(Serialize, ToSchema)]
 struct UpdateResults<'a> {
+    #[serde(flatten)]
+    freshness: FreshnessInfo,
     results: Vec<UpdateResult<'a>>,
 }
 
@@ -137,11 +139,12 @@ pub(super) async fn updates(
     let parse = |Install { id, version }: &Install<'_>| {
         Some((id.as_ref()?.0.parse().ok()?, version.as_ref()?.0.parse().ok()?))
     };
+    let freshness = state.crawler.freshness().into();
     let (pins, view): (Vec<_>, _) = (installs.iter().map(parse).collect(), state.view());
     let advice = check(&state, &view, &pins).await?;
     let results = installs.into_iter().zip(advice).map(UpdateResult::new).collect();
     let mut json = Vec::with_capacity(body.len() * 4);
-    serde_json::to_writer(&mut json, &UpdateResults { results })
+    serde_json::to_writer(&mut json, &UpdateResults { freshness, results })
         .map_err(|error| Problem::internal(&error))?;
     Ok(([(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")], json))
 }

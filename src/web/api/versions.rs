@@ -35,7 +35,8 @@ struct VersionItem<'a> {
     block_reason: Option<&'a str>,
     errors: usize,
     error_rules: &'a [RuleId],
-    /// Against the release before. Null for the first, and for a blocked one.
+    /// Against the last release before it that could be installed. Null if there is none, and for
+    /// a blocked release.
     risk: Option<Risk>,
     changes: Vec<Change>,
 }

@@ -11,7 +11,7 @@ use axum::{
 use super::atom::{Channel, Item, author_of, iri, name_of, names_of};
 use crate::{
     seed::Principal,
-    store::{Cause, Entry, Status},
+    store::{Entry, Status},
     web::{
         AppState,
         api::{Address, Params, Problem, entry},
@@ -106,13 +106,11 @@ pub(super) async fn of_publisher(
 
 fn release_item(entry: &Entry, place: usize) -> Option<Item> {
     let pin = entry.pin(place).filter(|pin| entry.block_of(pin).is_none())?;
-    let mut earlier = (0..place).rev().filter_map(|place| entry.pin(place));
-    let installable = earlier.find(|earlier| earlier.verdict.errors.is_empty());
-    let news = match installable {
+    let news = match entry.step(place) {
         _ if !pin.verdict.errors.is_empty() => {
             format!("Not offered, because it has errors: {}.", names_of(&pin.verdict.errors))
         }
-        Some(earlier) => entry.difference(&earlier, &pin).to_string(),
+        Some(step) => step.to_string(),
         None => "The first release that can be installed.".to_owned(),
     };
     let (release, name) = (&entry.releases()[place], name_of(entry));
@@ -153,11 +151,5 @@ pub(super) fn departure(entry: &Entry) -> Option<String> {
     }
     let withdrawal = standing.withdrawal.as_ref()?;
     let source = if withdrawal.gateway.is_some() { "a gateway says that " } else { "" };
-    let cause = match withdrawal.cause {
-        Cause::NoLongerATemplate => "its newest version is no template",
-        Cause::Redirected => "it redirects to another document",
-        Cause::Deleted => "it was deleted",
-        Cause::Private => "it is private",
-    };
-    Some(format!("Withdrawn: {source}{cause}."))
+    Some(format!("Withdrawn: {source}{}.", withdrawal.cause))
 }

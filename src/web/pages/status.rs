@@ -11,7 +11,7 @@ use super::{
     wording::{counted, number},
 };
 use crate::{
-    seed::DocId,
+    seed::{DocId, Timestamp},
     store::{Catalogue, GatewayReport, GatewayState, Status},
     web::AppState,
 };
@@ -22,6 +22,7 @@ struct Board<'a> {
     catalogue: &'a Catalogue,
     counts: [(Status, usize); Status::ALL.len()],
     gateways: Vec<GatewayReport>,
+    staleness: Option<String>,
 }
 
 impl Board<'_> {
@@ -33,8 +34,11 @@ impl Board<'_> {
 
 pub(super) async fn reports(state: &AppState) -> Result<Vec<GatewayReport>, Problem> {
     let mut reports = Vec::new();
-    for gateway in &state.gateways {
-        reports.push(state.store.gateway_report(&gateway.to_string()).await?);
+    // This process's own state, since a store that cannot be written holds an old one.
+    for (url, own) in Vec::from_iter(state.crawler.states()) {
+        let report = state.store.gateway_report(&url.to_string()).await?;
+        let is_known = own != GatewayState::default();
+        reports.push(GatewayReport { state: is_known.then_some(own), ..report });
     }
     Ok(reports)
 }
@@ -42,8 +46,8 @@ pub(super) async fn reports(state: &AppState) -> Result<Vec<GatewayReport>, Prob
 pub(super) fn doing(gateway: &GatewayReport) -> String {
     match &gateway.state {
         None => "No crawler has reached it yet.".to_owned(),
-        Some(GatewayState { error: Some(error), .. }) => {
-            format!("It is failing, and will be tried again: {error}")
+        Some(state) if let Some(fault) = state.fault() => {
+            format!("Crawling it is failing, and will be tried again: {fault}")
         }
         Some(GatewayState { progress: Some((done, all)), .. }) => {
             format!(
@@ -53,14 +57,16 @@ pub(super) fn doing(gateway: &GatewayReport) -> String {
             )
         }
         Some(GatewayState { swept: None, .. }) => "The first sweep is under way.".to_owned(),
+        Some(state) if state.is_stale(Timestamp::now()) => "Nothing is crawling it now.".to_owned(),
         Some(_) => "It has been swept, and the crawler watches it for new releases.".to_owned(),
     }
 }
 
 fn tone(gateway: &GatewayReport) -> &'static str {
     match &gateway.state {
-        Some(GatewayState { error: Some(_), .. }) => "error",
-        Some(GatewayState { swept: Some(_), .. }) => "good",
+        Some(state) if state.fault().is_some() => "error",
+        Some(state) if !state.is_stale(Timestamp::now()) => "good",
+        Some(GatewayState { swept: Some(_), progress: None, .. }) => "error",
         _ => "info",
     }
 }
@@ -68,5 +74,13 @@ fn tone(gateway: &GatewayReport) -> &'static str {
 pub(super) async fn show(State(state): State<AppState>) -> Result<Page, Problem> {
     let (gateways, view) = (reports(&state).await?, state.view());
     let counts = view.catalogue.status_counts();
-    Page::new("Status", &Board { catalogue: &view.catalogue, counts, gateways })
+    Page::new(
+        "Status",
+        &Board {
+            catalogue: &view.catalogue,
+            counts,
+            gateways,
+            staleness: state.crawler.freshness().warning(),
+        },
+    )
 }

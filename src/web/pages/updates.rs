@@ -34,6 +34,7 @@ struct Checker<'a> {
     rows: Vec<Row<'a>>,
     /// One for every `MAX_PINS` pins.
     feeds: Vec<String>,
+    staleness: Option<String>,
 }
 
 struct Row<'a> {
@@ -138,5 +139,11 @@ pub(super) async fn check(State(state): State<AppState>, form: Fields) -> Result
         url,
         advice,
     });
-    Checker { text, rows: rows.collect(), feeds: feeds.collect() }.page()
+    Checker {
+        text,
+        rows: rows.collect(),
+        feeds: feeds.collect(),
+        staleness: state.crawler.freshness().warning(),
+    }
+    .page()
 }

@@ -22,6 +22,7 @@ use crate::support::{CRM, World};
 async fn an_older_gateway_s_feed_gives_the_same_catalogue() {
     let world = World::new().await;
     world.remote.answer("QueryDocuments", StatusCode::NOT_FOUND);
+    world.remote.answer("ListRefs", StatusCode::NOT_FOUND);
     let (mut kept, [pin]) = world.publish("/é_1", [CRM]);
     let (mut deleted, _) = world.publish("/deleted", [&CRM.replace("CRM", "Old")]);
     let (plain, _) =
@@ -143,4 +144,25 @@ async fn more_heavy_documents_than_there_are_turns_all_arrive() {
     for draft in drafts {
         assert_eq!(site.template(draft.id()).await["offered_version"], json!(draft.version()));
     }
+}
+
+#[tokio::test]
+async fn a_listing_is_unwrapped_and_one_of_an_unknown_shape_is_an_error() {
+    let world = World::new().await;
+    let (draft, _) = world.publish("/crm", [CRM]);
+    let odd = [
+        json!({ "error": "down" }),
+        json!({ "json": { "rows": [] } }),
+        json!({ "documents": [{ "url": "x" }] }),
+        json!([]),
+    ];
+    for reply in odd {
+        world.remote.answer("QueryDocuments", Json(reply));
+        assert_eq!(world.try_crawl().await.unlisted[0].1, GatewayError::Malformed);
+        world.remote.heal();
+    }
+    let row =
+        json!({ "account": draft.id().space, "path": "/crm", "metadata": { "executor": "mcp" } });
+    world.remote.answer("QueryDocuments", Json(json!({ "json": { "documents": [row] } })));
+    assert!(world.site().await.has(draft.id()).await);
 }

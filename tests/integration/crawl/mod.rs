@@ -1,5 +1,7 @@
+mod departures;
 mod faults;
 mod following;
+mod freshness;
 mod probes;
 mod reviews;
 mod scope;

@@ -158,7 +158,7 @@ async fn a_document_that_loses_its_executor_is_withdrawn_until_it_has_one_again(
         site.template(draft.id()).await["withdrawal"],
         json!({ "cause": "no_longer_a_template", "gateway": null })
     );
-    world.owner.publish(&mut draft, CRM).unwrap();
+    world.owner.publish(&mut draft, &format!("{CRM}\nBack.\n")).unwrap();
     world.crawl().await;
     assert_eq!(site.check(draft.id(), &pin).await["status"], "update_available");
 }

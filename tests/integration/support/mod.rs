@@ -138,7 +138,7 @@ impl World {
     }
 }
 
-async fn new_postgres_database(server: &str) -> String {
+pub(crate) async fn new_postgres_database(server: &str) -> String {
     let name = format!("seedrack_test_{:016x}", fastrand::u64(..));
     let mut db = sqlx::PgConnection::connect(server).await.unwrap();
     sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut db).await.unwrap();

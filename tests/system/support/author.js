@@ -41,6 +41,22 @@ export async function author(label) {
       const fields = Object.entries(/** @type {object} */ (decode(ref.data))).filter(([name]) => name !== "path");
       return { ...pin, blobs: [change, this.sign(Object.fromEntries(fields))] };
     },
+    /** A Ref to a path's latest release, with some fields replaced. @param {string} path @param {object} fields @returns {Blob} */
+    ref(path, fields) {
+      const { genesis, head } = drafts.get(path);
+      return this.sign({ type: "Ref", path, genesisBlob: genesis, heads: [head], generation: time + 1000, ...fields });
+    },
+    /** Moves the document first released at `path`. @param {string} path @param {string} from @param {string} to */
+    move(path, from, to) {
+      const away = { path: from, heads: [], redirect: { space: key.principal, path: to } };
+      return { blobs: [this.ref(path, { path: to }), this.ref(path, away)] };
+    },
+    /** A Change beside any others made since the latest release. @param {string} path @param {string} summary */
+    branch(path, summary) {
+      const { genesis, head, depth } = drafts.get(path);
+      const ops = [{ type: "SetAttributes", attrs: [{ key: ["summary"], value: summary }] }];
+      return this.sign({ type: "Change", genesis, deps: [head], depth: depth + 1, body: { ops, opCount: 1 } });
+    },
     /** Any blob, sound or not. @param {object} fields @returns {Blob} */
     sign: (fields) => library.signBlob(key, { ts: (time += 1000), ...fields }),
   };

@@ -5,7 +5,7 @@ use axum::http::StatusCode;
 
 use crate::{
     catalogue::{Pin, Risk},
-    store::{Cause, Entry, Status, Withdrawal},
+    store::{Entry, Status, Withdrawal},
     web::pages::{links, problem::Problem, text::clip},
 };
 
@@ -30,17 +30,11 @@ impl Notice {
 }
 
 fn why_withdrawn(Withdrawal { cause, gateway }: &Withdrawal) -> String {
-    let what = match cause {
-        Cause::NoLongerATemplate => "its newest release is no template",
-        Cause::Redirected => "it now points to another address",
-        Cause::Deleted => "it was deleted",
-        Cause::Private => "it is now private",
-    };
     match gateway {
         Some(gateway) => format!(
-            "{gateway} says that {what}. That is the gateway’s word, which no signature proves."
+            "{gateway} says that {cause}. That is the gateway’s word, which no signature proves."
         ),
-        None => format!("Its signed history shows that {what}."),
+        None => format!("It is proven by its signed history that {cause}."),
     }
 }
 
@@ -66,8 +60,12 @@ fn of_template(entry: &Entry) -> Vec<Notice> {
         &entry.standing.moved_to,
         &entry.standing.withdrawal,
     ) {
-        (_, Some(target), _) => {
-            let text = format!("The same document is now at {}, in the same space.", target.path);
+        (_, Some(target), withdrawal) => {
+            let evidence = withdrawal.as_ref().map(why_withdrawn).unwrap_or_default();
+            let text = format!(
+                "The same document is now at {}, in the same space. {evidence}",
+                target.path
+            );
             Some(
                 Notice::new("info", "It has moved.", text)
                     .linking(links::template(target), "Go to its new address"),

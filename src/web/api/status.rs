@@ -1,0 +1,30 @@
+use axum::{Json, extract::State};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::{crawl::Freshness, web::AppState};
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct FreshnessInfo {
+    /// Each release that the gateways had announced by then is known. Null before the first sweep.
+    #[schema(format = DateTime)]
+    as_of: Option<String>,
+    /// Whether crawling is failing or has stopped, so that a newer release may be missing.
+    stale: bool,
+}
+
+impl From<Freshness> for FreshnessInfo {
+    fn from(Freshness { as_of, is_stale }: Freshness) -> Self {
+        Self { as_of: as_of.map(|time| time.to_string()), stale: is_stale }
+    }
+}
+
+/// How up to date the catalogue is
+#[utoipa::path(
+    get,
+    path = "/api/v1/status",
+    responses((status = 200, description = "The catalogue's state", body = FreshnessInfo))
+)]
+pub(super) async fn status(State(state): State<AppState>) -> Json<FreshnessInfo> {
+    Json(state.crawler.freshness().into())
+}
