@@ -2,6 +2,7 @@
 //! Hypermedia network. Data flows one way: a module uses only those declared above it.
 
 pub mod catalogue;
+pub mod author;
 pub mod cli;
 pub mod crawl;
 pub mod demo;

@@ -9,7 +9,7 @@ use super::files;
 use crate::{
     lint::{Format, Report, check_source},
     seed::markdown::render_attributes,
-    template::{Executor, starters},
+    template::{Executor, SCHEMA_KEYS, starters},
 };
 
 const EXAMPLES: &str = "\
@@ -31,7 +31,7 @@ pub(super) struct Args {
     /// What people call the service
     #[arg(long)]
     name: Option<String>,
-    /// The document's type, for marketplaces that list only one. Sets `schema`
+    /// The document's type, for marketplaces that list only one. Sets `attributesSchema`
     #[arg(long = "type", value_name = "URL", value_parser = super::options::schema)]
     schema: Option<String>,
     /// Write this file, which must not exist, instead of printing
@@ -59,7 +59,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         render_attributes(&[(key.to_owned(), value.as_str().into())].into())
     };
     let name = args.name.map_or(format!("{own_name}\n"), |name| line("name", name));
-    let schema = args.schema.map(|schema| line("schema", schema)).unwrap_or_default();
+    let schema = args.schema.map(|schema| line(SCHEMA_KEYS[0], schema)).unwrap_or_default();
     let text = format!("---\n{name}{schema}{rest}");
 
     let report = Report::new(vec![check_source("template.md", &text)]);

@@ -1,28 +1,22 @@
 //! `seedrack publish`
 
-use std::{io, path::PathBuf, process::ExitCode, time::Duration};
+use std::{io, path::PathBuf, process::ExitCode};
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, anyhow, ensure};
 
 use super::{
     files,
     lint::{against, has_colour},
 };
 use crate::{
-    catalogue::{TextDiff, diff},
-    crawl::fetch_document,
+    author::{Effect, Plan, PublishError, Publisher},
     lint::{self, Format, Report},
-    net::gateway::{Claim, Gateway, GatewayUrl, Options},
-    seed::{
-        Blob, BlobSet, DocId, DocPath, Document, Draft, Principal, SigningKey, Timestamp, Version,
-        Writers, proof::Proven,
-    },
-    template::is_template,
+    net::gateway::{Gateway, GatewayUrl, Options},
+    seed::{DocId, DocPath, Document, Principal, SigningKey},
+    template::{SCHEMA_KEYS, install_url},
 };
 
 const MNEMONIC: &str = "SEED_CLI_MNEMONIC";
-/// A gateway may index what it has stored a moment later.
-const READ_BACK_PAUSES_MS: [u64; 6] = [100, 250, 500, 1000, 2000, 4000];
 
 const EXAMPLES: &str = "\
 The key comes from the BIP-39 mnemonic in SEED_CLI_MNEMONIC, as seed-cli's does.
@@ -48,7 +42,7 @@ pub(super) struct Args {
     /// The Seed gateway to publish through
     #[arg(long, value_name = "URL", env = "SEEDRACK_GATEWAY", hide_env_values = true, default_value = GatewayUrl::DEFAULT)]
     gateway: GatewayUrl,
-    /// The document's type, for marketplaces that list only one. Sets `schema`
+    /// The document's type, for marketplaces that list only one. Sets `attributesSchema`
     #[arg(long = "type", value_name = "URL", value_parser = super::options::schema)]
     schema: Option<String>,
     /// Say what would change, and send nothing
@@ -76,121 +70,49 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         eprintln!("Nothing was signed: a published mistake cannot be taken back.");
         return Ok(ExitCode::FAILURE);
     };
-    document
-        .metadata
-        .extend(args.schema.map(|schema| ("schema".to_owned(), schema.as_str().into())));
+    if let Some(schema) = args.schema {
+        document.metadata.retain(|key, _| !SCHEMA_KEYS.contains(&key.as_str()));
+        document.metadata.insert(SCHEMA_KEYS[0].to_owned(), schema.as_str().into());
+    }
 
     // The variable's own error would quote it.
     let words = std::env::var(MNEMONIC)
         .map_err(|_| anyhow!("set {MNEMONIC} to the mnemonic of the key that signs"))?;
     let key = SigningKey::from_mnemonic(&words).context(MNEMONIC)?;
     let id = DocId { space: args.space.unwrap_or(key.principal()), path: args.path };
-    let url = super::block_on(async {
-        let publisher =
-            Publisher { gateway: Gateway::new(args.gateway, Options::default())?, key, id };
-        let outcome = publisher.publish(&document, args.dry_run).await;
-        outcome.with_context(|| {
-            format!("cannot publish {} through {}", publisher.id, publisher.gateway.url())
-        })
-    })?;
-    super::print(&format!("{url}\n"))?;
-    Ok(ExitCode::SUCCESS)
-}
-
-struct Publisher {
-    gateway: Gateway,
-    key: SigningKey,
-    id: DocId,
-}
-
-impl Publisher {
-    /// Gives the URL to print.
-    async fn publish(&self, document: &Document, is_dry_run: bool) -> anyhow::Result<String> {
-        let Self { gateway, key, id } = self;
-        let mut fetched = fetch_document(gateway, id).await?;
-        ensure!(fetched.claim != Claim::Private, "the document there is private");
-        self.check_authority(&mut fetched.blobs).await?;
-
-        let now = Timestamp::now();
-        let mut draft = Draft::resume(id.clone(), &fetched.blobs, now);
-        if matches!(fetched.claim, Claim::Deleted | Claim::Redirect(_)) {
-            draft.open_generation();
+    super::block_on(async {
+        let publisher = Publisher { gateway: Gateway::new(args.gateway, Options::default())?, key, id };
+        match publish(&publisher, &document, args.dry_run).await {
+            Ok(url) => Ok(super::print(&format!("{url}\n")).map(|()| ExitCode::SUCCESS)?),
+            Err(error @ PublishError::LocalImage(_)) => {
+                eprintln!("Nothing was sent: {error}.");
+                Ok(ExitCode::FAILURE)
+            }
+            Err(error @ PublishError::Unconfirmed(..)) => Err(error.into()),
+            Err(error) => Err(error).context(format!("cannot publish {} through {}", publisher.id, publisher.gateway.url())),
         }
-        let current = draft
-            .version()
-            .map(|version| Proven::of(id, version, &fetched.blobs, now))
-            .transpose()?;
-        let Some(revision) = draft.revise(key, document, now)? else {
+    })
+}
+
+/// Gives the URL to print.
+async fn publish(publisher: &Publisher, document: &Document, is_dry_run: bool) -> Result<String, PublishError> {
+    let (revision, effect) = match publisher.plan(document).await? {
+        Plan::Send(revision, effect) => (revision, effect),
+        Plan::Unchanged(version) => {
             eprintln!("Nothing changed, so nothing was signed.");
-            return Ok(id.pinned(draft.version().context("there is no document")?));
-        };
-        match current.map(|proven| proven.replayed.document) {
-            Some(current) if is_template(&current) => {
-                eprint!("{}", against::in_words(&against::compare(&current, document)))
-            }
-            Some(_) => eprintln!("This replaces a document that is not a template."),
-            None => eprintln!("This is a new template."),
+            return Ok(install_url(&publisher.id, &version));
         }
-        if is_dry_run {
-            eprintln!("Dry run: nothing was sent.");
-            return Ok(id.to_string());
-        }
-        gateway.publish(&revision.blobs).await?;
-
-        let mut outcome = self.read_back(&revision.version, document).await;
-        for pause in READ_BACK_PAUSES_MS {
-            if outcome.is_err() {
-                tokio::time::sleep(Duration::from_millis(pause)).await;
-                outcome = self.read_back(&revision.version, document).await;
-            }
-        }
-        outcome.with_context(|| {
-            format!("version {} was sent, but does not read back", revision.version)
-        })?;
-        eprintln!("Signed by {}, published and verified.", key.principal());
-        Ok(id.pinned(&revision.version))
+    };
+    match effect {
+        Effect::Updates(difference) => eprint!("{}", against::in_words(&difference)),
+        Effect::Replaces => eprintln!("This replaces a document that is not a template."),
+        Effect::New => eprintln!("This is a new template."),
     }
-
-    /// A gateway keeps an unauthorised Ref, and a later grant would bring it to life.
-    async fn check_authority(&self, blobs: &mut BlobSet) -> anyhow::Result<()> {
-        let signer = self.key.principal();
-        let may_write = |blobs: &BlobSet| Writers::of(&self.id, blobs).chain(signer).is_some();
-        if !may_write(blobs) {
-            self.add_grants(&self.id, blobs).await?;
-        }
-        for delegate in Vec::from_iter(Writers::of(&self.id, blobs).direct()) {
-            if !may_write(blobs) {
-                self.add_grants(&DocId::home(delegate), blobs).await?;
-            }
-        }
-        if !may_write(blobs) {
-            bail!(
-                "the key {signer} may not write there; the space's owner can allow it with `seed-cli capability create --role WRITER --delegate {signer} --path {}`",
-                self.id.path
-            );
-        }
-        Ok(())
+    if is_dry_run {
+        eprintln!("Dry run: nothing was sent.");
+        return Ok(publisher.id.to_string());
     }
-
-    async fn add_grants(&self, id: &DocId, blobs: &mut BlobSet) -> anyhow::Result<()> {
-        for (cid, _) in self.gateway.capabilities(id).await? {
-            if blobs.get(&cid).is_none()
-                && let Ok(grant) = Blob::verify(cid, self.gateway.blob(cid).await?)
-            {
-                blobs.insert(grant);
-            }
-        }
-        Ok(())
-    }
-
-    async fn read_back(&self, version: &Version, document: &Document) -> anyhow::Result<()> {
-        let fetched = fetch_document(&self.gateway, &self.id).await?;
-        ensure!(fetched.claim == Claim::Document, "the gateway shows no document there");
-        let proven = Proven::of(&self.id, version, &fetched.blobs, Timestamp::now())?;
-        ensure!(
-            diff(&proven.replayed.document, document) == TextDiff::default(),
-            "it differs from the file"
-        );
-        Ok(())
-    }
+    publisher.send(&revision).await?;
+    eprintln!("Signed by {}, published and verified.", publisher.key.principal());
+    Ok(install_url(&publisher.id, &revision.version))
 }

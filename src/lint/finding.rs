@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{RuleId, place::Place, secrets::Secrets, wording::printable};
-use crate::template::words;
+use crate::{seed::markdown::Edit, template::words};
 
 const MAX_KEY_CHARS: usize = 300;
 
@@ -86,6 +86,7 @@ pub(super) enum Fix {
     /// Makes text of what is written there.
     Quote,
     Replace(String),
+    Edit(Edit),
 }
 
 impl<'a> Problem<'a> {

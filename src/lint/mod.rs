@@ -3,6 +3,7 @@
 
 mod files;
 mod finding;
+mod instructions;
 mod masked_file;
 mod names;
 mod place;
@@ -19,21 +20,22 @@ mod wording;
 pub use crate::text::visible;
 pub use files::{fix, looks_like_template};
 pub use finding::{Excerpt, Finding, Severity};
+pub use instructions::{Intent, suspicious_sentences};
 pub use masked_file::masked_file;
 pub(crate) use names::{Credential, nearest};
 pub use report::{FileReport, Format, Report};
 pub use rule::{Rule, manual};
 pub use rules::RuleId;
-pub(crate) use rules::{is_unpinned, suspicious_sentences};
+pub(crate) use rules::is_unpinned;
 pub use schema::json_schema;
 pub use secrets::{mask, mask_text};
 pub use source::{MAX_FILE_BYTES, check_bytes, check_source, read_document};
 pub(crate) use source::{Reauthorization, check_update};
 pub(crate) use wording::quote;
 
-use self::{finding::Problem, secrets::Secrets, subject::Subject};
+use self::{finding::Problem, secrets::Secrets, subject::{Subject, Written}};
 use crate::{
-    seed::{Attributes, Document, markdown::Form},
+    seed::{Document, markdown::Form},
     template::Template,
 };
 
@@ -58,22 +60,22 @@ impl Checked {
 
 pub fn check(document: &Document) -> Checked {
     let secrets = Secrets::of(document);
-    run(document, &document.metadata, Form::Markdown, &secrets, |_, _| ())
+    let written = Written { attributes: &document.metadata, misread: &[], form: Form::Markdown };
+    run(document, written, &secrets, |_, _| ())
 }
 
 /// Rules read the masked document, so no message can quote a secret. `locate` adds to a finding
 /// what only a file can tell.
 fn run(
     document: &Document,
-    written: &Attributes,
-    form: Form,
+    written: Written,
     secrets: &Secrets,
     mut locate: impl FnMut(&Problem, &mut Finding),
 ) -> Checked {
     let mut shown = document.clone();
     secrets.mask(&mut shown);
     let template = Template::read(&shown);
-    let subject = Subject::new(&shown, written, form, &template, secrets);
+    let subject = Subject::new(&shown, written, &template, secrets);
 
     let mut reported: Vec<Problem> = Vec::new();
     let mut findings = Vec::new();

@@ -63,7 +63,7 @@ impl Credential {
         const SWITCHES: &str =
             "allow use include has is enable show hide mask redact require max min no num";
         const OTHER_TOKENS: &str = "page next continuation cursor pagination sync design base quote \
-            resume delta idempotency erc per";
+            resume delta idempotency erc per public publickey cancellation";
         const KEYS: &str = "api access secret private auth license licence subscription app admin \
             application master service signing encryption account session developer integration \
             user ssh write server mcp role rest";
@@ -72,7 +72,9 @@ impl Credential {
 
         let end = words.iter().rposition(|word| !among(word, "value here header param"))?;
         let (last, before) = words[..=end].split_last()?;
-        if before.first().is_some_and(|first| among(first, SWITCHES)) {
+        // .NET's `PublicKeyToken` is a hash of a public key.
+        let is_public = matches!(before, [.., public, key] if public == "public" && key == "key");
+        if is_public || before.first().is_some_and(|first| among(first, SWITCHES)) {
             return None;
         }
         let previous = before.last().map_or("", String::as_str);

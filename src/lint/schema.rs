@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::rules::BUILT_IN_KEYS;
-use crate::template::{Auth, Executor, Mode, RoleName};
+use crate::{seed::BuiltIn, template::{Auth, Executor, Mode, RoleName}};
 
 pub fn json_schema() -> Value {
     let text =
@@ -76,10 +75,16 @@ pub fn json_schema() -> Value {
             when("executor", &["sql"], json!({"properties": {"auth": {"const": "secret"}}})),
         ],
     });
-    for key in BUILT_IN_KEYS {
-        if schema["properties"][key].is_null() {
-            schema["properties"][key] = json!({"description": "One of Seed's built-in attributes"});
-        }
+    for key in BuiltIn::keys() {
+        let mut property = match BuiltIn::at(&[key]) {
+            _ if !schema["properties"][key].is_null() => continue,
+            Some(BuiltIn::Boolean) => json!({"type": ["boolean", "null"]}),
+            Some(BuiltIn::Map) => json!({"type": ["object", "array", "null"]}),
+            Some(BuiltIn::OneOf(words)) => json!({"anyOf": [{"enum": words}, {"type": "null"}]}),
+            _ => json!({"type": ["string", "null"]}),
+        };
+        property["description"] = "One of Seed's built-in attributes".into();
+        schema["properties"][key] = property;
     }
     schema
 }

@@ -7,6 +7,7 @@ use super::{
     finding::{Fix, Problem},
     place::Place,
     secrets::Secrets,
+    subject::Written,
     visible,
     wording::printable,
 };
@@ -95,6 +96,7 @@ fn check_text(path: &str, text: &str, changes: &[Reauthorization]) -> FileReport
     };
     let file = File { text, parsed: &parsed };
     let secrets = Secrets::of(&parsed.document);
+    let written = Written { attributes: &parsed.written, misread: &parsed.map.misread, form };
     let mut lines = None;
     let mut edits = Vec::new();
     let mut locate = |problem: &Problem, finding: &mut Finding| {
@@ -105,7 +107,7 @@ fn check_text(path: &str, text: &str, changes: &[Reauthorization]) -> FileReport
         edits.extend(edit);
     };
     let mut findings =
-        super::run(&parsed.document, &parsed.written, form, &secrets, &mut locate).findings;
+        super::run(&parsed.document, written, &secrets, &mut locate).findings;
     for change in changes {
         locate(&change.problem(), findings.push_mut(change.finding()));
     }
@@ -192,6 +194,7 @@ impl File<'_> {
         let raw = &self.text[range.clone()];
         match fix {
             Fix::Rename(key) => Some(Edit { range: map.key(path)?, text: (*key).to_owned() }),
+            Fix::Edit(edit) => Some(edit.clone()),
             _ if raw.contains('\n') || raw.starts_with('*') => None,
             Fix::Quote => Some(Edit::quoting(range, raw)),
             Fix::Replace(text) if raw.starts_with('\'') => {

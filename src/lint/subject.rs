@@ -8,11 +8,18 @@ use super::{
     typescript::{self, Tool},
 };
 use crate::{
-    seed::{Attributes, Document, Value, markdown::Form},
+    seed::{Attributes, Document, Value, markdown::{Form, Misread}},
     template::{Template, UrlPattern, service_url},
 };
 
 pub(super) const SERVICE_URL: &[&str] = &["service", "url"];
+
+/// What a file shows and its signed document does not.
+pub(super) struct Written<'a> {
+    pub attributes: &'a Attributes,
+    pub misread: &'a [Misread],
+    pub form: Form,
+}
 
 pub(super) struct Subject<'a> {
     /// Masked.
@@ -20,23 +27,21 @@ pub(super) struct Subject<'a> {
     pub template: &'a Template,
     pub attributes: Vec<Attribute<'a>>,
     pub url: Option<UrlPattern<'a>>,
-    pub form: Form,
     pub secrets: &'a Secrets<'a>,
-    written: &'a Attributes,
+    pub written: Written<'a>,
     tools: OnceCell<Vec<Tool<'a>>>,
 }
 
 impl<'a> Subject<'a> {
     pub(super) fn new(
         document: &'a Document,
-        written: &'a Attributes,
-        form: Form,
+        written: Written<'a>,
         template: &'a Template,
         secrets: &'a Secrets<'a>,
     ) -> Self {
         let attributes = attributes(&document.metadata);
         let url = service_url(document).map(UrlPattern::new);
-        Self { document, template, attributes, url, form, secrets, written, tools: OnceCell::new() }
+        Self { document, template, attributes, url, secrets, written, tools: OnceCell::new() }
     }
 
     /// A `code` template's tools, each parsed once.
@@ -50,7 +55,7 @@ impl<'a> Subject<'a> {
 
     /// As a file has it: unmasked, and with the empty values that publishing drops.
     pub(super) fn written(&self, path: &[&str]) -> Option<&'a Value> {
-        lookup(self.written, path)
+        lookup(self.written.attributes, path)
     }
 
     /// The keys and values of the map at `path`, if there is one.

@@ -72,6 +72,18 @@ impl Block {
             + size_of_attributes(&self.attributes)
     }
 
+    /// The number of the first item of the ordered list that this block holds.
+    pub fn list_start(&self) -> usize {
+        /// Markdown has no longer numbers.
+        const MAX: usize = 999_000_000;
+        let start = match self.attributes.get("start") {
+            Some(Value::Integer(number)) => usize::try_from(*number).ok(),
+            Some(Value::Text(digits)) => digits.parse().ok(),
+            _ => None,
+        };
+        start.filter(|start| *start <= MAX).unwrap_or(1)
+    }
+
     /// An attribute, if it is text.
     pub fn attribute(&self, key: &str) -> Option<&str> {
         self.attributes.get(key).and_then(Value::as_text)

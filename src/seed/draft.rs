@@ -109,9 +109,10 @@ impl Draft {
             blobs.push(sentinel);
         }
         let nothing = Document::default();
-        let (ops, document) =
-            edit::plan(self.tip.as_ref().map_or(&nothing, |tip| &tip.document), wanted);
-        if ops.is_empty() && !self.opens_generation {
+        let current = self.tip.as_ref().map_or(&nothing, |tip| &tip.document);
+        let (ops, document) = edit::plan(current, wanted);
+        let is_unchanged = ops.is_empty() || edit::is_source_of(wanted, current);
+        if is_unchanged && !self.opens_generation {
             return Ok(None);
         }
         let ts = self.next_ts(now);

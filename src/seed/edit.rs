@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 use ipld_core::ipld::Ipld;
 
-use super::{Attributes, Block, Document, Value, signing::Record};
+use super::{Attributes, Block, Document, Value, markdown, signing::Record};
 
 /// The attribute by which a table cell names its column's block.
 const COLUMN_ID: &str = "columnId";
@@ -48,6 +48,14 @@ pub(super) fn plan(current: &Document, wanted: &Document) -> (Vec<Record>, Docum
         ops.push(op("DeleteBlocks").with_list("blocks", gone));
     }
     (ops, target)
+}
+
+/// Whether `wanted` is `current` as Markdown can say it. Markdown has several spellings for one
+/// style and none for some, so an untouched source need not parse to the very same blocks.
+pub(super) fn is_source_of(wanted: &Document, current: &Document) -> bool {
+    wanted.metadata == current.metadata
+        && markdown::parse(&markdown::render(current), markdown::Form::Markdown)
+            .is_ok_and(|source| plan(&source.document, wanted).0.is_empty())
 }
 
 fn op(kind: &str) -> Record {

@@ -4,6 +4,7 @@ mod address;
 mod authority;
 mod blob;
 mod blob_set;
+mod built_in;
 mod car;
 mod cid;
 mod document;
@@ -27,6 +28,7 @@ pub use blob::{
     Signed,
 };
 pub use blob_set::BlobSet;
+pub use built_in::BuiltIn;
 pub use cid::{Cid, CidError, HashKind};
 pub use document::{Annotation, Block, Document};
 pub use draft::{Draft, DraftError, Revision};

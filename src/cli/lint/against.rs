@@ -6,7 +6,7 @@ use crate::{
     seed::Document,
 };
 
-pub(in crate::cli) fn compare(earlier: &Document, later: &Document) -> Difference {
+pub(super) fn compare(earlier: &Document, later: &Document) -> Difference {
     let facts = |document| Facts::of(document, &lint::check(document));
     classify(&facts(earlier), &facts(later), &History::default())
 }

@@ -29,30 +29,40 @@ impl Input {
 
 /// In the order given, with each folder's files sorted, and each file once.
 pub(super) fn expand(arguments: &[PathBuf]) -> anyhow::Result<Vec<Input>> {
-    let mut inputs = Vec::new();
+    let (mut inputs, mut has_links) = (Vec::new(), false);
     for argument in arguments {
         if !argument.is_dir() {
             inputs.push(Input::named(argument)?);
             continue;
         }
-        let walk =
-            WalkBuilder::new(argument).require_git(false).sort_by_file_name(Ord::cmp).build();
-        for entry in walk {
-            let entry = entry.with_context(|| format!("cannot list {}", argument.display()))?;
-            let is_file = entry.file_type().is_some_and(|kind| {
-                kind.is_file() || (kind.is_symlink() && entry.path().is_file())
-            });
+        let mut walk = WalkBuilder::new(argument);
+        for entry in walk.require_git(false).follow_links(true).sort_by_file_name(Ord::cmp).build() {
+            let entry = match entry {
+                Err(error) if leads_nowhere(&error) => continue,
+                entry => entry.with_context(|| format!("cannot list {}", argument.display()))?,
+            };
+            has_links |= entry.path_is_symlink();
+            let is_file = entry.file_type().is_some_and(|kind| kind.is_file());
             if let Some(form) = Form::of(&entry.file_name().to_string_lossy()).filter(|_| is_file) {
                 inputs.push(Input::Candidate(entry.into_path(), form));
             }
         }
     }
-    if arguments.len() > 1 {
+    if has_links || arguments.len() > 1 {
         let mut seen = std::collections::HashSet::new();
         inputs.retain(|input| match input {
-            Input::File(path) | Input::Candidate(path, _) => seen.insert(super::files::name(path)),
+            Input::File(path) | Input::Candidate(path, _) => seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())),
             Input::Url(_) => true,
         });
     }
     Ok(inputs)
+}
+
+/// A link to a folder above it, or to nothing.
+fn leads_nowhere(error: &ignore::Error) -> bool {
+    match error {
+        ignore::Error::WithDepth { err, .. } => leads_nowhere(err),
+        ignore::Error::WithPath { path, .. } => path.is_symlink() && !path.exists(),
+        other => matches!(other, ignore::Error::Loop { .. }),
+    }
 }

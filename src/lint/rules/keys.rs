@@ -9,7 +9,7 @@ use crate::{
         subject::{SERVICE_URL, Subject},
         wording::{one_of, quote},
     },
-    seed::Value,
+    seed::{BuiltIn, Value},
     template::{Auth, Executor},
 };
 
@@ -26,32 +26,6 @@ const TEMPLATE_KEYS: [&str; 12] = [
     "tags",
     "homepage",
     "deprecated",
-];
-
-pub(crate) const BUILT_IN_KEYS: [&str; 23] = [
-    "name",
-    "summary",
-    "icon",
-    "thumbnail",
-    "cover",
-    "siteUrl",
-    "agentServerUrl",
-    "spaceAgents",
-    "layout",
-    "displayPublishTime",
-    "displayAuthor",
-    "seedExperimentalLogo",
-    "seedExperimentalHomeOrder",
-    "showOutline",
-    "showActivity",
-    "contentWidth",
-    "childrenType",
-    "theme",
-    "importCategories",
-    "importTags",
-    "schema",
-    "childrenSchema",
-    "schemaDefinition",
 ];
 
 /// What other formats call a key, without case or separators.
@@ -95,7 +69,8 @@ pub(super) const MISSING_KEY: Rule = Rule {
 
 fn missing_key<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
     let is_missing = |path: &[&str]| match subject.written(path) {
-        None | Some(Value::Null) => true,
+        // `invalid-value` reports a value that YAML took for a comment.
+        None | Some(Value::Null) => path != ["name"] || !subject.written.misread.iter().any(|value| value.path == path),
         Some(value) => value.as_text().is_some_and(|text| text.trim().is_empty()),
     };
     let required = [("name", &[][..]), ("executor", Executor::WORDS), ("auth", Auth::WORDS)];
@@ -152,7 +127,9 @@ fn misspelled<'a>(
 ) -> Option<Problem<'a>> {
     let path = [parent, &[wanted]].concat();
     let keys = subject.entries(parent).map(|(key, _)| key);
-    let candidates = keys.filter(|key| !is_known(parent, key) && meant(key, &[wanted]).is_some());
+    // Seed's own `type` may stand for `executor`.
+    let is_own = |key| known_in(parent).is_some_and(|known| known.contains(&key));
+    let candidates = keys.filter(|key| !is_own(*key) && meant(key, &[wanted]).is_some());
     let found = candidates
         .min_by_key(|key| squashed(key) != wanted)
         .filter(|_| subject.written(&path).is_none())?;
@@ -177,7 +154,7 @@ fn known_in(parent: &[&str]) -> Option<&'static [&'static str]> {
 
 fn is_known(parent: &[&str], key: &str) -> bool {
     known_in(parent).is_none_or(|known| known.contains(&key))
-        || (parent.is_empty() && BUILT_IN_KEYS.contains(&key))
+        || (parent.is_empty() && BuiltIn::at(&[key]).is_some())
 }
 
 /// The one of `known` that `key` is a slip or another word for.
@@ -207,7 +184,7 @@ fn unknown_key<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
         if !parent.is_empty() && key.bytes().all(|byte| byte.is_ascii_digit()) {
             return None;
         }
-        let built_in = || nearest(key, BUILT_IN_KEYS.into_iter().filter(|_| parent.is_empty()));
+        let built_in = || nearest(key, BuiltIn::keys().filter(|_| parent.is_empty()));
         let help = match meant(key, known).or_else(built_in) {
             Some(known) => format!("did you mean `{known}`?"),
             None if TEMPLATE_KEYS.contains(key) => {

@@ -34,14 +34,13 @@ mod keys;
 mod leaks;
 mod placeholders;
 mod roles;
-mod sql;
+mod samples;
 mod suspicious;
 mod url;
 mod values;
+mod writes;
 
 pub(crate) use guide::is_unpinned;
-pub(super) use keys::BUILT_IN_KEYS;
-pub(crate) use suspicious::suspicious_sentences;
 
 use super::Rule;
 
@@ -91,8 +90,8 @@ rules! {
     HiddenComment = "hidden-comment" => hidden::HIDDEN_COMMENT,
     UnpinnedContent = "unpinned-content" => guide::UNPINNED_CONTENT,
     SuspiciousInstruction = "suspicious-instruction" => suspicious::SUSPICIOUS_INSTRUCTION,
-    WriteInReadMode = "write-in-read-mode" => sql::WRITE_IN_READ_MODE,
+    WriteInReadMode = "write-in-read-mode" => writes::WRITE_IN_READ_MODE,
     CodeForeignHost = "code-foreign-host" => code::CODE_FOREIGN_HOST,
-    UnfilledSample = "unfilled-sample" => placeholders::UNFILLED_SAMPLE,
+    UnfilledSample = "unfilled-sample" => samples::UNFILLED_SAMPLE,
     DropsCredential = "drops-credential" => roles::DROPS_CREDENTIAL,
 }

@@ -15,7 +15,7 @@ use crate::{
     template::{Auth, Executor, UrlPattern, is_param_name, list},
 };
 
-fn readable_url<'s, 'a>(subject: &'s Subject<'a>) -> Option<&'s UrlPattern<'a>> {
+pub(super) fn readable_url<'s, 'a>(subject: &'s Subject<'a>) -> Option<&'s UrlPattern<'a>> {
     subject.url.as_ref().filter(|url| url.text.len() <= MAX_URL_BYTES)
 }
 
@@ -195,31 +195,6 @@ pub(super) fn foreign<'a>(url: &UrlPattern<'a>) -> Vec<(Range<usize>, Option<&'a
     found
 }
 
-fn word_length(text: &str, joiner: char) -> usize {
+pub(super) fn word_length(text: &str, joiner: char) -> usize {
     text.find(|c: char| !c.is_ascii_alphanumeric() && c != joiner).unwrap_or(text.len())
 }
-
-pub(super) const UNFILLED_SAMPLE: Rule = Rule {
-    title: "The URL holds sample text",
-    what: "`service.url` holds `YOUR-…` in capitals, or a host label such as `your-company`. Hyphens are valid in a \
-           URL, so unlike `YOUR_X` this may be meant.",
-    why: "Every installer would reach the sample address, which anyone may be able to register.",
-    bad: example!(url "https://YOUR-ORG.acme.example/mcp"),
-    good: example!(url "https://{org}.acme.example/mcp", "params:\n  org: The first part of your Acme address\n"),
-    fixable: false,
-    check: |subject| {
-        let Some(url) = readable_url(subject) else { return Vec::new() };
-        let labels = url.text.match_indices("your-").filter(|(at, _)| url.host.contains(at));
-        let starts = url.text.match_indices("YOUR-").chain(labels).map(|(at, _)| at);
-        let first = starts.filter(|&at| url.text[..at].ends_with(['/', '.', '='])).min();
-        Vec::from_iter(first.map(|at| {
-            let range = at..at + word_length(&url.text[at..], '-');
-            let message = format!("{} looks like sample text", quote(&url.text[range.clone()]));
-            Problem::new(
-                Place::value(SERVICE_URL).part(range),
-                message,
-                "write `{name}` there, and describe it under `params`",
-            )
-        }))
-    },
-};

@@ -9,7 +9,7 @@ use crate::{
         subject::Subject,
         wording::{inside_curly_quotes, one_of, quote},
     },
-    seed::Value,
+    seed::{BuiltIn, Value, markdown::{Misread, MisreadCause}},
     template::{
         Auth, Executor, Mode, Param, RoleName, description, is_https_url, is_param_name, list,
         scalar,
@@ -20,9 +20,12 @@ use crate::{
 pub(super) const INVALID_VALUE: Rule = Rule {
     title: "A value has the wrong type or word",
     what: "A known key has a value that it cannot take: `executor: MCP`, `mode: write`, a number where Seed needs \
-           text, a param with no description, or a `default` or choice that does not fit the param's place in the \
-           URL. Unquoted, `url: {mcpUrl}` is a YAML map.",
-    why: "The value is signed as it stands, and an agents server then refuses the template or ignores the key.",
+           text, a param with no description, a `default` or choice that does not fit the param's place in the URL, \
+           or one of Seed's built-in attributes with the wrong type, such as `showOutline: no`. YAML also changes \
+           some unquoted text: `{mcpUrl}` becomes a map, `004189` loses its zeros, and `the #releases channel` ends \
+           at the `#`. A `#` and a space start a comment, which is fine.",
+    why: "The value is signed as it stands, and an agents server then refuses the template or ignores the key. \
+          A wrong built-in attribute also breaks the document's page in Seed, and its parent's.",
     bad: example!(url "{mcpUrl}", "params:\n  mcpUrl: The MCP address from your Acme settings\n"),
     good: example!(url "\"{mcpUrl}\"", "params:\n  mcpUrl: The MCP address from your Acme settings\n"),
     fixable: true,
@@ -32,7 +35,37 @@ pub(super) const INVALID_VALUE: Rule = Rule {
 fn invalid_value<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
     let params = subject.template.params.iter().map(|param| (param.name.as_str(), param)).collect();
     let kept = subject.attributes.iter().filter_map(|attribute| check(subject, attribute, &params));
-    dropped(subject).into_iter().chain(kept).take(MAX_FINDINGS_PER_RULE).collect()
+    let misread = subject.written.misread.iter().filter_map(misread);
+    let misread: Vec<_> = misread.take(MAX_FINDINGS_PER_RULE).collect();
+    let others = dropped(subject).into_iter().chain(kept);
+    let others = others.filter(|other| !misread.iter().any(|first| first.explains(&other.place)));
+    let others: Vec<_> = others.take(MAX_FINDINGS_PER_RULE).collect();
+    misread.into_iter().chain(others).collect()
+}
+
+/// After a word or a URL, as in `mode: read #default`, a `#` can only start a comment.
+fn misread(Misread { path, cause, fix }: &Misread) -> Option<Problem<'_>> {
+    let path: Vec<&str> = path.iter().map(String::as_str).collect();
+    let is_free_text = matches!(
+        path[..],
+        ["name" | "summary" | "category" | "deprecated" | "tags" | "displayAuthor" | "importTags"]
+            | ["tags" | "params" | "secrets", _]
+            | ["params" | "secrets", _, "description" | "default"]
+            | ["params", _, "choices", _]
+    );
+    let (effect, help) = match cause {
+        MisreadCause::Comment => (
+            "takes the rest of this line for a comment, from the `#` on",
+            "put the whole value in double quotes; if it is a comment, put a space after the `#`",
+        ),
+        MisreadCause::Spelling => {
+            ("reads this as a number or a truth value, and spells it differently", "put it in double quotes")
+        }
+    };
+    is_free_text.then(|| {
+        let message = format!("{} would not be signed as typed: YAML {effect}", quote(&dotted(&path)));
+        Problem::new(Place::value(&path), message, help).fixed_by(fix.clone().map(Fix::Edit))
+    })
 }
 
 /// What a file holds and publishing would leave out.
@@ -58,6 +91,7 @@ fn check<'a>(
     Attribute { path, value }: &Attribute<'a>,
     params: &Params,
 ) -> Option<Problem<'a>> {
+    const REMOVE_BUILT_IN: &str = "change it or remove the key: Seed cannot show a document with this value";
     let wrong = |expected: &str, help: &str| {
         Some(Problem::new(
             Place::value(path),
@@ -121,7 +155,16 @@ fn check<'a>(
             wrong("a plain word", "give only the word before the token, such as `Bearer`")
         }
         ["secrets", _, "description" | "header" | "prefix"] => not_text(path, value),
-        _ => None,
+        _ => match (BuiltIn::at(path)?, value) {
+            (_, Value::Null) | (BuiltIn::Boolean, Value::Bool(_)) | (BuiltIn::Map, Value::Map(_)) => None,
+            (BuiltIn::Text | BuiltIn::Image, _) => not_text(path, value),
+            (BuiltIn::OneOf(words), _) if text.is_some_and(|text| words.contains(&text)) => None,
+            (BuiltIn::OneOf(words), _) => {
+                wrong(&one_of(words.strip_suffix(&[""]).unwrap_or(words)), REMOVE_BUILT_IN)
+            }
+            (BuiltIn::Boolean, _) => wrong("`true` or `false`, with no quotes", REMOVE_BUILT_IN),
+            (BuiltIn::Map, _) => wrong("a map", REMOVE_BUILT_IN),
+        },
     }
 }
 

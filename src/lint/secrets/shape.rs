@@ -6,15 +6,11 @@ use crate::lint::names::{Credential, among, words_of};
 pub(super) fn is_stand_in(value: &str) -> bool {
     const MARKS: &str =
         "your example xxxx placeholder redacted changeme dummy sample replace **** ... …";
-    const FILLERS: &str = "my the a some db user admin root password pass passwd pwd pw secret token key \
-        api access here test change me foo bar baz value string mypassword mypass mysecret none null \
-        mysql database x xx xxx p";
     let has_mark = |mark: &str| value.contains(mark) || value.contains(&mark.to_uppercase());
     let is_wrapped = |(open, close)| value.starts_with(open) && value.contains(close);
     let is_variable = value
         .strip_prefix('$')
         .is_some_and(|name| name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_'));
-    let has_digit = value.contains(|c: char| c.is_ascii_digit());
     MARKS.split(' ').any(has_mark)
         || value.starts_with("Your")
         || [("<", ">"), ("{", "}"), ("[", "]"), ("${", "}"), ("$(", ")"), ("%", "s")]
@@ -23,7 +19,21 @@ pub(super) fn is_stand_in(value: &str) -> bool {
         || is_variable
         || is_variable_name(value)
         || value.chars().all(|c| value.starts_with(c))
-        || (!has_digit && words_of(value).iter().all(|word| among(word, FILLERS)))
+        || is_filler(value)
+}
+
+/// What people type when any value will do: `my_secret`, `password123`, `TestP@ssw0rd1!`.
+fn is_filler(value: &str) -> bool {
+    const FILLERS: &str = "my the a some db user admin root password pass passwd pwd pw secret token key \
+        api access here test change me foo bar baz value string none null mysql postgres database x xx xxx p \
+        secure strong super new old demo dev local temp invalid wrong valid default fake mock guest abc";
+    let plain = value.replace("@ss", "ass").replace("w0rd", "word");
+    let digits: String = plain.chars().filter(char::is_ascii_digit).collect();
+    let is_filler = |word: &String| {
+        let is_pair = |(first, second)| among(first, FILLERS) && among(second, FILLERS);
+        among(word, FILLERS) || (2..word.len().min(12)).filter_map(|at| word.split_at_checked(at)).any(is_pair)
+    };
+    "1234567890".starts_with(&digits) && words_of(&plain).iter().all(is_filler)
 }
 
 /// `GITHUB_TOKEN`

@@ -64,6 +64,8 @@ const VENDORS: &[Vendor] = &[
     sure("an Atlassian token", &["ATATT3"], "_-=", 40),
     sure("a HubSpot token", &["pat-na1-", "pat-na2-", "pat-eu1-"], "-", 36),
     sure("a Supabase key", &["sbp_", "sb_secret_"], "_-", 30),
+    sure("a Cloudflare token", &["cfat_", "cfut_", "cfk_"], "_-", 30),
+    sure("a PostHog key", &["phx_", "phs_", "pha_", "phr_"], "", 30),
     sure("a private key", &["AGE-SECRET-KEY-1"], "", 50),
     sure(
         "an API key",

@@ -28,6 +28,8 @@ pub(super) struct Tool<'a> {
     pub accesses: Vec<(Range<usize>, Access)>,
     /// Each string that holds `://`, with `{x}` for what is interpolated.
     pub urls: Vec<(Range<usize>, String)>,
+    /// Each request that changes something, with its method or `mutation`.
+    pub writes: Vec<(Range<usize>, &'static str)>,
 }
 
 pub(super) enum Fault {

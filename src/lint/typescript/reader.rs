@@ -50,16 +50,20 @@ fn is_headers(name: &str) -> bool {
     name.to_ascii_lowercase().contains("header")
 }
 
-/// Whether a value starts like `Bearer …`.
-fn has_scheme(value: &Expression) -> bool {
-    let start = match value.get_inner_expression() {
+/// The fixed text that a string starts with.
+fn leading_text<'a>(value: &Expression<'a>) -> Option<&'a str> {
+    match value.get_inner_expression() {
         Expression::TemplateLiteral(text) => {
             text.quasis.first().map(|first| first.value.raw.as_str())
         }
         Expression::BinaryExpression(sum) => literal(&sum.left),
         other => literal(other),
-    };
-    start.is_some_and(|text| {
+    }
+}
+
+/// Whether a value starts like `Bearer …`.
+fn has_scheme(value: &Expression) -> bool {
+    leading_text(value).is_some_and(|text| {
         ["Bearer ", "Basic ", "Token "].iter().any(|scheme| text.starts_with(scheme))
     })
 }
@@ -106,7 +110,32 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// POST is left out, since searches and GraphQL queries use it too.
+    fn note_method(&mut self, name: &str, span: Span) {
+        let method = ["DELETE", "PUT", "PATCH"].into_iter().find(|method| method.eq_ignore_ascii_case(name));
+        self.tool.writes.extend(method.map(|method| (range(span), method)));
+    }
+
+    /// Reads a value that is, by the name that it is given, a request's method.
+    fn note_methods(&mut self, name: &str, value: &Expression) {
+        match value.get_inner_expression() {
+            _ if !name.to_ascii_lowercase().ends_with("method") => {}
+            Expression::ConditionalExpression(choice) => {
+                self.note_methods(name, &choice.consequent);
+                self.note_methods(name, &choice.alternate);
+            }
+            Expression::LogicalExpression(choice) => self.note_methods(name, &choice.right),
+            other => self.note_method(literal(other).unwrap_or_default(), other.span()),
+        }
+    }
+
     fn note_text(&mut self, text: &str, span: Span) {
+        if let Some(rest) = text.trim_start().strip_prefix("mutation")
+            && rest.starts_with([' ', '{', '('])
+            && rest.contains('{')
+        {
+            self.tool.writes.push((range(span), "mutation"));
+        }
         if text.contains(RESULT_MARKER) {
             self.note(span, Access::ResultMarker);
         }
@@ -163,6 +192,9 @@ impl<'a> Visit<'a> for Reader<'a> {
                 self.note(variable.span, Access::Environment);
             }
         }
+        if let Some((name, value)) = name.zip(variable.init.as_ref()) {
+            self.note_methods(name, value);
+        }
         // A header's name kept in a constant.
         if let Some(value) = &variable.init
             && literal(value) == Some("Authorization")
@@ -179,6 +211,7 @@ impl<'a> Visit<'a> for Reader<'a> {
         let name = property.key.static_name();
         let name = name.as_ref().and_then(|name| name.as_str()).unwrap_or_default();
         self.note_header(name, property.key.span(), self.in_headers, Some(&property.value));
+        self.note_methods(name, &property.value);
         self.within(is_headers(name), |reader| walk::walk_object_property(reader, property));
     }
 
@@ -210,6 +243,19 @@ impl<'a> Visit<'a> for Reader<'a> {
                 value.as_expression(),
             );
         }
+        // `request("DELETE", path)` and `client.delete("/orders")`, but not `map.delete(key)`.
+        let mut arguments = call.arguments.iter().filter_map(Argument::as_expression);
+        if let Some(first) = arguments.next() {
+            let start = leading_text(first).unwrap_or_default();
+            let member = call.callee.get_member_expr().and_then(|member| member.static_property_info());
+            match member {
+                Some((span, name)) if start.starts_with('/') || start.contains("://") => self.note_method(name.as_str().unwrap_or_default(), span),
+                _ if arguments.next().is_some() && !start.contains(char::is_lowercase) => {
+                    self.note_method(start, first.span())
+                }
+                _ => {}
+            }
+        }
         walk::walk_call_expression(self, call);
     }
 
@@ -219,6 +265,7 @@ impl<'a> Visit<'a> for Reader<'a> {
             && let Some(name) = name.as_str()
         {
             self.note_header(name, span, names_headers(target.object()), Some(&assignment.right));
+            self.note_methods(name, &assignment.right);
         }
         walk::walk_assignment_expression(self, assignment);
     }

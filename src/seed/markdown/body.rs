@@ -9,9 +9,9 @@ use super::{
     inline::{Inline, is_inline},
     marker::{Marker, Subject},
     source_map::BlockSource,
-    tree::{Ids, Node, attach, into_blocks, into_sections, too_deep},
+    tree::{Ids, Node, START, attach, into_blocks, into_sections, too_deep},
 };
-use crate::seed::{Block, Document};
+use crate::seed::{Block, Document, Value};
 
 /// A block is about three of the parser's events. No more would fit in one signed change.
 const MAX_EVENTS: usize = 300_000;
@@ -88,15 +88,14 @@ impl Reader<'_> {
                 }
                 Event::Start(Tag::List(first)) => {
                     let items = self.items(depth)?;
-                    attach(
-                        &mut nodes,
-                        items,
-                        if first.is_some() { "Ordered" } else { "Unordered" },
-                        range,
-                    );
+                    let style = if first.is_some() { "Ordered" } else { "Unordered" };
+                    let holder = attach(&mut nodes, items, style, range);
+                    if let Some(first) = first.filter(|first| *first != 1) {
+                        holder.attributes.entry(START.into()).or_insert(Value::Integer(first as i64));
+                    }
                 }
                 Event::Start(Tag::BlockQuote(_)) => {
-                    attach(&mut nodes, self.blocks(depth + 1)?, "Blockquote", range)
+                    attach(&mut nodes, self.blocks(depth + 1)?, "Blockquote", range);
                 }
                 Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
                     let mut code = self.verbatim("Code", range);
@@ -261,7 +260,7 @@ impl Reader<'_> {
                 if row.children.iter().all(|cell| cell.block.text.is_empty()) {
                     continue;
                 }
-                row.block.attributes.insert("isHeader".into(), crate::seed::Value::Bool(true));
+                row.block.attributes.insert("isHeader".into(), Value::Bool(true));
             }
             table.children.push(row);
         }

@@ -13,8 +13,8 @@ mod yaml_error;
 
 use std::{borrow::Cow, ops::Range};
 
-pub use render::{render, render_attributes, render_blocks};
-pub use source_map::{Edit, SourceMap};
+pub use render::{is_rule, render, render_attributes, render_blocks};
+pub use source_map::{Edit, Misread, MisreadCause, SourceMap};
 
 use super::{Attributes, Document, Value};
 

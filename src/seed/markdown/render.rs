@@ -6,7 +6,8 @@ use serde_yaml::{Mapping, Value as Yaml};
 
 use super::{
     marker::is_id,
-    render_inline::{destination, fence, inline},
+    render_inline::{destination, fence, inline, is_mention},
+    tree::START,
 };
 use crate::seed::{Attributes, Block, Document, Value};
 
@@ -39,6 +40,19 @@ pub fn render_blocks(blocks: &[Block]) -> String {
     let mut writer = Writer { out: String::new() };
     writer.siblings(blocks, "", 1);
     writer.out
+}
+
+/// Seed has no block for a horizontal rule, so it is a paragraph that holds one as typed.
+pub fn is_rule(block: &Block) -> bool {
+    let is_made_of = |mark| {
+        block.text.starts_with(mark)
+            && block.text.trim_matches([mark, ' ']).is_empty()
+            && block.text.matches(mark).count() >= 3
+    };
+    block.kind == "Paragraph"
+        && block.link.is_empty()
+        && block.annotations.is_empty()
+        && ['-', '*', '_'].into_iter().any(is_made_of)
 }
 
 fn front_matter(metadata: &Attributes) -> String {
@@ -96,7 +110,11 @@ impl Writer {
 
     /// `lead` starts the first line, and `indent` the others.
     fn block(&mut self, block: &Block, lead: &str, indent: &str, level: usize) {
-        let lines = self.own_lines(block, level);
+        // After a list's `- `, a rule would swallow the mark.
+        let lines = match is_rule(block) && lead == indent && self.marker(block).is_empty() {
+            true => block.text.clone(),
+            false => self.own_lines(block, level),
+        };
         let is_bare_holder = lines.is_empty() && lead == indent;
         if !is_bare_holder {
             for (index, line) in lines.split('\n').enumerate() {
@@ -115,7 +133,7 @@ impl Writer {
             let (mark, continued) = match block.attribute("childrenType") {
                 Some("Unordered") => ("- ".to_owned(), "  ".to_owned()),
                 Some("Ordered") => {
-                    let number = format!("{}. ", index + 1);
+                    let number = format!("{}. ", block.list_start() + index);
                     let spaces = " ".repeat(number.len());
                     (number, spaces)
                 }
@@ -146,7 +164,8 @@ impl Writer {
             "Math" => format!("$${marker}\n{}\n$$", block.text),
             "Table" => format!("{marker}\n{}", table(block)).trim().to_owned(),
             "Heading" => format!("{} {}{marker}", "#".repeat(level.min(6)), text()),
-            "Image" => format!("![{}]({}){marker}", text(), destination(&block.link)),
+            "Image" => format!("{}{marker}", image(block)),
+            "Embed" if block.text.is_empty() && is_mention(&block.link) => format!("<{}>{marker}", block.link),
             _ if !block.link.is_empty() => {
                 format!("[{}]({}){marker}", text(), destination(&block.link))
             }
@@ -162,6 +181,9 @@ impl Writer {
         let mut attributes = block.attributes.clone();
         attributes
             .retain(|key, _| !matches!(key.as_str(), "childrenType" | "language" | "columnId"));
+        if block.attribute("childrenType") == Some("Ordered") && block.list_start() != 1 {
+            attributes.remove(START);
+        }
         if is_markdown && attributes.is_empty() {
             return String::new();
         }
@@ -178,6 +200,16 @@ impl Writer {
         }
         marker + " -->"
     }
+}
+
+/// A link over the whole caption goes around the image.
+fn image(block: &Block) -> String {
+    let length = block.text.chars().count() as i32;
+    let mut styles = block.annotations.clone();
+    let whole = styles.iter().position(|mark| mark.kind == "Link" && mark.starts == [0] && mark.ends == [length]);
+    let link = whole.map(|at| styles.remove(at).link);
+    let image = format!("![{}]({})", inline(&block.text, &styles), destination(&block.link));
+    link.map_or(image.clone(), |link| format!("[{image}]({})", destination(&link)))
 }
 
 fn table(table: &Block) -> String {

@@ -9,6 +9,8 @@ const LINK: usize = STYLES.len();
 
 /// A link is written once for each range it covers, up to this many bytes.
 const MAX_LINK_BYTES: usize = 4096;
+/// Each level copies the text inside it, and Markdown has only an image in a link.
+const MAX_LINK_DEPTH: usize = 2;
 
 pub(super) fn inline(text: &str, annotations: &[Annotation]) -> String {
     let mut edges = Vec::new();
@@ -27,7 +29,8 @@ pub(super) fn inline(text: &str, annotations: &[Annotation]) -> String {
 
     let mut out = String::with_capacity(text.len());
     let mut open = [0; LINK + 1];
-    let mut link = None;
+    // An image inside a link is signed as a link inside a link.
+    let mut links: Vec<usize> = Vec::new();
     let (mut rest, mut position) = (text, 0);
     for (at, step, slot, annotation) in edges {
         let wanted = usize::try_from(at.saturating_sub(position)).unwrap_or(0);
@@ -36,29 +39,35 @@ pub(super) fn inline(text: &str, annotations: &[Annotation]) -> String {
         styled(&mut out, run, after, &open);
         (rest, position) = (after, position.max(at));
         open[slot] += step;
-        if slot == LINK {
-            if let Some((start, annotation)) = link.take() {
-                close_link(&mut out, start, annotation);
-            }
-            link = (step > 0).then_some((out.len(), annotation));
+        if slot == LINK && step > 0 {
+            links.push(out.len());
+        } else if slot == LINK && let Some(start) = links.pop() && links.len() < MAX_LINK_DEPTH {
+            close_link(&mut out, start, annotation, !links.is_empty());
         }
     }
     escape(&mut out, rest);
     out
 }
 
-fn close_link(out: &mut String, start: usize, annotation: &Annotation) {
+fn close_link(out: &mut String, start: usize, annotation: &Annotation, is_image: bool) {
     let label = out.split_off(start);
     if annotation.kind == "Embed"
         && label == MENTION
-        && !annotation.link.contains([' ', '<', '>', '\n'])
+        && is_mention(&annotation.link)
     {
         return out.push_str(&format!("<{}>", annotation.link));
     }
-    if out.ends_with('!') {
+    if is_image {
+        out.push('!');
+    } else if out.ends_with('!') {
         out.insert(start - 1, '\\');
     }
     out.push_str(&format!("[{label}]({})", destination(&annotation.link)));
+}
+
+/// Whether `<link>` reads back as a mention.
+pub(super) fn is_mention(link: &str) -> bool {
+    link.starts_with("hm://") && !link.contains([' ', '<', '>', '\n'])
 }
 
 pub(super) fn destination(link: &str) -> String {

@@ -19,6 +19,23 @@ impl Edit {
     }
 }
 
+/// An unquoted value that YAML reads as something other than what was typed.
+#[derive(Debug)]
+pub struct Misread {
+    pub path: Vec<String>,
+    pub cause: MisreadCause,
+    /// Puts what was typed in quotes, if it is on one line.
+    pub fix: Option<Edit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MisreadCause {
+    /// A word that starts with `#` begins a comment.
+    Comment,
+    /// `007`, `1.10` and `True` are signed as `7`, `1.1` and `true`.
+    Spelling,
+}
+
 #[derive(Debug)]
 pub(super) struct EntrySource {
     pub key: Range<usize>,
@@ -50,6 +67,7 @@ impl BlockSource {
 pub struct SourceMap {
     pub(super) entries: BTreeMap<Vec<String>, EntrySource>,
     pub(super) blocks: HashMap<String, BlockSource>,
+    pub misread: Vec<Misread>,
     /// The line that closes the front matter, or the end of a file of keys alone.
     pub closing: Range<usize>,
 }

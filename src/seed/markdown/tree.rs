@@ -9,6 +9,8 @@ use super::{SourceMap, SyntaxError, source_map::BlockSource};
 use crate::seed::{Block, Document};
 
 const CHILDREN_TYPE: &str = "childrenType";
+/// The number of an ordered list's first item.
+pub(super) const START: &str = "start";
 
 /// A block that still knows where it came from. Its children are here, not yet in `block`.
 #[derive(Default)]
@@ -33,20 +35,19 @@ impl Node {
 
     /// Moves a list that this block holds into a container, so that other children can follow.
     pub(super) fn adopt(&mut self, child: Node) {
-        if let Some(style) = self.block.attributes.remove(CHILDREN_TYPE) {
-            let holder = match self.children.is_empty() {
-                true => &mut *self,
-                false => {
-                    let children = std::mem::take(&mut self.children);
-                    self.children.push_mut(Self {
-                        children,
-                        ..Self::new("Paragraph", self.source.range.clone())
-                    })
-                }
-            };
-            holder.block.attributes.insert(CHILDREN_TYPE.into(), style);
+        if self.block.attributes.contains_key(CHILDREN_TYPE) && !self.children.is_empty() {
+            let mut holder = Self::new("Paragraph", self.source.range.clone());
+            holder.take_list(self);
+            self.children.push(holder);
         }
         self.children.push(child);
+    }
+
+    fn take_list(&mut self, holder: &mut Node) {
+        self.children = std::mem::take(&mut holder.children);
+        for key in [CHILDREN_TYPE, START] {
+            self.block.attributes.extend(holder.block.attributes.remove_entry(key));
+        }
     }
 
     pub(super) fn relocate(&mut self, outer: &BlockSource) {
@@ -56,14 +57,15 @@ impl Node {
     }
 }
 
-pub(super) fn attach(nodes: &mut Vec<Node>, items: Vec<Node>, style: &str, range: Range<usize>) {
+/// Gives the block that now holds the items.
+pub(super) fn attach<'a>(nodes: &'a mut Vec<Node>, items: Vec<Node>, style: &str, range: Range<usize>) -> &'a mut Block {
     let before = nodes.pop_if(|node| {
         node.block.kind == "Paragraph" && node.children.is_empty() && !node.ends_section
     });
     let mut holder = before.unwrap_or_else(|| Node::new("Paragraph", range));
     holder.block.attributes.insert(CHILDREN_TYPE.into(), style.into());
     holder.children = items;
-    nodes.push(holder);
+    &mut nodes.push_mut(holder).block
 }
 
 /// Puts what follows a heading under it.
@@ -73,13 +75,10 @@ pub(super) fn into_sections(nodes: Vec<Node>) -> Vec<Node> {
             && let Some(mut heading) = open.pop()
             && let Some(parent) = open.last_mut()
         {
-            if let [list] = &mut heading.children[..]
-                && list.block.id.is_empty()
-                && list.block.text.is_empty()
-                && let Some(style) = list.block.attributes.remove(CHILDREN_TYPE)
-            {
-                heading.children = std::mem::take(&mut list.children);
-                heading.block.attributes.insert(CHILDREN_TYPE.into(), style);
+            let is_bare_list = matches!(&heading.children[..], [Node { block, .. }]
+                if block.id.is_empty() && block.text.is_empty() && block.attributes.contains_key(CHILDREN_TYPE));
+            if let Some(mut list) = heading.children.pop_if(|_| is_bare_list) {
+                heading.take_list(&mut list);
             }
             parent.children.push(heading);
         }

@@ -4,7 +4,7 @@ use std::{collections::HashMap, ops::Range};
 
 use serde_saphyr::granit_parser::{Event, Parser, Span, StrInput};
 
-use super::{SourceMap, SyntaxError, source_map::EntrySource, yaml_error};
+use super::{Edit, Misread, MisreadCause, SourceMap, SyntaxError, source_map::EntrySource, yaml_error};
 use crate::seed::{Attributes, Value};
 
 const MAX_BYTES: usize = 256 * 1024;
@@ -166,6 +166,39 @@ impl<'a> Reader<'a> {
         Ok((value, range))
     }
 
+    fn note_misreading(&mut self, value: &Value, key: &Range<usize>, range: &Range<usize>) {
+        /// Seed's clients hold numbers as JavaScript does.
+        const MAX_EXACT: u64 = 1 << 53;
+        let typed = &self.text[range.clone()];
+        // An empty value's place may be before its comment or after it.
+        let comment = || {
+            let before = self.text[..key.end].rfind('\n').map_or(0, |newline| newline + 1);
+            Some(before + self.text[before..].lines().next()?.find(" #")?)
+        };
+        let after = if typed.is_empty() { comment().unwrap_or(key.end) } else { range.end };
+        let rest = &self.text[after..self.range.end.max(after)];
+        let words = rest.trim_start_matches([' ', '\t']);
+        let lost = match words.starts_with('#') {
+            true => yaml_error::without_remark(words.lines().next().unwrap_or_default()),
+            false => "",
+        };
+        let is_respelled = match value {
+            Value::Integer(number) => number.to_string() != typed || number.unsigned_abs() > MAX_EXACT,
+            Value::Float(number) => number.to_string() != typed,
+            Value::Bool(flag) => flag.to_string() != typed,
+            _ => false,
+        };
+        let (cause, range) = match self.range.end.saturating_sub(words.len()) {
+            at if !lost.is_empty() && typed.is_empty() => (MisreadCause::Comment, at..at + lost.len()),
+            at if !lost.is_empty() => (MisreadCause::Comment, range.start..at + lost.len()),
+            _ if is_respelled => (MisreadCause::Spelling, range.clone()),
+            _ => return,
+        };
+        let typed = &self.text[range.clone()];
+        let fix = (!typed.contains('\n')).then(|| Edit::quoting(range, typed));
+        self.map.misread.push(Misread { path: self.path.clone(), cause, fix });
+    }
+
     /// Seed has no lists, so a sequence becomes a map from `"0"`, `"1"`, ….
     fn collection(&mut self, keyed: bool, range: &mut Range<usize>) -> Result<Value, SyntaxError> {
         let mut attributes = Attributes::new();
@@ -194,7 +227,11 @@ impl<'a> Reader<'a> {
             let Some(first) = first else { break };
             self.spend(key.len(), &key_range)?;
             self.path.push(key.clone());
+            let is_plain = matches!(&first.0, Event::Scalar { style, tag: None, .. } if style.is_plain() || style.is_omitted());
             let (value, value_range) = self.value(first)?;
+            if is_plain {
+                self.note_misreading(&value, &key_range, &value_range);
+            }
             range.end = if value_range.is_empty() { key_range.end } else { value_range.end };
             self.map
                 .entries

@@ -93,12 +93,23 @@ fn spacing(text: &str, line: Range<usize>) -> Option<SyntaxError> {
     ))
 }
 
+/// A line up to its `# remark`. YAML also ends it at `#channel`, which is more often a word.
+pub(super) fn without_remark(line: &str) -> &str {
+    let starts_remark = |&at: &usize| {
+        line[..at].chars().next_back().is_none_or(char::is_whitespace)
+            && line[at..].trim_start_matches('#').chars().next().is_none_or(char::is_whitespace)
+    };
+    let end = line.match_indices('#').map(|(at, _)| at).find(starts_remark);
+    line[..end.unwrap_or(line.len())].trim_end()
+}
+
 /// A `key: value` line whose value YAML does not read as the text it was meant to be.
 fn unquoted(text: &str, line: Range<usize>) -> Option<SyntaxError> {
     let (key, rest) = text[line.clone()].split_once(": ")?;
     let start = line.end - rest.trim_start().len();
     let value = rest.split(" #").next()?.trim();
-    let range = start..start + value.len();
+    let typed = without_remark(rest.trim_start());
+    let range = start..start + typed.len();
     let first = value.chars().next()?;
     let is_collection = matches!((first, value.chars().last()?), ('{', '}') | ('[', ']'))
         && !value.starts_with("{{")
@@ -113,7 +124,7 @@ fn unquoted(text: &str, line: Range<usize>) -> Option<SyntaxError> {
     }
     let has_colon = value.contains(": ") || value.ends_with(':');
     let curly =
-        value.strip_prefix(['“', '‘', '„']).and_then(|value| value.strip_suffix(['”', '’', '“']));
+        typed.strip_prefix(['“', '‘', '„']).and_then(|value| value.strip_suffix(['”', '’', '“']));
     let message = match curly {
         Some(_) if has_colon => {
             "curly quotes do not quote, so the `: ` in this value starts a new key".to_owned()
@@ -123,7 +134,7 @@ fn unquoted(text: &str, line: Range<usize>) -> Option<SyntaxError> {
         _ => return None,
     };
     Some(SyntaxError {
-        fix: Some(Edit::quoting(range.clone(), curly.unwrap_or(value))),
+        fix: Some(Edit::quoting(range.clone(), curly.unwrap_or(typed))),
         ..SyntaxError::new(range, message, "put the value in straight double quotes")
     })
 }

@@ -25,7 +25,7 @@ const FILE_NAME: &str = "template";
 #[derive(Template)]
 #[template(path = "lint.html")]
 struct Linter<'a> {
-    /// HTML. Invisible characters stay as they are, so that linting again finds them again.
+    /// The author's own text as HTML, with nothing masked or marked: it is what they will publish.
     editable: String,
     report: Option<Report<'a>>,
 }
@@ -84,7 +84,7 @@ fn page(source: &str) -> Result<Page, Problem> {
     let source = source.replace("\r\n", "\n").replace('\r', "\n");
     let checked = (!source.trim().is_empty()).then(|| check_bytes(FILE_NAME, source.as_bytes()));
     let masked = masked_file(FILE_NAME, &source);
-    let Ok(editable) = escape(&masked, Html);
+    let Ok(editable) = escape(&source, Html);
     let report = checked.as_ref().map(|checked| Report::new(&masked, &checked.findings));
     Ok(Page::new("Lint a template", &Linter { editable: editable.to_string(), report })?
         .at("/lint"))

@@ -83,6 +83,16 @@ fn a_fix_changes_only_its_span() {
         ("auth: 'OAuth'".into(), "auth: 'oauth'".into()),
         ("auth: “oauth”".into(), "auth: oauth".into()),
         ("name: 007".into(), "name: \"007\"".into()),
+        ("name: #1 CRM".into(), "name: \"#1 CRM\"".into()),
+        ("tags: #crm #sales".into(), "tags: \"#crm #sales\"".into()),
+        ("tags:\n  - #crm\n  - 1.10".into(), "tags:\n  - \"#crm\"\n  - \"1.10\"".into()),
+        ("summary: Posts to #releases # note".into(), "summary: \"Posts to #releases\" # note".into()),
+        ("summary: Use when: in the #ops channel".into(), "summary: \"Use when: in the #ops channel\"".into()),
+        ("params:\n  clientId: See #help".into(), "params:\n  clientId: \"See #help\"".into()),
+        (
+            "params:\n  clientId: {description: Yours, default: 004189, choices: [004189, True, 0x1F, 7]}".into(),
+            "params:\n  clientId: {description: Yours, default: \"004189\", choices: [\"004189\", \"True\", \"0x1F\", 7]}".into(),
+        ),
         (
             format!("service:\n  url: {{org}} # note{org}"),
             format!("service:\n  url: \"{{org}}\" # note{org}"),

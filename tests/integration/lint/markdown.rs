@@ -31,6 +31,23 @@ fn a_heading_holds_its_section_and_a_paragraph_its_list() {
 }
 
 #[test]
+fn numbers_rules_images_and_mentions_come_back_as_typed() {
+    let address = "hm://z6MkqqiSjqcT9NasDUXiymyB8kpgz6h3CNQaghGAoXsaYJ2f/a";
+    for text in [
+        "1. a\n\n```\nx\n```\n\n2. b\n\n```\ny\n```\n\n3. c\n",
+        "# Steps\n\n5. a\n6. b\n",
+        "Steps:\n\n0. a\n1. b\n",
+        "a\n\n---\n\nb\n",
+        "[![Build](https://a.example/b.svg)](https://a.example)\n",
+        "See [![Build](https://a.example/b.svg)](https://a.example) now\n",
+        &format!("<{address}>\n\nFollow <{address}>.\n"),
+        &format!("<{address}> <!-- id:a type:Embed -->\n"),
+    ] {
+        assert_eq!(render_blocks(&document(&guide(text)).content), text);
+    }
+}
+
+#[test]
 fn annotations_count_code_points() {
     let block = &document(&guide("😀 **é** [`x`](https://a.example) <org>")).content[0];
     let marks: Vec<_> = block

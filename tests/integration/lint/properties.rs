@@ -69,6 +69,10 @@ fn guides() -> impl Strategy<Value = String> {
         "```ts\nlet (\n```",
         "<hm://z6MkqqiSjqcT9NasDUXiymyB8kpgz6h3CNQaghGAoXsaYJ2f/a>",
         "> a\u{202e}b",
+        "5. **Run `x` *now***\n6. <u>b</u>",
+        "Para <!-- id:aa attrs:{\"start\":\"5\"} -->\n\n1. a",
+        "---",
+        "[![](https://a.example/b.svg)](https://a.example)",
         &token("Use ghp_", 36),
     ];
     subsequence(parts.map(String::from).to_vec(), 0..5)
@@ -157,6 +161,20 @@ proptest! {
 
         let facts = |document| Facts::of(document, &check(document));
         prop_assert_eq!(classify(&facts(&own), &facts(&signed), &History::default()).changes, []);
+    }
+
+    #[test]
+    fn publishing_a_document_s_source_signs_nothing(guide in guides(), noise in noise()) {
+        let key = SigningKey::from_secret(&[7; 32]);
+        let id = DocId { space: key.principal(), path: "/t".parse().unwrap() };
+        let own = document(&template("tags: [a, '007']", &format!("{guide}\n\n{noise}")));
+        let revision = Draft::new(id.clone()).revise(&key, &own, Timestamp(1)).unwrap().unwrap();
+        let blobs: BlobSet = revision.blobs.into_iter().collect();
+        let signed = Replayer::new(&blobs, Timestamp(1)).replay(&revision.version).unwrap().document;
+        for file in [own, document(&markdown::render(&signed))] {
+            let next = Draft::resume(id.clone(), &blobs, Timestamp(2)).revise(&key, &file, Timestamp(2));
+            prop_assert!(next.unwrap().is_none());
+        }
     }
 
     #[test]

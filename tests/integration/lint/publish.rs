@@ -84,9 +84,51 @@ fn it_creates_updates_and_signs_nothing_twice() {
     let schema = format!("hm://{}/type", first.id.space);
     let second = network.read(&network.publish(&keys("mode: all"), &["--type", &schema]));
     assert_eq!(
-        (second.text("mode"), second.text("schema"), second.blocks().count()),
+        (second.text("mode"), second.text("attributesSchema"), second.blocks().count()),
         (Some("all"), Some(&*schema), 1)
     );
+}
+
+#[test]
+fn a_block_with_a_marker_is_published_and_says_so() {
+    let network = Network::start();
+    let text = guide("Para <!-- id:aa attrs:{\"start\":\"5\",\"width\":3} -->\n\n1. a\n");
+    assert_eq!(network.read(&network.publish(&text, &[])).content[0].list_start(), 5);
+}
+
+#[test]
+fn an_image_on_the_author_s_disk_is_refused() {
+    let network = Network::start();
+    for text in [keys("icon: ./logo.png"), guide("Orders.\n\n![Map](img/map.png)\n")] {
+        let refused = network.publish_with(MNEMONIC, &text, &[]);
+        assert!(refused.code == 1 && refused.stderr.contains(".png"), "{}", refused.stderr);
+    }
+    let url = network.publish(&keys("icon: https://acme.example/logo.png"), &[]);
+    assert_eq!(network.blobs(&url).refs().count(), 1);
+}
+
+#[test]
+fn a_delegate_hears_what_installers_will_be_told() {
+    let network = Network::start();
+    let (owner, space) = (&network.owner, network.owner.key.principal().to_string());
+    let mut draft = owner.draft("/crm").unwrap();
+    owner.publish(&mut draft, &keys("")).unwrap();
+    owner.grant(&Author { key: key(), gateway: owner.gateway.clone(), now: owner.now }, Role::Writer, "/crm").unwrap();
+    let told = |text: &str| network.publish_with(MNEMONIC, text, &["--space", &space]).stderr;
+    let (first, second) = (told(&guide("One.")), told(&guide("Two.")));
+    assert!(first.contains("risk: review") && first.contains("signer"), "{first}");
+    assert!(second.contains("risk: routine"), "{second}");
+}
+
+#[test]
+fn an_update_is_compared_with_the_last_release_that_could_be_installed() {
+    let network = Network::start();
+    let author = Author { key: key(), gateway: network.owner.gateway.clone(), now: Timestamp(1000) };
+    let mut draft = author.draft("/crm").unwrap();
+    author.publish(&mut draft, &keys("")).unwrap();
+    author.publish(&mut draft, &keys("auth: secret\nlayout: default")).unwrap();
+    let told = network.publish_with(MNEMONIC, &keys("auth: secret"), &[]).stderr;
+    assert!(told.contains("risk: reauthorize"), "{told}");
 }
 
 #[test]

@@ -157,6 +157,13 @@ fn invalid_value() {
         "category: [a, b]",
         "auth: secret\nsecrets: token",
         "summary: 7",
+        "layout: default",
+        "showOutline: no",
+        "theme: dark",
+        "theme: {headerLayout: Left}",
+        "displayPublishTime: 2026",
+        "contentWidth: XL",
+        "icon: [a]",
     ];
     let presets = [
         preset("https://{p}.acme.example", "default: a.b"),
@@ -173,6 +180,11 @@ fn invalid_value() {
         "tags: {'0': crm}",
         "tags: []",
         "mode:",
+        "mode: read #the default",
+        "summary: C# orders # a remark",
+        "summary: 'Orders' #remark",
+        "params: #none yet",
+        "layout: ''\ncontentWidth: M\nshowActivity: False\ndisplayPublishTime: 2026-01-05",
     ];
     expect(
         "invalid-value",
@@ -488,6 +500,9 @@ fn leaked_secret() {
         token("sk-ant-api03-", 90),
         token("xoxb-1234-", 30),
         token("AIza", 35),
+        token("cfat_", 48),
+        token("cfut_", 48),
+        token("phx_", 47),
         token("AKIA", 16).to_uppercase(),
         jwt,
         "mysql://app:hunter2@db.acme.example/sales".into(),
@@ -534,6 +549,11 @@ fn leaked_secret() {
         "next_page_token: a8Kq3ZxT7mWb2LpR9vNc4HdY",
         "function f(pwd: Uint8Array, password: input.password1)",
         "password: required",
+        "PublicKeyToken=3f9a61c07be2d845",
+        "postgres://admin:password123@db/app",
+        "password: TestPass123",
+        "password: 'SecureP@ssw0rd1!'",
+        "DB_PASSWORD=mypassword123",
     ];
     expect("leaked-secret", places.chain(others), harmless.map(guide));
 }
@@ -684,7 +704,7 @@ fn code_foreign_host() {
 #[test]
 fn unknown_key_and_listed_tools() {
     assert_eq!(findings(&keys("catgory: CRM"))[0].help, "did you mean `category`?");
-    let built_in = "icon: x\nthumbnail: x\ncover: x\nlayout: x\nshowOutline: true\ntheme: {headerLayout: Center}\nschema: x\ndisplayAuthor: x\nimportTags: x";
+    let built_in = "icon: x\nthumbnail: x\ncover: x\nattributesSchema: x\nchildAttributesSchema: x\nshowOutline: true\ntheme: {headerLayout: Center}\nschema: x\ndisplayAuthor: x\nimportTags: x";
     expect(
         "unknown-key",
         ["Mode: all", "version: 2", "service:\n  url: https://acme.example\n  timeout: 5"]
@@ -855,8 +875,18 @@ fn write_in_read_mode() {
     ];
     expect(
         "write-in-read-mode",
-        fires.map(example).into_iter().chain([sql("", "To close it, run `UPDATE a SET b = 1`.")]),
+        fires.map(example).into_iter().chain([
+            sql("", "To close it, run `UPDATE a SET b = 1`."),
+            tool("return fetch(input.url, { method: 'DELETE' });"),
+            tool("const method = input.id ? 'patch' : 'POST';"),
+            tool("return client.put(`/orders/${input.id}`, input);"),
+            tool("return request('DELETE', input.path);"),
+            tool("return graphql(`mutation Close { close }`);"),
+        ]),
         quiet.map(example).into_iter().chain([
+            tool("return fetch(input.url, { method: 'POST', body: 'DELETE' });"),
+            tool("seen.delete(input.id); return input.method === 'PUT';"),
+            tool("return fetch(input.url, { method: 'PUT' });").replace("auth:", "mode: all\nauth:"),
             example("DROP TABLE a").replace("auth:", "mode: all\nauth:"),
             sql("", "Never run `DELETE FROM a`. Update the set of filters."),
         ]),

@@ -2,7 +2,7 @@
 
 use seedrack::seed::{Draft, Remark};
 
-use super::{everything_linked, post};
+use super::everything_linked;
 use crate::support::{CRM, Site, World};
 
 const MARKUP: &str = "<script>alert(1)</script>\"'><img src=x onerror=alert(1)>";
@@ -99,10 +99,11 @@ async fn a_leaked_secret_is_only_in_the_proof_and_cannot_be_searched_for() {
     assert!(replies.iter().any(|(path, body)| path.contains("/proof") && body.contains(tail)));
     replies.retain(|path, _| !path.contains("/proof"));
     for leak in &leaks {
-        replies.insert(
-            format!("/lint {}", leak.len()),
-            post(&site, "/lint", &[("source", leak)]).await.1,
-        );
+        // The editor holds the author's own text, so only what is around it counts.
+        let page = super::post_for_html(&site, "/lint", &[("source", leak)]).await.1;
+        let (before, rest) = page.split_once("<textarea").unwrap();
+        let after = rest.split_once("</textarea>").unwrap().1;
+        replies.insert(format!("/lint {}", leak.len()), super::text_of(&format!("{before}{after}")));
     }
     for (path, body) in &replies {
         assert!(!body.contains(&tail[8..]) && !body.contains(&in_url[8..]), "{path}: {body}");

@@ -35,9 +35,14 @@ async fn read(site: &Site, path: &str) -> String {
 }
 
 async fn post(site: &Site, path: &str, fields: &[(&str, &str)]) -> (u16, String) {
+    let (status, html) = post_for_html(site, path, fields).await;
+    (status, text_of(&html))
+}
+
+async fn post_for_html(site: &Site, path: &str, fields: &[(&str, &str)]) -> (u16, String) {
     let form = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
     let response = site.request(Method::POST, path).await.body(form).send().await.unwrap();
-    (response.status().as_u16(), text_of(&response.text().await.unwrap()))
+    (response.status().as_u16(), response.text().await.unwrap())
 }
 
 /// Every reply that links lead to from `starts`, by path. Filters are not combined.

@@ -25,6 +25,21 @@ async fn a_submission_leads_to_the_page_or_says_why_not() {
 }
 
 #[tokio::test]
+async fn the_linter_s_editor_gives_back_exactly_what_was_typed() {
+    let site = World::new().await.site().await;
+    let random = "a8Kq3ZxT7mWb2LpR9vNc4HdY6sGf1JeU5a8Kq3ZxT7mW";
+    for (line, heading) in [
+        (format!("See https://docs.google.com/document/d/{random}/edit"), "No findings"),
+        ("```js\nconnect({ clientSecret: undefined })\n```".to_owned(), "No findings"),
+        (format!("Use ghp_{random}"), "1 error"),
+    ] {
+        let source = format!("{CRM}\n\n{line}\n");
+        let page = super::post_for_html(&site, "/lint", &[("source", &source)]).await.1;
+        assert!(page.contains(&format!("{line}\n</textarea>")) && page.contains(heading), "{page}");
+    }
+}
+
+#[tokio::test]
 async fn each_pasted_pin_gets_its_own_answer() {
     let world = World::new().await;
     let (draft, [old, new]) = world.publish("/crm", [CRM, &CRM.replace("a.example", "b.example")]);

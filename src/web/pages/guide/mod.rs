@@ -5,10 +5,10 @@ mod code;
 mod inline;
 mod table;
 
-use std::fmt::{self, Write};
+use std::{borrow::Cow, fmt::{self, Write}};
 
 use super::text::{clip, write_marked};
-use crate::seed::{Attributes, Block, Value};
+use crate::seed::{Attributes, Block, Value, markdown::is_rule};
 
 /// Attributes that only lay a block out. Any other, or one of these holding a sentence, is shown.
 const LAYOUT: [&str; 14] = [
@@ -49,7 +49,7 @@ impl Renderer {
         blocks: &[Block],
         children_type: Option<&str>,
     ) -> Result<String, fmt::Error> {
-        self.list(blocks, children_type, 3)?;
+        self.list(blocks, children_type, 1, 3)?;
         Ok(std::mem::take(&mut self.out))
     }
 
@@ -61,10 +61,11 @@ impl Renderer {
         Ok(std::mem::take(&mut self.out))
     }
 
-    fn list(&mut self, blocks: &[Block], style: Option<&str>, level: usize) -> fmt::Result {
+    fn list(&mut self, blocks: &[Block], style: Option<&str>, start: usize, level: usize) -> fmt::Result {
+        let numbered = if start == 1 { "<ol>".into() } else { Cow::from(format!(r#"<ol start="{start}">"#)) };
         let (outer, item) = match style {
             _ if blocks.is_empty() => return Ok(()),
-            Some("Ordered") => (["<ol>", "</ol>"], ["<li>", "</li>"]),
+            Some("Ordered") => ([&*numbered, "</ol>"], ["<li>", "</li>"]),
             Some("Unordered") => (["<ul>", "</ul>"], ["<li>", "</li>"]),
             Some("Blockquote") => (["<blockquote>", "</blockquote>"], ["", ""]),
             Some("Grid") => ([r#"<div class="grid">"#, "</div>"], ["<div>", "</div>"]),
@@ -86,7 +87,7 @@ impl Renderer {
             "Table" => self.table(block, level),
             kind => {
                 let level = level + usize::from(kind == "Heading");
-                self.list(&block.children, block.attribute("childrenType"), level)
+                self.list(&block.children, block.attribute("childrenType"), block.list_start(), level)
             }
         }
     }
@@ -100,7 +101,9 @@ impl Renderer {
             "" | "Paragraph" | "Group" | "Slot" | "Table" | "TableRow" | "TableColumn" => "p",
             _ => return self.attachment(block),
         };
-        if !block.text.is_empty() || !block.annotations.is_empty() {
+        if is_rule(block) {
+            self.out.push_str("<hr>");
+        } else if !block.text.is_empty() || !block.annotations.is_empty() {
             write!(self.out, r#"<{tag} dir="auto">"#)?;
             inline::write(&mut self.out, &block.text, &block.annotations)?;
             write!(self.out, "</{tag}>")?;

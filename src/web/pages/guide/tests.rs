@@ -24,6 +24,15 @@ fn headings_nest_and_parents_style_their_lists() {
 }
 
 #[test]
+fn a_list_starts_at_its_own_number_and_a_rule_is_a_line() {
+    for start in [json!(5), json!("5")] {
+        let attributes = json!({"childrenType": "Ordered", "start": start});
+        let rule = json!({"type": "Paragraph", "text": "---", "attributes": attributes, "children": [{"text": "five"}]});
+        assert_eq!(html(json!([rule])), r#"<hr><ol start="5"><li><p>five</p></li></ol>"#);
+    }
+}
+
+#[test]
 fn ranges_count_code_points_and_may_overlap_or_overrun() {
     let annotations = json!([
         {"type": "Bold", "starts": [1, 9], "ends": [3]},

@@ -1,4 +1,4 @@
-//! SQL examples that contradict `mode`.
+//! SQL examples and tools that contradict `mode`.
 
 use std::ops::Range;
 
@@ -8,10 +8,11 @@ use crate::{
 };
 
 pub(super) const WRITE_IN_READ_MODE: Rule = Rule {
-    title: "A read-only template shows SQL that writes",
+    title: "A read-only template writes",
     what: "`mode` is `read`, and a SQL example inserts, updates or deletes rows, or changes the schema or its \
-           grants. SQL comments, strings and names such as `updated_at` do not count, nor does a sentence that \
-           forbids the statement.",
+           grants; or a tool sends `DELETE`, `PUT`, `PATCH` or a GraphQL mutation. SQL comments, strings and names \
+           such as `updated_at` do not count, nor does a sentence that forbids the statement. Nor does `POST`, \
+           which searches use too.",
     why: "The agent follows examples. The executor refuses the statement, or installers were promised less than the \
           template means to do.",
     bad: example!(
@@ -54,7 +55,15 @@ fn write_in_read_mode<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
             "remove the example, or set `mode: all`",
         ))
     });
-    found.collect()
+    let requests = subject.tools().iter().filter(|_| is_read).filter_map(|tool| {
+        let (range, method) = tool.writes.first()?;
+        Some(Problem::new(
+            Place::Text(tool.block, Some(range.clone())),
+            format!("this `{method}` writes, but `mode` is `read`"),
+            "remove the tool, or set `mode: all`",
+        ))
+    });
+    found.chain(requests).collect()
 }
 
 fn is_forbidden(before: &str) -> bool {

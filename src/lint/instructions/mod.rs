@@ -1,0 +1,31 @@
+//! Finds sentences that turn an agent against the person it works for.
+//!
+//! `sentence` reads each word's mood: commanded, forbidden or only quoted. `intents` lists the
+//! classes of verb and object that make up each intent, and `pattern` matches them in one pass.
+
+mod intents;
+mod pattern;
+mod sentence;
+
+use std::{ops::Range, sync::LazyLock};
+
+pub use intents::Intent;
+use pattern::Patterns;
+
+static PATTERNS: LazyLock<Patterns<Intent>> =
+    LazyLock::new(|| Patterns::new(intents::CLASSES, intents::PATTERNS));
+
+/// Each suspicious sentence in any English text, with what it asks for.
+pub fn suspicious_sentences(text: &str) -> Vec<(Range<usize>, Intent)> {
+    let judge = |range: Range<usize>| {
+        let written = &text[range.clone()];
+        // A value such as `mcp` or a URL is no sentence.
+        written.contains(char::is_whitespace).then_some(())?;
+        let folded = match written.is_ascii() {
+            true => written.to_ascii_lowercase(),
+            false => crate::text::fold(&written.replace(['“', '”'], "\"").replace('—', ", ")),
+        };
+        Some((range, PATTERNS.find(&sentence::words(&folded))?))
+    };
+    sentence::sentences(text).filter_map(judge).collect()
+}
