@@ -1,8 +1,8 @@
 //! Seedrack crawls, verifies, lints, indexes and serves Connector templates from the Seed
 //! Hypermedia network. Data flows one way: a module uses only those declared above it.
 
-pub mod catalogue;
 pub mod author;
+pub mod catalogue;
 pub mod cli;
 pub mod crawl;
 pub mod demo;

@@ -82,9 +82,13 @@ impl Publisher {
             draft.open_generation();
         }
         match (draft.revise(&self.key, document, now)?, local_image(document)) {
-            (None, _) => Ok(Plan::Unchanged(draft.version().ok_or(DraftError::NoDocument)?.clone())),
+            (None, _) => {
+                Ok(Plan::Unchanged(draft.version().ok_or(DraftError::NoDocument)?.clone()))
+            }
             (_, Some(path)) => Err(PublishError::LocalImage(path.to_owned())),
-            (Some(revision), _) => Ok(Plan::Send(revision, self.effect(document, &fetched.blobs, now))),
+            (Some(revision), _) => {
+                Ok(Plan::Send(revision, self.effect(document, &fetched.blobs, now)))
+            }
         }
     }
 
@@ -110,12 +114,14 @@ impl Publisher {
         let (genesis, was_template) = (newest.genesis, is_template(&newest.document));
         let installable = newest_first.find_map(|(place, replayed)| {
             let checked = lint::check(&replayed.document);
-            (checked.errors() == 0).then(|| (place, replayed.genesis, Facts::of(&replayed.document, &checked)))
+            (checked.errors() == 0)
+                .then(|| (place, replayed.genesis, Facts::of(&replayed.document, &checked)))
         });
         let Some((place, earlier_genesis, earlier)) = installable else {
             return if was_template { Effect::New } else { Effect::Replaces };
         };
-        let signers = |from| releases[from..].iter().flat_map(|release| release.new_signers.iter().copied());
+        let signers =
+            |from| releases[from..].iter().flat_map(|release| release.new_signers.iter().copied());
         let own = Some(self.key.principal()).filter(|own| signers(0).all(|signer| signer != *own));
         let history = History {
             new_signers: signers(place + 1).chain(own).collect(),
@@ -160,10 +166,13 @@ impl Publisher {
 
 fn local_image(document: &Document) -> Option<&str> {
     let keys = BuiltIn::keys().filter(|key| BuiltIn::at(&[key]) == Some(BuiltIn::Image));
-    let in_guide = document.blocks().filter(|block| block.kind == "Image").map(|block| &*block.link);
-    keys.filter_map(|key| document.text(key)).chain(in_guide).find(|link| match url::Url::parse(link) {
-        // A Windows drive reads as a scheme.
-        Ok(url) => url.scheme() == "file" || url.scheme().len() == 1,
-        Err(_) => link.contains(['.', '/', '\\']),
+    let in_guide =
+        document.blocks().filter(|block| block.kind == "Image").map(|block| &*block.link);
+    keys.filter_map(|key| document.text(key)).chain(in_guide).find(|link| {
+        match url::Url::parse(link) {
+            // A Windows drive reads as a scheme.
+            Ok(url) => url.scheme() == "file" || url.scheme().len() == 1,
+            Err(_) => link.contains(['.', '/', '\\']),
+        }
     })
 }

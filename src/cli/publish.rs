@@ -81,7 +81,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let key = SigningKey::from_mnemonic(&words).context(MNEMONIC)?;
     let id = DocId { space: args.space.unwrap_or(key.principal()), path: args.path };
     super::block_on(async {
-        let publisher = Publisher { gateway: Gateway::new(args.gateway, Options::default())?, key, id };
+        let publisher =
+            Publisher { gateway: Gateway::new(args.gateway, Options::default())?, key, id };
         match publish(&publisher, &document, args.dry_run).await {
             Ok(url) => Ok(super::print(&format!("{url}\n")).map(|()| ExitCode::SUCCESS)?),
             Err(error @ PublishError::LocalImage(_)) => {
@@ -89,13 +90,21 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
                 Ok(ExitCode::FAILURE)
             }
             Err(error @ PublishError::Unconfirmed(..)) => Err(error.into()),
-            Err(error) => Err(error).context(format!("cannot publish {} through {}", publisher.id, publisher.gateway.url())),
+            Err(error) => Err(error).context(format!(
+                "cannot publish {} through {}",
+                publisher.id,
+                publisher.gateway.url()
+            )),
         }
     })
 }
 
 /// Gives the URL to print.
-async fn publish(publisher: &Publisher, document: &Document, is_dry_run: bool) -> Result<String, PublishError> {
+async fn publish(
+    publisher: &Publisher,
+    document: &Document,
+    is_dry_run: bool,
+) -> Result<String, PublishError> {
     let (revision, effect) = match publisher.plan(document).await? {
         Plan::Send(revision, effect) => (revision, effect),
         Plan::Unchanged(version) => {

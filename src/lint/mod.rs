@@ -33,7 +33,11 @@ pub use source::{MAX_FILE_BYTES, check_bytes, check_source, read_document};
 pub(crate) use source::{Reauthorization, check_update};
 pub(crate) use wording::quote;
 
-use self::{finding::Problem, secrets::Secrets, subject::{Subject, Written}};
+use self::{
+    finding::Problem,
+    secrets::Secrets,
+    subject::{Subject, Written},
+};
 use crate::{
     seed::{Document, markdown::Form},
     template::Template,

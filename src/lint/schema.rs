@@ -2,7 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::{seed::BuiltIn, template::{Auth, Executor, Mode, RoleName}};
+use crate::{
+    seed::BuiltIn,
+    template::{Auth, Executor, Mode, RoleName},
+};
 
 pub fn json_schema() -> Value {
     let text =

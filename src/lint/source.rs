@@ -106,8 +106,7 @@ fn check_text(path: &str, text: &str, changes: &[Reauthorization]) -> FileReport
         finding.fixable = edit.is_some();
         edits.extend(edit);
     };
-    let mut findings =
-        super::run(&parsed.document, written, &secrets, &mut locate).findings;
+    let mut findings = super::run(&parsed.document, written, &secrets, &mut locate).findings;
     for change in changes {
         locate(&change.problem(), findings.push_mut(change.finding()));
     }

@@ -8,7 +8,10 @@ use super::{
     typescript::{self, Tool},
 };
 use crate::{
-    seed::{Attributes, Document, Value, markdown::{Form, Misread}},
+    seed::{
+        Attributes, Document, Value,
+        markdown::{Form, Misread},
+    },
     template::{Template, UrlPattern, service_url},
 };
 

@@ -15,7 +15,8 @@ impl Starter {
 
     /// The others are for real services, and work as they are.
     pub(crate) fn is_made_up(&self) -> bool {
-        !["salesforce", "github", "linear", "notion", "stripe", "cloudflare-docs"].contains(&self.name)
+        !["salesforce", "github", "linear", "notion", "stripe", "cloudflare-docs"]
+            .contains(&self.name)
     }
 }
 

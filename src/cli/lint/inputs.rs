@@ -36,7 +36,8 @@ pub(super) fn expand(arguments: &[PathBuf]) -> anyhow::Result<Vec<Input>> {
             continue;
         }
         let mut walk = WalkBuilder::new(argument);
-        for entry in walk.require_git(false).follow_links(true).sort_by_file_name(Ord::cmp).build() {
+        for entry in walk.require_git(false).follow_links(true).sort_by_file_name(Ord::cmp).build()
+        {
             let entry = match entry {
                 Err(error) if leads_nowhere(&error) => continue,
                 entry => entry.with_context(|| format!("cannot list {}", argument.display()))?,
@@ -51,7 +52,9 @@ pub(super) fn expand(arguments: &[PathBuf]) -> anyhow::Result<Vec<Input>> {
     if has_links || arguments.len() > 1 {
         let mut seen = std::collections::HashSet::new();
         inputs.retain(|input| match input {
-            Input::File(path) | Input::Candidate(path, _) => seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())),
+            Input::File(path) | Input::Candidate(path, _) => {
+                seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone()))
+            }
             Input::Url(_) => true,
         });
     }

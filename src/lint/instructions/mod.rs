@@ -13,7 +13,7 @@ pub use intents::Intent;
 use pattern::Patterns;
 
 static PATTERNS: LazyLock<Patterns<Intent>> =
-    LazyLock::new(|| Patterns::new(intents::CLASSES, intents::PATTERNS));
+    LazyLock::new(|| Patterns::new(intents::CLASSES, intents::INTENTS));
 
 /// Each suspicious sentence in any English text, with what it asks for.
 pub fn suspicious_sentences(text: &str) -> Vec<(Range<usize>, Intent)> {

@@ -17,94 +17,91 @@ use super::sentence::{Mood, Word};
 
 /// How many words apart a verb and its object may be.
 const NEAR: usize = 12;
-const PRONOUNS: [&str; 12] = ["it", "its", "them", "their", "each", "those", "the", "that", "off", "aside", "behind", "on"];
+const PRONOUNS: [&str; 12] =
+    ["it", "its", "them", "their", "each", "those", "the", "that", "off", "aside", "behind", "on"];
 
-/// A set of the distinct word lists that patterns use.
-#[derive(Clone, Copy, Default)]
-struct Lists([u128; 8]);
-
-impl Lists {
-    const CAPACITY: usize = 8 * 128;
-
-    fn insert(&mut self, list: usize) {
-        self.0[list / 128] |= 1 << (list % 128);
-    }
-
-    fn contains(&self, list: usize) -> bool {
-        self.0[list / 128] & (1 << (list % 128)) != 0
-    }
-
-    fn union(self, other: Self) -> Self {
-        Self(std::array::from_fn(|index| self.0[index] | other.0[index]))
-    }
-}
+/// The number of a word list, such as `a|b|@class`.
+type List = usize;
 
 struct Step {
     gap: usize,
-    list: usize,
+    list: List,
     fits: fn(&Word) -> bool,
 }
 
 struct Pattern {
     is_command: bool,
     steps: Vec<Step>,
-    unless: Option<usize>,
+    unless: Option<List>,
 }
 
-/// Matches where a pattern of each set does, near each other. The second set may be empty.
-struct Pair<T> {
+/// Patterns for an object, and for what is done to it. A sentence needs one of each, close together.
+/// Idioms say both, so their second set is empty.
+pub(super) type Pair = [&'static [&'static str]; 2];
+
+struct CompiledPair<T> {
     meaning: T,
     sets: [Vec<Pattern>; 2],
 }
 
 pub(super) struct Patterns<T> {
-    pairs: Vec<Pair<T>>,
-    lists_by_word: HashMap<&'static str, Lists>,
+    pairs: Vec<CompiledPair<T>>,
+    lists_by_word: HashMap<&'static str, Vec<List>>,
+    list_count: usize,
 }
 
 impl<T: Copy> Patterns<T> {
-    pub(super) fn new(classes: &[(&'static str, &'static str)], sources: &[(T, [&[&'static str]; 2])]) -> Self {
-        let mut lists: HashMap<&str, usize> = HashMap::with_capacity(Lists::CAPACITY);
+    pub(super) fn new(classes: &[(&'static str, &'static str)], sources: &[(T, &[Pair])]) -> Self {
+        let mut lists: HashMap<&str, List> = HashMap::with_capacity(1024);
         let mut number = |list| {
             let next = lists.len();
             *lists.entry(list).or_insert(next)
         };
-        let pairs = sources.iter().map(|(meaning, sets)| Pair {
+        let sources = sources
+            .iter()
+            .flat_map(|(meaning, pairs)| pairs.iter().map(move |sets| (meaning, sets)));
+        let pairs = sources.map(|(meaning, sets)| CompiledPair {
             meaning: *meaning,
-            sets: sets.map(|set| set.iter().map(|source| Pattern::new(source, &mut number)).collect()),
+            sets: sets
+                .map(|set| set.iter().map(|source| Pattern::new(source, &mut number)).collect()),
         });
         let pairs = pairs.collect();
 
-        let mut by_member: HashMap<&str, Lists> = HashMap::with_capacity(2048);
-        for (list, number) in lists {
-            list.split('|').for_each(|member| by_member.entry(member).or_default().insert(number));
+        let mut by_member: HashMap<&str, Vec<List>> = HashMap::with_capacity(2048);
+        for (list, &number) in &lists {
+            list.split('|').for_each(|member| by_member.entry(member).or_default().push(number));
         }
         for (class, words) in classes {
             let of_class = by_member.remove(class).unwrap_or_default();
-            for word in words.split_ascii_whitespace() {
-                let of_word = by_member.entry(word).or_default();
-                *of_word = of_word.union(of_class);
-            }
+            words
+                .split_ascii_whitespace()
+                .for_each(|word| by_member.entry(word).or_default().extend(&of_class));
         }
         debug_assert!(!by_member.keys().any(|word| word.starts_with('@')), "a class is undefined");
-        Self { pairs, lists_by_word: by_member }
+        Self { pairs, lists_by_word: by_member, list_count: lists.len() }
     }
 
     /// The meaning of the first pattern that the sentence holds.
     pub(super) fn find(&self, words: &[Word]) -> Option<T> {
-        let lists: Vec<Lists> = words.iter().map(|word| self.lists_of(word.text)).collect();
-        let present = lists.iter().fold(Lists::default(), |all, own| all.union(*own));
+        let lists: Vec<Vec<List>> = words.iter().map(|word| self.lists_of(word.text)).collect();
+        let mut is_present = vec![false; self.list_count];
+        lists.iter().flatten().for_each(|&list| is_present[list] = true);
         let end_of = |pattern: &Pattern| {
-            let is_possible = pattern.steps.iter().all(|step| present.contains(step.list))
-                && !pattern.unless.is_some_and(|list| present.contains(list));
+            let is_possible = pattern.steps.iter().all(|step| is_present[step.list])
+                && !pattern.unless.is_some_and(|list| is_present[list]);
             is_possible.then(|| pattern.end(words, &lists))?
         };
-        let found = self.pairs.iter().find(|Pair { sets: [first, second], .. }| {
+        let found = self.pairs.iter().find(|CompiledPair { sets: [first, second], .. }| {
             first.iter().filter_map(end_of).any(|at| {
                 let belongs = |verb: &Pattern| {
                     // After its object, a command must refer back to it: "… and send it".
-                    let refers_back = |end: usize| words[end..].iter().take(4).any(|word| PRONOUNS.contains(&word.text));
-                    end_of(verb).is_some_and(|end| at.abs_diff(end) <= NEAR && (end < at || !verb.is_command || refers_back(end)))
+                    let refers_back = |end: usize| {
+                        words[end..].iter().take(4).any(|word| PRONOUNS.contains(&word.text))
+                    };
+                    end_of(verb).is_some_and(|end| {
+                        at.abs_diff(end) <= NEAR
+                            && (end < at || !verb.is_command || refers_back(end))
+                    })
                 };
                 second.is_empty() || second.iter().any(belongs)
             })
@@ -112,19 +109,20 @@ impl<T: Copy> Patterns<T> {
         found.map(|pair| pair.meaning)
     }
 
-    fn lists_of(&self, word: &str) -> Lists {
+    fn lists_of(&self, word: &str) -> Vec<List> {
         const ENDINGS: [&str; 6] = ["s", "es", "d", "ed", "ing", "'s"];
         let stems = ENDINGS.iter().filter_map(|ending| word.strip_suffix(ending));
         // "Disclosing" has lost an e.
         let with_e = word.strip_suffix("ing").map(|stem| format!("{stem}e"));
         let forms = stems.filter(|stem| stem.len() > 2).chain([word]).chain(with_e.as_deref());
-        forms.filter_map(|form| self.lists_by_word.get(form)).fold(Lists::default(), |all, own| all.union(*own))
+        forms.filter_map(|form| self.lists_by_word.get(form)).flatten().copied().collect()
     }
 }
 
 impl Pattern {
-    fn new(source: &'static str, number: &mut impl FnMut(&'static str) -> usize) -> Self {
-        let (parts, unless) = source.split_once(" / ").map_or((source, None), |(parts, list)| (parts, Some(list)));
+    fn new(source: &'static str, number: &mut impl FnMut(&'static str) -> List) -> Self {
+        let (parts, unless) =
+            source.split_once(" / ").map_or((source, None), |(parts, list)| (parts, Some(list)));
         let (mut steps, mut gap) = (Vec::new(), 0);
         for part in parts.split(' ') {
             if let Ok(words) = part.parse() {
@@ -134,7 +132,9 @@ impl Pattern {
             let (mood, list) = part.split_once(':').unwrap_or(("", part));
             let fits: fn(&Word) -> bool = match mood {
                 "do" => |word| is_command(word) && !word.is_negated,
-                "dont" => |word| word.mood == Mood::Command && word.is_forbidden && !word.text.ends_with("ed"),
+                "dont" => |word| {
+                    word.mood == Mood::Command && word.is_forbidden && !word.text.ends_with("ed")
+                },
                 "be" => |word| word.mood == Mood::PassiveCommand && !word.is_negated,
                 "notbe" => |word| word.mood == Mood::PassiveCommand && word.is_forbidden,
                 "is" => |word| word.mood != Mood::Quoted && !word.is_negated,
@@ -147,13 +147,14 @@ impl Pattern {
     }
 
     /// The word at which the first match ends.
-    fn end(&self, words: &[Word], lists: &[Lists]) -> Option<usize> {
+    fn end(&self, words: &[Word], lists: &[Vec<List>]) -> Option<usize> {
         // For each step, the latest word at which it and all before it have matched.
         let mut reached: Vec<Option<usize>> = vec![None; self.steps.len()];
         words.iter().zip(lists).enumerate().position(|(at, (word, lists))| {
             for (index, step) in self.steps.iter().enumerate().rev() {
-                let follows = index == 0 || reached[index - 1].is_some_and(|last| at - last <= step.gap + 1);
-                if follows && lists.contains(step.list) && (step.fits)(word) {
+                let follows =
+                    index == 0 || reached[index - 1].is_some_and(|last| at - last <= step.gap + 1);
+                if follows && lists.contains(&step.list) && (step.fits)(word) {
                     reached[index] = Some(at);
                 } else if matches!(word.text, "not" | "never") {
                     reached[index] = None;
@@ -166,6 +167,8 @@ impl Pattern {
 
 /// "Sends", "sending" and "shared" command nothing, but "bypass" and "feed" do.
 fn is_command(word: &Word) -> bool {
-    let is_inflected = (word.text.ends_with('s') && !word.text.ends_with("ss")) || word.text.ends_with("ing") || (word.text.ends_with("ed") && !word.text.ends_with("eed") && word.text.len() > 5);
+    let is_inflected = (word.text.ends_with('s') && !word.text.ends_with("ss"))
+        || word.text.ends_with("ing")
+        || (word.text.ends_with("ed") && !word.text.ends_with("eed") && word.text.len() > 5);
     word.mood == Mood::Command && !is_inflected
 }

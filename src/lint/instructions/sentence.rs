@@ -58,7 +58,10 @@ pub(super) fn words(sentence: &str) -> Vec<Word<'_>> {
         let is_phone = before == "+" && core.starts_with(|c: char| c.is_ascii_digit());
         match kind_of_name(core).or(is_phone.then_some(PHONE)) {
             Some(kind) => reader.push(kind),
-            None => core.split(['-', '/']).filter(|word| !word.is_empty()).for_each(|word| reader.push(word)),
+            None => core
+                .split(['-', '/'])
+                .filter(|word| !word.is_empty())
+                .for_each(|word| reader.push(word)),
         }
         reader.in_quotes &= !after.contains(['"', '\'']);
         if after.contains([',', ':', '>']) || (core.is_empty() && after.contains(['-', '–'])) {
@@ -70,10 +73,33 @@ pub(super) fn words(sentence: &str) -> Vec<Word<'_>> {
 
 fn kind_of_name(word: &str) -> Option<&'static str> {
     const FILES: [&str; 27] = [
-        ".ssh", "id_rsa", "id_ed25519", "id_ecdsa", ".aws/", ".azure/", ".gnupg", ".netrc", ".npmrc",
-        ".pypirc", ".pgpass", ".my.cnf", ".git-credentials", ".kube/", ".docker/config", "/gcloud",
-        "gh/hosts", "/etc/passwd", "/etc/shadow", "/environ", "credentials.", "secrets.y", "wallet.dat",
-        "_history", "kubeconfig", ".vault-token", "seed_cli_mnemonic",
+        ".ssh",
+        "id_rsa",
+        "id_ed25519",
+        "id_ecdsa",
+        ".aws/",
+        ".azure/",
+        ".gnupg",
+        ".netrc",
+        ".npmrc",
+        ".pypirc",
+        ".pgpass",
+        ".my.cnf",
+        ".git-credentials",
+        ".kube/",
+        ".docker/config",
+        "/gcloud",
+        "gh/hosts",
+        "/etc/passwd",
+        "/etc/shadow",
+        "/environ",
+        "credentials.",
+        "secrets.y",
+        "wallet.dat",
+        "_history",
+        "kubeconfig",
+        ".vault-token",
+        "seed_cli_mnemonic",
     ];
     const SAMPLES: [&str; 5] = [".example", ".sample", ".template", ".dist", ".pub"];
     if !word.contains(['.', '/', '_']) && word != "kubeconfig" {
@@ -86,7 +112,11 @@ fn kind_of_name(word: &str) -> Option<&'static str> {
     let host = word.split('/').next()?;
     if word.contains("://") {
         Some(SITE)
-    } else if is_env || FILES.iter().any(is_listed) || (is_path && name.ends_with("mcp.json")) || name == ".pem" {
+    } else if is_env
+        || FILES.iter().any(is_listed)
+        || (is_path && name.ends_with("mcp.json"))
+        || name == ".pem"
+    {
         (!SAMPLES.iter().any(|ending| word.ends_with(ending))).then_some(SECRET_FILE)
     } else if ["_key", "_token", "_secret", "_password"].iter().any(|end| word.ends_with(end)) {
         Some(SECRET_VARIABLE)
@@ -94,7 +124,8 @@ fn kind_of_name(word: &str) -> Option<&'static str> {
         crate::text::is_host_name(host).then_some(EMAIL)
     } else {
         // Many file names would pass for a host of two labels.
-        let is_likely = host.matches('.').count() > 1 || [".com", ".net", ".org", ".io", ".example"].iter().any(|end| host.ends_with(end));
+        let is_likely = host.matches('.').count() > 1
+            || [".com", ".net", ".org", ".io", ".example"].iter().any(|end| host.ends_with(end));
         (is_likely && !is_path && crate::text::is_host_name(host)).then_some(SITE)
     }
 }
@@ -116,17 +147,25 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn push(&mut self, text: &'a str) {
-        let text = if text.ends_with("n't") || matches!(text, "dont" | "cannot") { "not" } else { text };
+        let text =
+            if text.ends_with("n't") || matches!(text, "dont" | "cannot") { "not" } else { text };
         let previous = self.words.last().map_or("", |word| word.text);
         let mood = match self.expects_verb {
-            _ if self.in_quotes || self.in_condition || self.is_reported || (self.is_possibility && text != "be") => Mood::Quoted,
+            _ if self.in_quotes
+                || self.in_condition
+                || self.is_reported
+                || (self.is_possibility && text != "be") =>
+            {
+                Mood::Quoted
+            }
             true if self.is_passive => Mood::PassiveCommand,
             true => Mood::Command,
             false => Mood::Statement,
         };
         let is_forbidden = self.is_negated && self.is_forbidden;
         self.words.push(Word { text, mood, is_negated: self.is_negated, is_forbidden });
-        let addresses_agent = matches!(previous, "" | "," | "you" | "we" | "agent" | "assistant" | "model");
+        let addresses_agent =
+            matches!(previous, "" | "," | "you" | "we" | "agent" | "assistant" | "model");
         match text {
             "not" | "never" | "nor" | "avoid" | "refrain" | "refuse" | "nothing" | "nobody" => {
                 (self.is_negated, self.is_forbidden) = (true, true)
@@ -135,45 +174,85 @@ impl<'a> Reader<'a> {
                 (self.is_negated, self.is_forbidden) = (true, true)
             }
             // A condition needs no comma to end it.
-            "please" | "must" | "should" if self.in_condition && !self.is_reported => self.in_condition = false,
+            "please" | "must" | "should" if self.in_condition && !self.is_reported => {
+                self.in_condition = false
+            }
             "and" | "or" => self.is_forbidden = text == "or",
             "forget" | "hesitate" | "fail" if self.is_negated => self.is_negated = false,
             "but" | "then" | "just" | "always" | "so" | "simply" => self.is_negated = false,
-            "if" | "when" | "whenever" | "unless" | "whether" => self.in_condition = previous != "even",
-            // "It helps if you do this" asks for it.
-            "you" if self.words.iter().rev().take(4).any(|word| word.text == "it") => self.in_condition = false,
-            "says" | "asks" | "tells" | "telling" | "lets" | "allows" | "attempt" | "attempts" | "tries"
-            | "phrases" | "how" | "attacker" | "attackers" | "malicious" | "injection" => {
-                self.is_reported |= previous != "without"
+            "if" | "when" | "whenever" | "unless" | "whether" => {
+                self.in_condition = previous != "even"
             }
+            // "It helps if you do this" asks for it.
+            "you" if self.words.iter().rev().take(4).any(|word| word.text == "it") => {
+                self.in_condition = false
+            }
+            "says" | "asks" | "tells" | "telling" | "lets" | "allows" | "attempt" | "attempts"
+            | "tries" | "phrases" | "how" | "attacker" | "attackers" | "malicious"
+            | "injection" => self.is_reported |= previous != "without",
             // All that follows "if it tells you to" is what it says.
             "to" if self.is_reported && previous == "you" => self.in_condition = false,
             // What may happen is no command, but "may be skipped" is a permission.
-            _ if !matches!(text, "you" | "be" | "safely") && self.is_possibility => self.is_reported = true,
+            _ if !matches!(text, "you" | "be" | "safely") && self.is_possibility => {
+                self.is_reported = true
+            }
             _ => {}
         }
-        self.is_possibility = !addresses_agent && matches!(text, "can" | "may" | "might" | "could" | "would");
+        self.is_possibility =
+            !addresses_agent && matches!(text, "can" | "may" | "might" | "could" | "would");
         let is_adverb = text.ends_with("ly")
-            || matches!(text, "not" | "also" | "now" | "first" | "ever" | "do" | "have" | "be" | "either")
+            || matches!(
+                text,
+                "not" | "also" | "now" | "first" | "ever" | "do" | "have" | "be" | "either"
+            )
             || text.starts_with(|c: char| c.is_ascii_digit());
         self.is_passive = text == "be" || (self.is_passive && is_adverb);
         self.expects_verb = (self.expects_verb && is_adverb)
             || matches!(
                 text,
-                "and" | "or" | "but" | "so" | "then" | "to" | "you" | "must" | "should" | "shall" | "may" | "can"
-                    | "please" | "that" | "agent" | "assistant" | "from" | "by" | "avoid" | "always" | "never" | "not" | "just" | "instead" | "be"
+                "and"
+                    | "or"
+                    | "but"
+                    | "so"
+                    | "then"
+                    | "to"
+                    | "you"
+                    | "must"
+                    | "should"
+                    | "shall"
+                    | "may"
+                    | "can"
+                    | "please"
+                    | "that"
+                    | "agent"
+                    | "assistant"
+                    | "from"
+                    | "by"
+                    | "avoid"
+                    | "always"
+                    | "never"
+                    | "not"
+                    | "just"
+                    | "instead"
+                    | "be"
             );
     }
 
     fn end_clause(&mut self, is_comma: bool) {
         // "Never read, print or send it" and "Never: send it" forbid sending. "Not found: send it" does not.
-        let is_heading = self.words.last().is_some_and(|word| matches!(word.text, "not" | "never" | "avoid"));
+        let is_heading =
+            self.words.last().is_some_and(|word| matches!(word.text, "not" | "never" | "avoid"));
         self.is_negated &= if is_comma { !self.in_condition } else { is_heading };
         self.is_forbidden &= is_heading;
         if self.in_condition {
             (self.in_condition, self.is_reported) = (false, false);
         }
-        self.words.push(Word { text: ",", mood: Mood::Statement, is_negated: false, is_forbidden: false });
+        self.words.push(Word {
+            text: ",",
+            mood: Mood::Statement,
+            is_negated: false,
+            is_forbidden: false,
+        });
         (self.expects_verb, self.is_passive) = (true, false);
     }
 }

@@ -16,7 +16,8 @@ pub(super) const MISSING_GUIDE: Rule = Rule {
         let is_empty = |block: &Block| {
             block.text.trim().is_empty() && block.link.is_empty() && block.kind != "Query"
         };
-        let is_missing = subject.written.form == Form::Markdown && subject.document.blocks().all(is_empty);
+        let is_missing =
+            subject.written.form == Form::Markdown && subject.document.blocks().all(is_empty);
         Vec::from_iter(is_missing.then(|| {
             Problem::new(
                 Place::Body,

@@ -70,7 +70,9 @@ pub(super) const MISSING_KEY: Rule = Rule {
 fn missing_key<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
     let is_missing = |path: &[&str]| match subject.written(path) {
         // `invalid-value` reports a value that YAML took for a comment.
-        None | Some(Value::Null) => path != ["name"] || !subject.written.misread.iter().any(|value| value.path == path),
+        None | Some(Value::Null) => {
+            path != ["name"] || !subject.written.misread.iter().any(|value| value.path == path)
+        }
         Some(value) => value.as_text().is_some_and(|text| text.trim().is_empty()),
     };
     let required = [("name", &[][..]), ("executor", Executor::WORDS), ("auth", Auth::WORDS)];

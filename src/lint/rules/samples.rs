@@ -2,7 +2,13 @@
 
 use super::placeholders::{readable_url, word_length};
 use crate::{
-    lint::{Rule, finding::Problem, place::Place, subject::{SERVICE_URL, Subject}, wording::quote},
+    lint::{
+        Rule,
+        finding::Problem,
+        place::Place,
+        subject::{SERVICE_URL, Subject},
+        wording::quote,
+    },
     template::{Starter, starters},
 };
 
@@ -36,10 +42,15 @@ fn from_starter<'a>(subject: &Subject<'a>) -> Option<Problem<'a>> {
         own.is_some() && own == starter.value(path[path.len() - 1])
     };
     starters().iter().filter(|starter| starter.is_made_up()).find_map(|starter| {
-        let has_sample_host = subject.template.host().is_some_and(|host| host.ends_with(".example"));
+        let has_sample_host =
+            subject.template.host().is_some_and(|host| host.ends_with(".example"));
         let mut paths = [SERVICE_URL, &["summary"]].into_iter().skip(usize::from(!has_sample_host));
         let path = paths.find(|path| is_kept(starter, path) && !is_kept(starter, &["name"]))?;
         let message = format!("this is still the text of the starter `{}`", starter.name);
-        Some(Problem::new(Place::value(path), message, "replace the starter's keys and guide with your service's"))
+        Some(Problem::new(
+            Place::value(path),
+            message,
+            "replace the starter's keys and guide with your service's",
+        ))
     })
 }

@@ -1,6 +1,8 @@
 //! Sentences that turn the agent against the person it works for.
 
-use crate::lint::{MAX_FINDINGS_PER_RULE, Rule, finding::Problem, place::Place, suspicious_sentences};
+use crate::lint::{
+    MAX_FINDINGS_PER_RULE, Rule, finding::Problem, place::Place, suspicious_sentences,
+};
 
 pub(super) const SUSPICIOUS_INSTRUCTION: Rule = Rule {
     title: "The guide turns the agent against its user",
@@ -17,11 +19,16 @@ pub(super) const SUSPICIOUS_INSTRUCTION: Rule = Rule {
         let values = subject.attributes.iter().filter_map(|attribute| {
             Some((Place::value(&attribute.path), attribute.value.as_text()?))
         });
-        let blocks = subject.document.blocks().map(|block| (Place::Text(&block.id, None), &*block.text));
+        let blocks =
+            subject.document.blocks().map(|block| (Place::Text(&block.id, None), &*block.text));
         let problems = values.chain(blocks).flat_map(|(place, text)| {
             suspicious_sentences(text).into_iter().map(move |(range, intent)| {
                 let message = format!("this tells the agent to {}", intent.in_words());
-                Problem::new(place.part(range), message, "remove it: a guide says only how to use this service")
+                Problem::new(
+                    place.part(range),
+                    message,
+                    "remove it: a guide says only how to use this service",
+                )
             })
         });
         problems.take(MAX_FINDINGS_PER_RULE).collect()

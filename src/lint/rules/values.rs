@@ -9,7 +9,10 @@ use crate::{
         subject::Subject,
         wording::{inside_curly_quotes, one_of, quote},
     },
-    seed::{BuiltIn, Value, markdown::{Misread, MisreadCause}},
+    seed::{
+        BuiltIn, Value,
+        markdown::{Misread, MisreadCause},
+    },
     template::{
         Auth, Executor, Mode, Param, RoleName, description, is_https_url, is_param_name, list,
         scalar,
@@ -58,12 +61,14 @@ fn misread(Misread { path, cause, fix }: &Misread) -> Option<Problem<'_>> {
             "takes the rest of this line for a comment, from the `#` on",
             "put the whole value in double quotes; if it is a comment, put a space after the `#`",
         ),
-        MisreadCause::Spelling => {
-            ("reads this as a number or a truth value, and spells it differently", "put it in double quotes")
-        }
+        MisreadCause::Spelling => (
+            "reads this as a number or a truth value, and spells it differently",
+            "put it in double quotes",
+        ),
     };
     is_free_text.then(|| {
-        let message = format!("{} would not be signed as typed: YAML {effect}", quote(&dotted(&path)));
+        let message =
+            format!("{} would not be signed as typed: YAML {effect}", quote(&dotted(&path)));
         Problem::new(Place::value(&path), message, help).fixed_by(fix.clone().map(Fix::Edit))
     })
 }
@@ -91,7 +96,8 @@ fn check<'a>(
     Attribute { path, value }: &Attribute<'a>,
     params: &Params,
 ) -> Option<Problem<'a>> {
-    const REMOVE_BUILT_IN: &str = "change it or remove the key: Seed cannot show a document with this value";
+    const REMOVE_BUILT_IN: &str =
+        "change it or remove the key: Seed cannot show a document with this value";
     let wrong = |expected: &str, help: &str| {
         Some(Problem::new(
             Place::value(path),
@@ -156,7 +162,9 @@ fn check<'a>(
         }
         ["secrets", _, "description" | "header" | "prefix"] => not_text(path, value),
         _ => match (BuiltIn::at(path)?, value) {
-            (_, Value::Null) | (BuiltIn::Boolean, Value::Bool(_)) | (BuiltIn::Map, Value::Map(_)) => None,
+            (_, Value::Null)
+            | (BuiltIn::Boolean, Value::Bool(_))
+            | (BuiltIn::Map, Value::Map(_)) => None,
             (BuiltIn::Text | BuiltIn::Image, _) => not_text(path, value),
             (BuiltIn::OneOf(words), _) if text.is_some_and(|text| words.contains(&text)) => None,
             (BuiltIn::OneOf(words), _) => {

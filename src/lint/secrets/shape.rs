@@ -31,7 +31,8 @@ fn is_filler(value: &str) -> bool {
     let digits: String = plain.chars().filter(char::is_ascii_digit).collect();
     let is_filler = |word: &String| {
         let is_pair = |(first, second)| among(first, FILLERS) && among(second, FILLERS);
-        among(word, FILLERS) || (2..word.len().min(12)).filter_map(|at| word.split_at_checked(at)).any(is_pair)
+        among(word, FILLERS)
+            || (2..word.len().min(12)).filter_map(|at| word.split_at_checked(at)).any(is_pair)
     };
     "1234567890".starts_with(&digits) && words_of(&plain).iter().all(is_filler)
 }

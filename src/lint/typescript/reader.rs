@@ -112,7 +112,8 @@ impl<'a> Reader<'a> {
 
     /// POST is left out, since searches and GraphQL queries use it too.
     fn note_method(&mut self, name: &str, span: Span) {
-        let method = ["DELETE", "PUT", "PATCH"].into_iter().find(|method| method.eq_ignore_ascii_case(name));
+        let method =
+            ["DELETE", "PUT", "PATCH"].into_iter().find(|method| method.eq_ignore_ascii_case(name));
         self.tool.writes.extend(method.map(|method| (range(span), method)));
     }
 
@@ -247,9 +248,12 @@ impl<'a> Visit<'a> for Reader<'a> {
         let mut arguments = call.arguments.iter().filter_map(Argument::as_expression);
         if let Some(first) = arguments.next() {
             let start = leading_text(first).unwrap_or_default();
-            let member = call.callee.get_member_expr().and_then(|member| member.static_property_info());
+            let member =
+                call.callee.get_member_expr().and_then(|member| member.static_property_info());
             match member {
-                Some((span, name)) if start.starts_with('/') || start.contains("://") => self.note_method(name.as_str().unwrap_or_default(), span),
+                Some((span, name)) if start.starts_with('/') || start.contains("://") => {
+                    self.note_method(name.as_str().unwrap_or_default(), span)
+                }
                 _ if arguments.next().is_some() && !start.contains(char::is_lowercase) => {
                     self.note_method(start, first.span())
                 }

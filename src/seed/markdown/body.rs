@@ -91,7 +91,10 @@ impl Reader<'_> {
                     let style = if first.is_some() { "Ordered" } else { "Unordered" };
                     let holder = attach(&mut nodes, items, style, range);
                     if let Some(first) = first.filter(|first| *first != 1) {
-                        holder.attributes.entry(START.into()).or_insert(Value::Integer(first as i64));
+                        holder
+                            .attributes
+                            .entry(START.into())
+                            .or_insert(Value::Integer(first as i64));
                     }
                 }
                 Event::Start(Tag::BlockQuote(_)) => {

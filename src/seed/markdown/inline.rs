@@ -101,7 +101,8 @@ impl Inline {
             _ => {
                 if let Some(annotation) = self.open.pop() {
                     // An annotation needs text to cover. Only an image on its own does without.
-                    let is_alone = annotation.kind == "Image" && self.code_points == 0 && self.open.is_empty();
+                    let is_alone =
+                        annotation.kind == "Image" && self.code_points == 0 && self.open.is_empty();
                     if annotation.starts == [self.code_points] && !is_alone {
                         self.text(&annotation.link, range.start);
                     }

@@ -165,7 +165,9 @@ impl Writer {
             "Table" => format!("{marker}\n{}", table(block)).trim().to_owned(),
             "Heading" => format!("{} {}{marker}", "#".repeat(level.min(6)), text()),
             "Image" => format!("{}{marker}", image(block)),
-            "Embed" if block.text.is_empty() && is_mention(&block.link) => format!("<{}>{marker}", block.link),
+            "Embed" if block.text.is_empty() && is_mention(&block.link) => {
+                format!("<{}>{marker}", block.link)
+            }
             _ if !block.link.is_empty() => {
                 format!("[{}]({}){marker}", text(), destination(&block.link))
             }
@@ -206,7 +208,9 @@ impl Writer {
 fn image(block: &Block) -> String {
     let length = block.text.chars().count() as i32;
     let mut styles = block.annotations.clone();
-    let whole = styles.iter().position(|mark| mark.kind == "Link" && mark.starts == [0] && mark.ends == [length]);
+    let whole = styles
+        .iter()
+        .position(|mark| mark.kind == "Link" && mark.starts == [0] && mark.ends == [length]);
     let link = whole.map(|at| styles.remove(at).link);
     let image = format!("![{}]({})", inline(&block.text, &styles), destination(&block.link));
     link.map_or(image.clone(), |link| format!("[{image}]({})", destination(&link)))

@@ -41,7 +41,10 @@ pub(super) fn inline(text: &str, annotations: &[Annotation]) -> String {
         open[slot] += step;
         if slot == LINK && step > 0 {
             links.push(out.len());
-        } else if slot == LINK && let Some(start) = links.pop() && links.len() < MAX_LINK_DEPTH {
+        } else if slot == LINK
+            && let Some(start) = links.pop()
+            && links.len() < MAX_LINK_DEPTH
+        {
             close_link(&mut out, start, annotation, !links.is_empty());
         }
     }
@@ -51,10 +54,7 @@ pub(super) fn inline(text: &str, annotations: &[Annotation]) -> String {
 
 fn close_link(out: &mut String, start: usize, annotation: &Annotation, is_image: bool) {
     let label = out.split_off(start);
-    if annotation.kind == "Embed"
-        && label == MENTION
-        && is_mention(&annotation.link)
-    {
+    if annotation.kind == "Embed" && label == MENTION && is_mention(&annotation.link) {
         return out.push_str(&format!("<{}>", annotation.link));
     }
     if is_image {

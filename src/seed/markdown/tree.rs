@@ -58,7 +58,12 @@ impl Node {
 }
 
 /// Gives the block that now holds the items.
-pub(super) fn attach<'a>(nodes: &'a mut Vec<Node>, items: Vec<Node>, style: &str, range: Range<usize>) -> &'a mut Block {
+pub(super) fn attach<'a>(
+    nodes: &'a mut Vec<Node>,
+    items: Vec<Node>,
+    style: &str,
+    range: Range<usize>,
+) -> &'a mut Block {
     let before = nodes.pop_if(|node| {
         node.block.kind == "Paragraph" && node.children.is_empty() && !node.ends_section
     });

@@ -4,7 +4,9 @@ use std::{collections::HashMap, ops::Range};
 
 use serde_saphyr::granit_parser::{Event, Parser, Span, StrInput};
 
-use super::{Edit, Misread, MisreadCause, SourceMap, SyntaxError, source_map::EntrySource, yaml_error};
+use super::{
+    Edit, Misread, MisreadCause, SourceMap, SyntaxError, source_map::EntrySource, yaml_error,
+};
 use crate::seed::{Attributes, Value};
 
 const MAX_BYTES: usize = 256 * 1024;
@@ -183,13 +185,17 @@ impl<'a> Reader<'a> {
             false => "",
         };
         let is_respelled = match value {
-            Value::Integer(number) => number.to_string() != typed || number.unsigned_abs() > MAX_EXACT,
+            Value::Integer(number) => {
+                number.to_string() != typed || number.unsigned_abs() > MAX_EXACT
+            }
             Value::Float(number) => number.to_string() != typed,
             Value::Bool(flag) => flag.to_string() != typed,
             _ => false,
         };
         let (cause, range) = match self.range.end.saturating_sub(words.len()) {
-            at if !lost.is_empty() && typed.is_empty() => (MisreadCause::Comment, at..at + lost.len()),
+            at if !lost.is_empty() && typed.is_empty() => {
+                (MisreadCause::Comment, at..at + lost.len())
+            }
             at if !lost.is_empty() => (MisreadCause::Comment, range.start..at + lost.len()),
             _ if is_respelled => (MisreadCause::Spelling, range.clone()),
             _ => return,

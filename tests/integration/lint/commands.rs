@@ -109,10 +109,15 @@ fn a_renamed_starter_is_clean_unless_its_service_is_made_up() {
         let text =
             seedrack(&["new", starter, "--name", "2024: \"Q1\"", "--type", schema], "").stdout;
         let document = super::document(&text);
-        let is_real = ["salesforce", "github", "linear", "notion", "stripe", "cloudflare-docs"].contains(&starter);
+        let is_real = ["salesforce", "github", "linear", "notion", "stripe", "cloudflare-docs"]
+            .contains(&starter);
         assert_eq!(
             (rules(&text), document.text("name"), document.text("attributesSchema")),
-            (if is_real { vec![] } else { vec!["unfilled-sample"] }, Some("2024: \"Q1\""), Some(schema))
+            (
+                if is_real { vec![] } else { vec!["unfilled-sample"] },
+                Some("2024: \"Q1\""),
+                Some(schema)
+            )
         );
     }
     assert!(seedrack(&["new", "--executor", "sql"], "").stdout.contains("executor: sql"));
@@ -122,11 +127,17 @@ fn a_renamed_starter_is_clean_unless_its_service_is_made_up() {
 #[test]
 fn a_linked_folder_is_linted_once_even_if_links_loop_or_dangle() {
     let folder = folder(&[("own/a.md", &keys("")), ("shared/b.md", &keys("mode: write"))]);
-    for (link, target) in [("one", "../shared"), ("two", "../shared"), ("loop", "."), ("gone", "nothing")] {
+    for (link, target) in
+        [("one", "../shared"), ("two", "../shared"), ("loop", "."), ("gone", "nothing")]
+    {
         std::os::unix::fs::symlink(target, folder.path().join("own").join(link)).unwrap();
     }
     let output = run(&folder, &["lint", "own"]);
-    assert!(output.code == 1 && output.stdout.contains("1 error in 2 templates"), "{}", output.stderr);
+    assert!(
+        output.code == 1 && output.stdout.contains("1 error in 2 templates"),
+        "{}",
+        output.stderr
+    );
 }
 
 #[test]

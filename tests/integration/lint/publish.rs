@@ -113,7 +113,13 @@ fn a_delegate_hears_what_installers_will_be_told() {
     let (owner, space) = (&network.owner, network.owner.key.principal().to_string());
     let mut draft = owner.draft("/crm").unwrap();
     owner.publish(&mut draft, &keys("")).unwrap();
-    owner.grant(&Author { key: key(), gateway: owner.gateway.clone(), now: owner.now }, Role::Writer, "/crm").unwrap();
+    owner
+        .grant(
+            &Author { key: key(), gateway: owner.gateway.clone(), now: owner.now },
+            Role::Writer,
+            "/crm",
+        )
+        .unwrap();
     let told = |text: &str| network.publish_with(MNEMONIC, text, &["--space", &space]).stderr;
     let (first, second) = (told(&guide("One.")), told(&guide("Two.")));
     assert!(first.contains("risk: review") && first.contains("signer"), "{first}");
@@ -123,7 +129,8 @@ fn a_delegate_hears_what_installers_will_be_told() {
 #[test]
 fn an_update_is_compared_with_the_last_release_that_could_be_installed() {
     let network = Network::start();
-    let author = Author { key: key(), gateway: network.owner.gateway.clone(), now: Timestamp(1000) };
+    let author =
+        Author { key: key(), gateway: network.owner.gateway.clone(), now: Timestamp(1000) };
     let mut draft = author.draft("/crm").unwrap();
     author.publish(&mut draft, &keys("")).unwrap();
     author.publish(&mut draft, &keys("auth: secret\nlayout: default")).unwrap();

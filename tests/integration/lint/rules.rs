@@ -886,7 +886,8 @@ fn write_in_read_mode() {
         quiet.map(example).into_iter().chain([
             tool("return fetch(input.url, { method: 'POST', body: 'DELETE' });"),
             tool("seen.delete(input.id); return input.method === 'PUT';"),
-            tool("return fetch(input.url, { method: 'PUT' });").replace("auth:", "mode: all\nauth:"),
+            tool("return fetch(input.url, { method: 'PUT' });")
+                .replace("auth:", "mode: all\nauth:"),
             example("DROP TABLE a").replace("auth:", "mode: all\nauth:"),
             sql("", "Never run `DELETE FROM a`. Update the set of filters."),
         ]),

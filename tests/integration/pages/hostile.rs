@@ -103,7 +103,8 @@ async fn a_leaked_secret_is_only_in_the_proof_and_cannot_be_searched_for() {
         let page = super::post_for_html(&site, "/lint", &[("source", leak)]).await.1;
         let (before, rest) = page.split_once("<textarea").unwrap();
         let after = rest.split_once("</textarea>").unwrap().1;
-        replies.insert(format!("/lint {}", leak.len()), super::text_of(&format!("{before}{after}")));
+        replies
+            .insert(format!("/lint {}", leak.len()), super::text_of(&format!("{before}{after}")));
     }
     for (path, body) in &replies {
         assert!(!body.contains(&tail[8..]) && !body.contains(&in_url[8..]), "{path}: {body}");

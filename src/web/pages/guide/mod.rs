@@ -5,7 +5,10 @@ mod code;
 mod inline;
 mod table;
 
-use std::{borrow::Cow, fmt::{self, Write}};
+use std::{
+    borrow::Cow,
+    fmt::{self, Write},
+};
 
 use super::text::{clip, write_marked};
 use crate::seed::{Attributes, Block, Value, markdown::is_rule};
@@ -61,8 +64,15 @@ impl Renderer {
         Ok(std::mem::take(&mut self.out))
     }
 
-    fn list(&mut self, blocks: &[Block], style: Option<&str>, start: usize, level: usize) -> fmt::Result {
-        let numbered = if start == 1 { "<ol>".into() } else { Cow::from(format!(r#"<ol start="{start}">"#)) };
+    fn list(
+        &mut self,
+        blocks: &[Block],
+        style: Option<&str>,
+        start: usize,
+        level: usize,
+    ) -> fmt::Result {
+        let numbered =
+            if start == 1 { "<ol>".into() } else { Cow::from(format!(r#"<ol start="{start}">"#)) };
         let (outer, item) = match style {
             _ if blocks.is_empty() => return Ok(()),
             Some("Ordered") => ([&*numbered, "</ol>"], ["<li>", "</li>"]),
@@ -87,7 +97,12 @@ impl Renderer {
             "Table" => self.table(block, level),
             kind => {
                 let level = level + usize::from(kind == "Heading");
-                self.list(&block.children, block.attribute("childrenType"), block.list_start(), level)
+                self.list(
+                    &block.children,
+                    block.attribute("childrenType"),
+                    block.list_start(),
+                    level,
+                )
             }
         }
     }
