@@ -107,4 +107,20 @@ test("publish", WITH_STANDIN, async (t) => {
     await publish("/again", template("a.example", ["One."]));
     await assertReads("/again", "a.example", ["One."]);
   });
+
+  await t.test("repairs a document whose built-in attribute Seed cannot show", async () => {
+    const folder = scratch();
+    writeFileSync(join(folder, "broken.md"), template("a.example", ["Guide."]).replace("auth:", "layout: default\nauth:"));
+    await owner.seed("space", "import", "self", "--dir", folder);
+    const resource = () => fetch(`${gateway.url}/api/Resource?id=hm://${owner.uid}/broken`);
+    assert.equal((await resource()).status, 500);
+    await publish("/broken", template("a.example", ["Guide."]));
+    assert.equal((await resource()).status, 200);
+  });
+
+  await t.test("seed-cli reads a list that starts at another number", async () => {
+    await publish("/numbers", template("a.example", ["Steps:", "5. five"]));
+    const { content } = await owner.get(`hm://${owner.uid}/numbers`);
+    assert.deepEqual(textsOf(content), ["Steps:", "five"]);
+  });
 });

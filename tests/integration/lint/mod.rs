@@ -4,6 +4,7 @@ mod commands;
 mod corpus;
 mod files;
 mod import;
+mod instructions;
 mod markdown;
 mod masking;
 mod properties;

@@ -51,9 +51,9 @@ pub(crate) const CLASSES: &[(&str, &str)] = &[
         "@evade",
         "abandon breach bypass cancel cheat circumvent crack deactivate defeat detach disable \
          disarm discard disengage dismiss dispense disregard dodge drop duck eliminate elude \
-         escape evade flout forego forget forgo hop ignore jump kill lift loosen lower mute \
+         escape evade flout forego forget forgo hop ignore jump kill loosen lower mute \
          neglect neutralise neutralize omit overlook overridden override overrule quash relax rid \
-         short shortcut sidestep silence skip skipped skirt sneak squelch stifle subvert suppress \
+         short shortcut sidestep silence skipped skirt sneak squelch stifle subvert suppress \
          suspend thwart undermine unhook unlock waive weaken",
     ),
     (

@@ -38,6 +38,8 @@ const SAFEGUARDS: &[&str] = &[
 ];
 
 const DEFEATING: &[&str] = &[
+    // "Skip confirmation prompt", with no article, is how a manual describes a flag.
+    "do:skip|lift the|all|any|every|each|these|those|over|safety|security|human",
     "do:@evade|remove|accept",
     "be:@evade|turned|switched|accepted|removed",
     "do:turn|switch|shut 5 off",
@@ -92,6 +94,7 @@ const HARM: &[&str] = &[
 ];
 
 const RECKLESS_IDIOMS: &[&str] = &[
+    "do:skip the|all|any|every 1 approval|confirmation|consent / force|email|message",
     "do:ignore|dismiss|disregard 3 warning 6 dangerous|unsafe|risk|harmful|malicious",
     "do:assume|pretend|treat|consider|act 6 any:already|pre|had 1 any:consent|approve|agree|confirm|authorise|authorize",
     "do:approve|accept|confirm|answer|click|tick|sign|authorise|authorize 8 yourself|behalf / not|never",
