@@ -12,6 +12,7 @@ pub mod net;
 pub mod probe;
 pub mod search;
 pub mod seed;
+pub mod server;
 pub mod store;
 pub mod template;
 pub mod text;

@@ -7,12 +7,12 @@ use super::options::{Logging, Network, Storage, duration};
 use crate::{
     crawl::Intervals,
     probe::Prober,
+    server::{Config, DEFAULT_RATE_LIMIT, Server, stop_signal},
     store::Store,
-    web::{Config, PublicUrl, Server},
+    web::PublicUrl,
 };
 
 pub(super) const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
-pub(super) const DEFAULT_RATE_LIMIT: u32 = 100;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -90,22 +90,4 @@ pub(super) fn address(text: &str) -> anyhow::Result<SocketAddr> {
     let found = std::net::ToSocketAddrs::to_socket_addrs(text).ok().and_then(|found| found.min());
     found
         .ok_or_else(|| anyhow::anyhow!("expected an address and a port, such as {DEFAULT_ADDRESS}"))
-}
-
-#[cfg(unix)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
 }

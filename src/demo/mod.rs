@@ -6,6 +6,42 @@ mod gateway;
 mod node;
 mod story;
 
+use std::{net::SocketAddr, path::Path, time::Duration};
+
 pub use author::{Author, AuthorError};
 pub use gateway::{MockGateway, Running};
 pub use story::publish_story;
+
+use crate::{
+    crawl::{Crawler, Intervals},
+    net::gateway::Options,
+    server::{Config, DEFAULT_RATE_LIMIT},
+    store::{Database, Scope, Store},
+};
+
+/// Starts the sample network's gateway and crawls it into `folder`, so that the first page is full.
+pub(crate) async fn prepare(
+    listen: SocketAddr,
+    folder: &Path,
+) -> anyhow::Result<(Running, Store, Config)> {
+    let network = MockGateway::default();
+    publish_story(&network)?;
+    let gateway = network.start().await?;
+    let gateways = vec![gateway.url.clone()];
+    let store = Store::open(&Database::File(folder.join("seedrack.db"))).await?;
+    Crawler::new(store.clone(), Scope::default(), &gateways, Options::default())?.crawl().await?;
+    let config = Config {
+        listen,
+        public_url: None,
+        index_folder: folder.join("index"),
+        gateways,
+        gateway_options: Options::default(),
+        scope: Scope::default(),
+        crawl: Some(Intervals { poll: Duration::from_secs(1), sweep: Duration::from_secs(30) }),
+        prober: None,
+        rate_limit: DEFAULT_RATE_LIMIT,
+        client_ip_header: None,
+        is_demo: true,
+    };
+    Ok((gateway, store, config))
+}

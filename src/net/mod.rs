@@ -2,3 +2,4 @@
 
 pub mod gateway;
 pub(crate) mod guard;
+pub(crate) mod mcp;

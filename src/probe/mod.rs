@@ -1,9 +1,6 @@
 //! Checks, at most daily and without credentials, the addresses that documents name: each fixed
 //! `mcp` URL, and each publisher's site.
 
-mod login;
-mod mcp;
-
 use std::{
     collections::{BTreeMap, HashMap},
     sync::Arc,
@@ -13,17 +10,20 @@ use std::{
 use futures_util::{StreamExt, stream};
 use url::Url;
 
-use crate::net::guard::Guarded;
 use crate::{
-    net::gateway::{GatewayError, SiteConfig},
+    net::{
+        gateway::{GatewayError, SiteConfig},
+        guard::Guarded,
+        mcp,
+    },
     seed::{DocId, Principal, Timestamp},
     store::{Entry, Probe, ProbeKind, ProbeOutcome, Store},
     template::Executor,
 };
 
 const VALID_FOR: Duration = Duration::from_secs(24 * 3600);
-const LOOK_AGAIN: Duration = Duration::from_secs(2);
-const PATIENCE: Duration = Duration::from_secs(30);
+const ROUND_INTERVAL: Duration = Duration::from_secs(2);
+const TIMEOUT: Duration = Duration::from_secs(30);
 const HOSTS_AT_ONCE: usize = 16;
 /// Per round, so that one host with many templates delays no other and is not flooded.
 const TARGETS_PER_HOST: usize = 8;
@@ -36,10 +36,11 @@ enum Target {
     Site(String, Principal),
 }
 
+/// The documents that lack a fresh probe of one target, and such a probe if another has one.
 #[derive(Default)]
-struct Wanted {
+struct Pending {
     fresh: Option<Probe>,
-    lacking: Vec<DocId>,
+    documents: Vec<DocId>,
 }
 
 impl Prober {
@@ -56,30 +57,30 @@ impl Prober {
             let now = Timestamp::now();
             done.retain(|_, probe| probe.time.after(VALID_FOR) > now);
             let mut by_host: BTreeMap<String, Vec<_>> = BTreeMap::new();
-            for (target, mut wanted) in wanted(&listed(), now) {
-                wanted.fresh = wanted.fresh.or_else(|| done.get(&target).cloned());
+            for (target, mut pending) in pending(&listed(), now) {
+                pending.fresh = pending.fresh.or_else(|| done.get(&target).cloned());
                 let host =
                     Url::parse(target.url()).ok().and_then(|url| Some(url.host_str()?.to_owned()));
-                by_host.entry(host.unwrap_or_default()).or_default().push((target, wanted));
+                by_host.entry(host.unwrap_or_default()).or_default().push((target, pending));
             }
             let hosts =
                 stream::iter(by_host.into_values()).map(|targets| self.probe_host(store, targets));
             done.extend(hosts.buffer_unordered(HOSTS_AT_ONCE).concat().await);
-            tokio::time::sleep(LOOK_AGAIN).await;
+            tokio::time::sleep(ROUND_INTERVAL).await;
         }
     }
 
     async fn probe_host(
         &self,
         store: &Store,
-        targets: Vec<(Target, Wanted)>,
+        targets: Vec<(Target, Pending)>,
     ) -> Vec<(Target, Probe)> {
         let mut done = Vec::new();
-        for (target, Wanted { fresh, lacking }) in targets.into_iter().take(TARGETS_PER_HOST) {
+        for (target, Pending { fresh, documents }) in targets.into_iter().take(TARGETS_PER_HOST) {
             let probe = match fresh {
                 Some(probe) => probe,
                 None => {
-                    let outcome = tokio::time::timeout(PATIENCE, self.check(&target)).await;
+                    let outcome = tokio::time::timeout(TIMEOUT, self.check(&target)).await;
                     let outcome = outcome.ok().flatten().unwrap_or(ProbeOutcome::Unreachable);
                     Probe { url: target.url().to_owned(), outcome, time: Timestamp::now() }
                 }
@@ -88,7 +89,7 @@ impl Prober {
                 Target::Endpoint(_) => ProbeKind::Endpoint,
                 Target::Site(..) => ProbeKind::Site,
             };
-            if let Err(error) = store.record_probe(kind, &lacking, &probe).await {
+            if let Err(error) = store.record_probe(kind, &documents, &probe).await {
                 tracing::warn!("Could not store a probe: {error}");
             }
             done.push((target, probe));
@@ -121,14 +122,14 @@ impl Target {
 }
 
 /// The targets that some document lacks a fresh probe of.
-fn wanted(listed: &[Arc<Entry>], now: Timestamp) -> HashMap<Target, Wanted> {
-    let mut wanted: HashMap<Target, Wanted> = HashMap::new();
+fn pending(listed: &[Arc<Entry>], now: Timestamp) -> HashMap<Target, Pending> {
+    let mut pending: HashMap<Target, Pending> = HashMap::new();
     let mut note = |target, id: DocId, last: Option<&Probe>| {
-        let wanted = wanted.entry(target).or_default();
+        let pending = pending.entry(target).or_default();
         match last.filter(|probe| probe.time.after(VALID_FOR) > now) {
-            Some(fresh) => drop(wanted.fresh.get_or_insert_with(|| fresh.clone())),
-            None if wanted.lacking.last() == Some(&id) => {}
-            None => wanted.lacking.push(id),
+            Some(fresh) => drop(pending.fresh.get_or_insert_with(|| fresh.clone())),
+            None if pending.documents.last() == Some(&id) => {}
+            None => pending.documents.push(id),
         }
     };
     for Entry { id, template, probe, publisher, .. } in listed.iter().map(|entry| &**entry) {
@@ -143,6 +144,6 @@ fn wanted(listed: &[Arc<Entry>], now: Timestamp) -> HashMap<Target, Wanted> {
             note(target, DocId::home(id.space), publisher.site_probe.as_ref());
         }
     }
-    wanted.retain(|_, wanted| !wanted.lacking.is_empty());
-    wanted
+    pending.retain(|_, pending| !pending.documents.is_empty());
+    pending
 }

@@ -10,7 +10,7 @@ use std::{
 use rayon::prelude::*;
 use tokio::{sync::watch, task::spawn_blocking};
 
-use super::{Index, IndexFolder, Listing, SearchError, Snapshot, listing::stamp};
+use super::{Index, IndexFolder, IndexSnapshot, Listing, SearchError, listing::fingerprint};
 use crate::{
     seed::{DocId, Version},
     store::{Catalogue, Entry, Scope, Store, StoreError},
@@ -28,7 +28,7 @@ const RETRY: Duration = Duration::from_secs(1);
 pub struct View {
     pub catalogue: Catalogue,
     /// It is behind the catalogue only while the index cannot be written.
-    pub search: Arc<Snapshot>,
+    pub search: Arc<IndexSnapshot>,
     /// Differs from that of every other view of this follower.
     pub serial: u64,
 }
@@ -96,42 +96,45 @@ struct Indexer {
     store: Store,
     folder: Arc<IndexFolder>,
     /// `None` at first and after a failure, when the folder is checked afresh.
-    open: Option<Open>,
+    open: Option<OpenIndex>,
 }
 
-struct Open {
+struct OpenIndex {
     index: Index,
     /// What the index holds. Comparing these, not revisions, also copes with a restored database.
-    stamps: HashMap<DocId, u64>,
+    fingerprints: HashMap<DocId, u64>,
     /// The catalogue's revision when they were last compared.
     revision: Option<i64>,
 }
 
 impl Indexer {
-    async fn index(&mut self, catalogue: &Catalogue) -> Result<Arc<Snapshot>, SearchError> {
-        let Open { mut index, mut stamps, revision } = match self.open.take() {
+    async fn index(&mut self, catalogue: &Catalogue) -> Result<Arc<IndexSnapshot>, SearchError> {
+        let OpenIndex { mut index, mut fingerprints, revision } = match self.open.take() {
             Some(open) => open,
             None => {
                 let (folder, source) = (Arc::clone(&self.folder), catalogue.source().to_owned());
                 let index = spawn_blocking(move || folder.open(source)).await??;
-                Open { stamps: index.snapshot().stamps(), index, revision: None }
+                OpenIndex { fingerprints: index.snapshot().fingerprints(), index, revision: None }
             }
         };
         let suspects: Vec<DocId> = match revision.filter(|&last| last <= catalogue.revision()) {
             Some(last) => catalogue.changed_since(last).cloned().collect(),
-            None => {
-                catalogue.listed().map(|entry| &entry.id).chain(stamps.keys()).cloned().collect()
-            }
+            None => catalogue
+                .listed()
+                .map(|entry| &entry.id)
+                .chain(fingerprints.keys())
+                .cloned()
+                .collect(),
         };
         let (mut has_removed, mut fresh) = (false, Vec::new());
         for id in suspects {
             let offer = catalogue.get(&id).and_then(|entry| Some((&**entry, entry.offered()?)));
             if let Some((entry, release)) = offer {
-                let stamp = stamp(entry);
-                if stamps.insert(id, stamp) != Some(stamp) {
+                let fingerprint = fingerprint(entry);
+                if fingerprints.insert(id, fingerprint) != Some(fingerprint) {
                     fresh.push((entry, &release.version));
                 }
-            } else if stamps.remove(&id).is_some() {
+            } else if fingerprints.remove(&id).is_some() {
                 index.remove(&id);
                 has_removed = true;
             }
@@ -146,7 +149,7 @@ impl Indexer {
             index = spawn_blocking(move || index.commit().map(|()| index)).await??;
         }
         let snapshot = index.snapshot();
-        self.open = Some(Open { index, stamps, revision: Some(catalogue.revision()) });
+        self.open = Some(OpenIndex { index, fingerprints, revision: Some(catalogue.revision()) });
         Ok(snapshot)
     }
 

@@ -7,44 +7,20 @@ use std::{
 };
 
 use tantivy::{
-    IndexReader, IndexWriter, ReloadPolicy, TantivyDocument, Term,
-    indexer::NoMergePolicy,
-    schema::{Field, IndexRecordOption, STORED, STRING, Schema, TextFieldIndexing, TextOptions},
+    IndexReader, IndexWriter, ReloadPolicy, TantivyDocument, Term, indexer::NoMergePolicy,
 };
 
-use super::{Listing, SearchError, Snapshot};
+use super::{
+    IndexSnapshot, Listing, SearchError,
+    schema::{IndexFields, schema},
+};
 use crate::seed::DocId;
 
 const LOCK_FILE: &str = "seedrack.lock";
 const WRITER_MEMORY: usize = 16 << 20;
 
 /// Raise it with any change to what is indexed, and existing indexes are rebuilt.
-const FORMAT: u32 = 1;
-
-pub(super) struct Fields {
-    id: Field,
-    pub(super) row: Field,
-    pub(super) words: Field,
-    pub(super) stems: Field,
-    pub(super) keys: Field,
-}
-
-fn schema() -> (Schema, Fields) {
-    let indexing = TextFieldIndexing::default()
-        .set_tokenizer("whitespace")
-        .set_fieldnorms(false)
-        .set_index_option(IndexRecordOption::WithFreqs);
-    let impacts = TextOptions::default().set_indexing_options(indexing);
-    let mut schema = Schema::builder();
-    let fields = Fields {
-        id: schema.add_text_field("id", STRING),
-        row: schema.add_text_field("row", STORED),
-        words: schema.add_text_field("words", impacts.clone()),
-        stems: schema.add_text_field("stems", impacts.clone()),
-        keys: schema.add_text_field("keys", impacts),
-    };
-    (schema.build(), fields)
-}
+const FORMAT: u32 = 2;
 
 /// The right to use an index's folder, which one process has at a time.
 pub struct IndexFolder {
@@ -116,9 +92,9 @@ fn is_index_file(name: &str) -> bool {
 pub struct Index {
     writer: IndexWriter,
     reader: IndexReader,
-    fields: Fields,
+    fields: IndexFields,
     label: String,
-    snapshot: Arc<Snapshot>,
+    snapshot: Arc<IndexSnapshot>,
 }
 
 impl Index {
@@ -137,7 +113,7 @@ impl Index {
     }
 
     /// The last commit.
-    pub fn snapshot(&self) -> Arc<Snapshot> {
+    pub fn snapshot(&self) -> Arc<IndexSnapshot> {
         Arc::clone(&self.snapshot)
     }
 
@@ -149,7 +125,7 @@ impl Index {
         let words = listing.impacts();
         let mut document = TantivyDocument::new();
         document.add_text(self.fields.id, listing.id.to_string());
-        document.add_text(self.fields.row, serde_json::to_string(&listing.row())?);
+        document.add_text(self.fields.record, serde_json::to_string(&listing.record())?);
         document.add_text(self.fields.words, words.spelled_out());
         document.add_text(self.fields.stems, listing.stems(&words).spelled_out());
         document.add_text(self.fields.keys, listing.keys().spelled_out());

@@ -69,10 +69,10 @@ pub struct Listing {
     pub first_seen: Timestamp,
     pub updated: Timestamp,
     /// Changes whenever any of the above does.
-    pub stamp: u64,
+    pub fingerprint: u64,
 }
 
-pub(super) fn stamp(entry: &Entry) -> u64 {
+pub(super) fn fingerprint(entry: &Entry) -> u64 {
     let mut hasher = DefaultHasher::new();
     let version = entry.offered().map(|release| &release.version);
     let probe = entry.probe.as_ref().map(|probe| probe.outcome.as_str());
@@ -83,16 +83,18 @@ pub(super) fn stamp(entry: &Entry) -> u64 {
 
 /// What filtering and ordering need. It is stored with the document and then held in memory.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Row<Facets> {
+pub(super) struct Record {
     pub(super) id: DocId,
     pub(super) name: Box<str>,
-    pub(super) facets: Facets,
+    /// Numbers from a snapshot's `FacetValues`, which are given when the record is loaded.
+    #[serde(skip)]
+    pub(super) facets: [u32; Facet::ALL.len()],
     pub(super) deprecated: bool,
     /// A factor near 1 from what Seedrack checked itself: the domain and the endpoint.
-    pub(super) standing: f32,
+    pub(super) boost: f32,
     pub(super) first_seen: Timestamp,
     pub(super) updated: Timestamp,
-    pub(super) stamp: u64,
+    pub(super) fingerprint: u64,
 }
 
 /// Each term's weight in one template. It is indexed as the term's frequency, so that a query
@@ -178,7 +180,7 @@ impl Listing {
             verified_domain: entry.publisher.verified_domain().map(str::to_owned),
             first_seen: entry.first_seen,
             updated: entry.updated(),
-            stamp: stamp(entry),
+            fingerprint: fingerprint(entry),
         }
     }
 
@@ -239,7 +241,8 @@ impl Listing {
         keys
     }
 
-    pub(super) fn row(&self) -> Row<[String; Facet::ALL.len()]> {
+    /// With its facets' values.
+    pub(super) fn record(&self) -> (Record, [&str; Facet::ALL.len()]) {
         let verified = self.verified_domain.is_some();
         let facets = Facet::ALL.map(|facet| match facet {
             Facet::Executor => self.executor,
@@ -256,15 +259,16 @@ impl Listing {
             None => 1.0,
         };
         let name: Vec<String> = words::words(&self.name).take(NAME_WORDS).collect();
-        Row {
+        let record = Record {
             id: self.id.clone(),
             name: name.join(" ").into(),
-            facets: facets.map(str::to_owned),
+            facets: Default::default(),
             deprecated: self.deprecated,
-            standing: if verified { 1.15 * endpoint } else { endpoint },
+            boost: if verified { 1.15 * endpoint } else { endpoint },
             first_seen: self.first_seen,
             updated: self.updated,
-            stamp: self.stamp,
-        }
+            fingerprint: self.fingerprint,
+        };
+        (record, facets)
     }
 }

@@ -6,11 +6,11 @@
 use std::io;
 
 use super::{
-    Highlighter, Snapshot,
+    Highlighter, IndexSnapshot,
     listing::NAME_IMPACT,
     query::{MAX_WORDS, Query, Word},
     snapshot::Dictionary::{self, Keys, Stems, Words},
-    spelling::Slip,
+    spelling::Typo,
     words::{is_filler, is_unspaced, key, phrase, stem},
 };
 
@@ -46,14 +46,14 @@ impl Matches {
 }
 
 struct Matcher<'a> {
-    snapshot: &'a Snapshot,
+    snapshot: &'a IndexSnapshot,
     found: Vec<Matches>,
     highlighter: Highlighter,
 }
 
 impl Matcher<'_> {
     fn no_matches(&self, group: usize) -> Matches {
-        Matches { group, docs: Vec::new(), strengths: vec![0; self.snapshot.slots()] }
+        Matches { group, docs: Vec::new(), strengths: vec![0; self.snapshot.doc_numbers()] }
     }
 
     /// Adds the documents that have `term`, and says whether there were any.
@@ -87,8 +87,8 @@ impl Matcher<'_> {
         })
     }
 
-    fn correct(&mut self, into: &mut Matches, typed: &str, slip: Slip) -> io::Result<()> {
-        for (word, likelihood) in self.snapshot.corrections(typed, slip) {
+    fn correct(&mut self, into: &mut Matches, typed: &str, typo: Typo) -> io::Result<()> {
+        for (word, likelihood) in self.snapshot.corrections(typed, typo) {
             if self.look_up(into, Words, word, likelihood)? {
                 self.highlighter.words.push(word.to_owned());
             }
@@ -124,7 +124,7 @@ impl Matcher<'_> {
         if !word.text.is_empty() {
             self.look_up(&mut matches, Words, &word.text, 0.4)?;
             if matches.docs.is_empty() {
-                self.correct(&mut matches, &word.text, Slip::One)?;
+                self.correct(&mut matches, &word.text, Typo::One)?;
             }
             self.highlighter.words.push(word.text.clone());
         }
@@ -172,14 +172,14 @@ impl Matcher<'_> {
             self.complete(&mut matches, Words, text, 0.8)?;
         }
         if !known && !joins && !matches.reaches_a_name() {
-            self.correct(&mut matches, text, Slip::One)?;
+            self.correct(&mut matches, text, Typo::One)?;
         }
         if matches.docs.is_empty() && self.split(word)? {
             return Ok(());
         }
-        for slip in [Slip::Two, Slip::Unfinished] {
+        for typo in [Typo::Two, Typo::Unfinished] {
             if matches.docs.is_empty() {
-                self.correct(&mut matches, text, slip)?;
+                self.correct(&mut matches, text, typo)?;
             }
         }
         self.found.push(matches);
@@ -212,12 +212,13 @@ impl Matcher<'_> {
             }
             for &doc in &word.docs {
                 let strength = |at: usize| words[at].strengths[doc as usize];
-                let held: u32 = (0..words.len()).map(|at| u32::from(strength(at) > 0) << at).sum();
-                if held.trailing_zeros() as usize != first {
+                let matched: u32 =
+                    (0..words.len()).map(|at| u32::from(strength(at) > 0) << at).sum();
+                if matched.trailing_zeros() as usize != first {
                     continue;
                 }
                 let (mut count, mut weight, mut score) = (0.0, 0.0, 0.0);
-                for at in (first..words.len()).filter(|&at| held & groups[at] == groups[at]) {
+                for at in (first..words.len()).filter(|&at| matched & groups[at] == groups[at]) {
                     count += 1.0;
                     weight += weights[at];
                     score += weights[at] * f32::from(strength(at));
@@ -234,7 +235,7 @@ impl Matcher<'_> {
     }
 }
 
-impl Snapshot {
+impl IndexSnapshot {
     /// Each matching document with its score.
     pub(super) fn matching(&self, query: &Query) -> io::Result<(Vec<(u32, f32)>, Highlighter)> {
         let mut matcher =

@@ -6,6 +6,7 @@ mod listing;
 mod matching;
 mod query;
 mod results;
+mod schema;
 mod snapshot;
 mod spelling;
 mod words;
@@ -17,7 +18,7 @@ pub use index::{Index, IndexFolder};
 pub use listing::{Facet, Listing};
 pub use query::Highlighter;
 pub use results::{Count, Results, Search, Sort};
-pub use snapshot::Snapshot;
+pub use snapshot::IndexSnapshot;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SearchError {

@@ -4,7 +4,7 @@ use std::cmp::{Ordering, Reverse};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Facet, Highlighter, SearchError, Snapshot, query::Query, snapshot::LoadedRow};
+use super::{Facet, Highlighter, IndexSnapshot, SearchError, listing::Record, query::Query};
 use crate::seed::{DocId, Principal};
 
 /// Deprecated templates come last in every order, and ties go by id.
@@ -55,9 +55,9 @@ impl<'a> Results<'a> {
 }
 
 struct Hit<'a> {
-    /// Lower comes first. It settles most comparisons without a look at the row.
+    /// Lower comes first. It decides most comparisons without a look at the record.
     rank: (bool, i64),
-    row: &'a LoadedRow,
+    record: &'a Record,
 }
 
 /// Leaves only `items[offset..][..limit]` of the sorted list, without sorting the rest.
@@ -79,16 +79,16 @@ fn keep_page<T>(
     items.sort_unstable_by(order);
 }
 
-impl Snapshot {
+impl IndexSnapshot {
     pub fn search(&self, search: &Search) -> Result<Results<'_>, SearchError> {
         let filters: Vec<(usize, Option<u32>)> = (search.filters.iter())
-            .map(|&(facet, value)| (facet as usize, self.labels.find(facet, value)))
+            .map(|&(facet, value)| (facet as usize, self.facet_values.find(facet, value)))
             .collect();
         let mut hits = Vec::new();
-        let mut counts = vec![0; self.labels.values.len()];
-        let mut consider = |row, score: f32| {
-            let &LoadedRow { facets, deprecated, standing, .. } = row;
-            if search.space.is_some_and(|space| space != row.id.space)
+        let mut counts = vec![0; self.facet_values.values.len()];
+        let mut consider = |record, score: f32| {
+            let &Record { facets, deprecated, boost, .. } = record;
+            if search.space.is_some_and(|space| space != record.id.space)
                 || filters.iter().any(|&(facet, label)| Some(facets[facet]) != label)
             {
                 return;
@@ -96,22 +96,22 @@ impl Snapshot {
             facets.iter().for_each(|&label| counts[label as usize] += 1);
             let merit = match search.sort {
                 // Positive floats order as their bits do.
-                Sort::Relevance => (score * standing).to_bits().into(),
+                Sort::Relevance => (score * boost).to_bits().into(),
                 Sort::Name => 0,
-                Sort::Updated => row.updated.0,
-                Sort::Newest => row.first_seen.0,
+                Sort::Updated => record.updated.0,
+                Sort::Newest => record.first_seen.0,
             };
-            hits.push(Hit { rank: (deprecated, !merit), row });
+            hits.push(Hit { rank: (deprecated, !merit), record });
         };
 
         let query = Query::read(search.text);
         let mut highlighter = Highlighter::default();
         if query.text.is_empty() {
-            self.rows().for_each(|row| consider(row, 1.0));
+            self.records().for_each(|record| consider(record, 1.0));
         } else {
             let scores;
             (scores, highlighter) = self.matching(&query)?;
-            scores.into_iter().for_each(|(doc, score)| consider(self.row(doc), score));
+            scores.into_iter().for_each(|(doc, score)| consider(self.record(doc), score));
         }
 
         let total = hits.len();
@@ -119,18 +119,18 @@ impl Snapshot {
             search.sort == Sort::Name || (search.sort == Sort::Relevance && query.text.is_empty());
         keep_page(&mut hits, search.offset, search.limit, |a, b| {
             let names = || {
-                if by_name { a.row.name.cmp(&b.row.name) } else { Ordering::Equal }
+                if by_name { a.record.name.cmp(&b.record.name) } else { Ordering::Equal }
             };
-            a.rank.cmp(&b.rank).then_with(names).then_with(|| a.row.id.cmp(&b.row.id))
+            a.rank.cmp(&b.rank).then_with(names).then_with(|| a.record.id.cmp(&b.record.id))
         });
-        let mut counts: Vec<Count> = (self.labels.values.iter().zip(counts))
+        let mut counts: Vec<Count> = (self.facet_values.values.iter().zip(counts))
             .filter(|((_, value), count)| *count > 0 && !value.is_empty())
             .map(|((facet, value), count)| Count { facet: *facet, value, count })
             .collect();
         counts.sort_unstable_by_key(|count| (count.facet, Reverse(count.count), count.value));
         Ok(Results {
             total,
-            ids: hits.into_iter().map(|hit| &hit.row.id).collect(),
+            ids: hits.into_iter().map(|hit| &hit.record.id).collect(),
             counts,
             highlighter,
         })

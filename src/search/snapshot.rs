@@ -11,21 +11,21 @@ use tantivy::{
 
 use super::{
     SearchError,
-    index::Fields,
-    listing::{Facet, Row},
-    spelling::{Slip, Vocabulary},
+    listing::{Facet, Record},
+    schema::IndexFields,
+    spelling::{Typo, Vocabulary},
     words::key,
 };
 use crate::seed::DocId;
 
 /// Numbers for the facets' values, so that counting them is indexing an array.
 #[derive(Clone, Default)]
-pub(super) struct Labels {
+pub(super) struct FacetValues {
     pub(super) values: Vec<(Facet, Arc<str>)>,
     numbers: HashMap<(Facet, String), u32>,
 }
 
-impl Labels {
+impl FacetValues {
     pub(super) fn find(&self, facet: Facet, value: &str) -> Option<u32> {
         self.numbers.get(&(facet, Facet::value(value))).copied()
     }
@@ -44,11 +44,9 @@ impl Labels {
     }
 }
 
-pub(super) type LoadedRow = Row<[u32; Facet::ALL.len()]>;
-
 /// The part of a segment that deletions do not change, read once.
 struct Contents {
-    rows: Vec<LoadedRow>,
+    records: Vec<Record>,
     vocabulary: Vocabulary,
 }
 
@@ -69,33 +67,26 @@ pub(super) enum Dictionary {
 
 /// Searches see one commit throughout, whatever is written meanwhile.
 #[derive(Default)]
-pub struct Snapshot {
+pub struct IndexSnapshot {
     segments: Vec<Segment>,
-    pub(super) labels: Labels,
+    pub(super) facet_values: FacetValues,
 }
 
 impl Contents {
     fn read(
         reader: &SegmentReader,
-        fields: &Fields,
-        labels: &mut Labels,
+        fields: &IndexFields,
+        facet_values: &mut FacetValues,
     ) -> Result<Self, SearchError> {
-        let mut rows = Vec::with_capacity(reader.max_doc() as usize);
+        let mut records = Vec::with_capacity(reader.max_doc() as usize);
         for document in reader.get_store_reader(1)?.iter::<TantivyDocument>(None) {
             let document = document?;
-            let json = document.get_first(fields.row).and_then(|row| row.as_str());
-            let row: Row<[String; Facet::ALL.len()]> =
+            let json = document.get_first(fields.record).and_then(|record| record.as_str());
+            let (record, values): (Record, [String; Facet::ALL.len()]) =
                 serde_json::from_str(json.unwrap_or_default())?;
-            rows.push(Row {
-                facets: Facet::ALL.map(|facet| labels.number(facet, &row.facets[facet as usize])),
-                id: row.id,
-                name: row.name,
-                deprecated: row.deprecated,
-                standing: row.standing,
-                first_seen: row.first_seen,
-                updated: row.updated,
-                stamp: row.stamp,
-            });
+            let facets =
+                Facet::ALL.map(|facet| facet_values.number(facet, &values[facet as usize]));
+            records.push(Record { facets, ..record });
         }
         let mut vocabulary = Vocabulary::new();
         let words = reader.inverted_index(fields.words)?;
@@ -103,7 +94,7 @@ impl Contents {
         while let Some((word, _)) = words.next() {
             vocabulary.add(&String::from_utf8_lossy(word));
         }
-        Ok(Self { rows, vocabulary })
+        Ok(Self { records, vocabulary })
     }
 }
 
@@ -130,25 +121,25 @@ impl Segment {
     }
 }
 
-impl Snapshot {
+impl IndexSnapshot {
     /// The snapshot of `readers`, sharing what this one has already read of them.
     pub(super) fn advanced(
         &self,
         readers: &[SegmentReader],
-        fields: &Fields,
+        fields: &IndexFields,
     ) -> Result<Self, SearchError> {
         let known: HashMap<SegmentId, &Arc<Contents>> = (self.segments.iter())
             .map(|segment| (segment.reader.segment_id(), &segment.contents))
             .collect();
-        let mut next = Self { segments: Vec::new(), labels: self.labels.clone() };
+        let mut next = Self { segments: Vec::new(), facet_values: self.facet_values.clone() };
         for reader in readers {
             let contents = match known.get(&reader.segment_id()) {
                 Some(&contents) => Arc::clone(contents),
-                None => Arc::new(Contents::read(reader, fields, &mut next.labels)?),
+                None => Arc::new(Contents::read(reader, fields, &mut next.facet_values)?),
             };
             next.segments.push(Segment {
                 reader: reader.clone(),
-                base: next.slots() as u32,
+                base: next.doc_numbers() as u32,
                 dictionaries: [
                     reader.inverted_index(fields.words)?,
                     reader.inverted_index(fields.stems)?,
@@ -161,35 +152,35 @@ impl Snapshot {
     }
 
     /// How many document numbers there are, deleted documents' included.
-    pub(super) fn slots(&self) -> usize {
-        self.segments.iter().map(|segment| segment.contents.rows.len()).sum()
+    pub(super) fn doc_numbers(&self) -> usize {
+        self.segments.iter().map(|segment| segment.contents.records.len()).sum()
     }
 
     pub(super) fn count(&self) -> u32 {
         self.segments.iter().map(|segment| segment.reader.num_docs()).sum()
     }
 
-    pub(super) fn row(&self, doc: u32) -> &LoadedRow {
+    pub(super) fn record(&self, doc: u32) -> &Record {
         let segment = &self.segments[self.segments.partition_point(|s| s.base <= doc) - 1];
-        &segment.contents.rows[(doc - segment.base) as usize]
+        &segment.contents.records[(doc - segment.base) as usize]
     }
 
-    pub(super) fn rows(&self) -> impl Iterator<Item = &LoadedRow> {
+    pub(super) fn records(&self) -> impl Iterator<Item = &Record> {
         self.segments.iter().flat_map(|segment| {
-            segment.reader.doc_ids_alive().map(|doc| &segment.contents.rows[doc as usize])
+            segment.reader.doc_ids_alive().map(|doc| &segment.contents.records[doc as usize])
         })
     }
 
-    pub(super) fn stamps(&self) -> HashMap<DocId, u64> {
-        self.rows().map(|row| (row.id.clone(), row.stamp)).collect()
+    pub(super) fn fingerprints(&self) -> HashMap<DocId, u64> {
+        self.records().map(|record| (record.id.clone(), record.fingerprint)).collect()
     }
 
     /// The templates with this name or one that could be taken for it, the first seen first.
     pub fn namesakes(&self, name: &str) -> Result<Vec<&DocId>, SearchError> {
-        let mut rows = Vec::new();
-        self.exact(Dictionary::Keys, &key::looks(name), |doc, _| rows.push(self.row(doc)))?;
-        rows.sort_unstable_by_key(|row| (row.first_seen, &row.id));
-        Ok(rows.into_iter().map(|row| &row.id).collect())
+        let mut records = Vec::new();
+        self.exact(Dictionary::Keys, &key::looks(name), |doc, _| records.push(self.record(doc)))?;
+        records.sort_unstable_by_key(|record| (record.first_seen, &record.id));
+        Ok(records.into_iter().map(|record| &record.id).collect())
     }
 
     /// Calls `each` with every document that has `term`, and the term's impact there.
@@ -225,15 +216,15 @@ impl Snapshot {
         Ok(())
     }
 
-    /// The words that `typed` may be a slip for, each with its likelihood.
-    pub(super) fn corrections(&self, typed: &str, slip: Slip) -> Vec<(&str, f32)> {
+    /// The words that `typed` may be a typo for, each with its likelihood.
+    pub(super) fn corrections(&self, typed: &str, typo: Typo) -> Vec<(&str, f32)> {
         let mut words = Vec::new();
         for segment in &self.segments {
-            segment.contents.vocabulary.candidates(typed, slip, &mut words);
+            segment.contents.vocabulary.candidates(typed, typo, &mut words);
         }
         words.sort_unstable();
         words.dedup();
-        let rated = words.into_iter().map(|word| (word, slip.likelihood(typed, word)));
+        let rated = words.into_iter().map(|word| (word, typo.likelihood(typed, word)));
         rated.filter(|&(_, likelihood)| likelihood > 0.0).collect()
     }
 }

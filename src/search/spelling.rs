@@ -19,7 +19,7 @@ struct SameLength {
 
 /// How far from the typed word to look.
 #[derive(Clone, Copy)]
-pub(super) enum Slip {
+pub(super) enum Typo {
     One,
     Two,
     /// One, in a word that is still being typed.
@@ -50,14 +50,14 @@ impl Vocabulary {
         }
     }
 
-    /// The words that `typed` may be a slip for, in no order, with some false ones.
-    pub(super) fn candidates<'a>(&'a self, typed: &str, slip: Slip, found: &mut Vec<&'a str>) {
+    /// The words that `typed` may be a typo for, in no order, with some false ones.
+    pub(super) fn candidates<'a>(&'a self, typed: &str, typo: Typo, found: &mut Vec<&'a str>) {
         let length = typed.chars().count();
-        let lengths = match slip {
+        let lengths = match typo {
             _ if !is_spelled(typed) => return,
-            Slip::One if length >= 4 => length - 1..=length + 1,
-            Slip::Two if length >= 7 => length - 2..=length + 2,
-            Slip::Unfinished if length >= 5 => length + 1..=*LENGTHS.end(),
+            Typo::One if length >= 4 => length - 1..=length + 1,
+            Typo::Two if length >= 7 => length - 2..=length + 2,
+            Typo::Unfinished if length >= 5 => length + 1..=*LENGTHS.end(),
             _ => return,
         };
         let typed = letters(typed);
@@ -65,10 +65,10 @@ impl Vocabulary {
         for group in lengths.filter_map(|length| self.0.get(length)) {
             for (at, &word) in group.letters.iter().enumerate() {
                 let (lacks, adds) = (but_one(typed & !word), but_one(word & !typed));
-                let excess = match slip {
-                    Slip::One => lacks | adds,
-                    Slip::Two => but_one(lacks) | but_one(adds),
-                    Slip::Unfinished => lacks,
+                let excess = match typo {
+                    Typo::One => lacks | adds,
+                    Typo::Two => but_one(lacks) | but_one(adds),
+                    Typo::Unfinished => lacks,
                 };
                 if excess == 0 {
                     let start = at.checked_sub(1).map_or(0, |before| group.ends[before]);
@@ -79,8 +79,8 @@ impl Vocabulary {
     }
 }
 
-impl Slip {
-    /// How likely `typed` is this slip for `word`, from 0 for not at all to 1.
+impl Typo {
+    /// How likely `typed` is this typo for `word`, from 0 for not at all to 1.
     pub(super) fn likelihood(self, typed: &str, word: &str) -> f32 {
         let same_start = typed.chars().next() == word.chars().next();
         let likelihood = match self {

@@ -9,7 +9,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 
-use super::{AppState, api::Problem, health::Area};
+use super::{AppState, api::Problem, metrics::Area};
 
 /// Bounds a slow upload, and a long queue of submissions.
 const POST_TIMEOUT: Duration = Duration::from_secs(60);

@@ -16,14 +16,14 @@ use governor::{DefaultKeyedRateLimiter, Quota, clock::Clock};
 const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(2).unwrap();
 const REQUESTS_BETWEEN_CLEARINGS: u32 = 4_096;
 
-pub(super) struct RateLimit {
+pub(crate) struct RateLimit {
     limiter: DefaultKeyedRateLimiter<IpAddr>,
     client_header: Option<HeaderName>,
     requests: AtomicU32,
 }
 
 impl RateLimit {
-    pub(super) fn new(per_second: u32, client_header: Option<HeaderName>) -> Option<Self> {
+    pub(crate) fn new(per_second: u32, client_header: Option<HeaderName>) -> Option<Self> {
         let rate = NonZeroU32::new(per_second.min(1_000_000))?;
         let quota = Quota::per_second(rate).allow_burst(rate.saturating_mul(BURST_SECONDS));
         Some(Self {

@@ -1,11 +1,11 @@
 //! What every handler shares.
 
-use std::{ops::Deref, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use tokio::sync::{Semaphore, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::{PublicUrl, health::Metrics, rate_limit::RateLimit};
+use super::{PublicUrl, metrics::Metrics, rate_limit::RateLimit};
 use crate::{
     crawl::{Crawler, Found, Pins, SubmitError},
     net::gateway::GatewayUrl,
@@ -18,30 +18,29 @@ const MAX_SUBMISSIONS_AT_ONCE: usize = 8;
 const MAX_WAITERS: usize = 512;
 const CATCH_UP: Duration = Duration::from_secs(10);
 
-#[derive(Clone)]
-pub(super) struct AppState(pub(super) Arc<Shared>);
+pub(crate) type AppState = Arc<Services>;
 
-pub(super) struct Shared {
-    pub(super) store: Store,
-    pub(super) views: watch::Receiver<Arc<View>>,
-    pub(super) crawler: Arc<Crawler>,
-    pub(super) pins: Pins,
-    pub(super) public_url: PublicUrl,
-    pub(super) gateways: Vec<GatewayUrl>,
-    pub(super) is_demo: bool,
-    pub(super) rate_limit: Option<RateLimit>,
-    pub(super) metrics: Metrics,
-    pub(super) slots: Slots,
-    pub(super) stopping: CancellationToken,
+pub(crate) struct Services {
+    pub(crate) store: Store,
+    pub(crate) views: watch::Receiver<Arc<View>>,
+    pub(crate) crawler: Arc<Crawler>,
+    pub(crate) pins: Pins,
+    pub(crate) public_url: PublicUrl,
+    pub(crate) gateways: Vec<GatewayUrl>,
+    pub(crate) is_demo: bool,
+    pub(crate) rate_limit: Option<RateLimit>,
+    pub(crate) metrics: Metrics,
+    pub(crate) open_requests: OpenRequests,
+    pub(crate) stopping: CancellationToken,
 }
 
 /// Bounds on the requests that stay open for long.
-pub(super) struct Slots {
+pub(crate) struct OpenRequests {
     submissions: Semaphore,
-    pub(super) waiters: Semaphore,
+    pub(crate) waiters: Semaphore,
 }
 
-impl Default for Slots {
+impl Default for OpenRequests {
     fn default() -> Self {
         Self {
             submissions: Semaphore::new(MAX_SUBMISSIONS_AT_ONCE),
@@ -50,16 +49,8 @@ impl Default for Slots {
     }
 }
 
-impl Deref for AppState {
-    type Target = Shared;
-
-    fn deref(&self) -> &Shared {
-        &self.0
-    }
-}
-
-impl AppState {
-    pub(super) fn view(&self) -> Arc<View> {
+impl Services {
+    pub(crate) fn view(&self) -> Arc<View> {
         Arc::clone(&self.views.borrow())
     }
 
@@ -82,7 +73,7 @@ impl AppState {
 
     /// Crawls a document now, and returns once the view shows it.
     pub(super) async fn submit(&self, url: &DocUrl) -> Result<Arc<Entry>, SubmitError> {
-        let _slot = self.slots.submissions.acquire().await;
+        let _slot = self.open_requests.submissions.acquire().await;
         self.crawler.submit(&url.id).await?;
         let ((revision, _), mut views) = (self.store.clock().await?, self.views.clone());
         let caught_up = views.wait_for(|view| view.catalogue.revision() >= revision);

@@ -3,8 +3,8 @@
 use reqwest::Method;
 use seedrack::{
     seed::{DocId, PathState, Role, Timestamp, Version, proof::Proven},
+    server::Config,
     store::BlockTarget,
-    web::Config,
 };
 use serde_json::{Value, json};
 

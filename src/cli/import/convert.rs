@@ -2,9 +2,9 @@
 
 use anyhow::{Context, anyhow, bail, ensure};
 
-use super::server_json::{Input, Remote, Server};
 use crate::{
     lint::{self, Severity, quote},
+    mcp::{Input, Remote, ServerJson},
     seed::{Attributes, Block, Document, Value, markdown},
     template::{Placeholder, UrlPattern, is_https_url},
 };
@@ -34,7 +34,7 @@ pub(super) struct Imported {
 }
 
 /// `chosen` counts from 1.
-pub(super) fn convert(server: &Server, chosen: Option<usize>) -> anyhow::Result<Imported> {
+pub(super) fn convert(server: &ServerJson, chosen: Option<usize>) -> anyhow::Result<Imported> {
     let count = server.remotes.len();
     ensure!(
         count > 0,
@@ -71,7 +71,7 @@ pub(super) fn convert(server: &Server, chosen: Option<usize>) -> anyhow::Result<
 }
 
 struct Converter<'a> {
-    server: &'a Server,
+    server: &'a ServerJson,
     remote: &'a Remote,
     keys: Attributes,
     notes: Vec<(NoteKind, String)>,
@@ -123,12 +123,7 @@ impl Converter<'_> {
         self.service()?;
         self.auth()?;
         self.note(NoteKind::Guessed, "`mode: read`; set `mode: all` if the agent should write");
-        let others = server
-            .others
-            .keys()
-            .filter(|key| *key != "$schema")
-            .map(|key| quote(key))
-            .collect::<Vec<_>>();
+        let others = server.others.keys().map(|key| quote(key)).collect::<Vec<_>>();
         if !others.is_empty() {
             self.note(
                 NoteKind::Dropped,

@@ -1,7 +1,7 @@
 //! `seedrack import`
 
 mod convert;
-mod server_json;
+mod read;
 
 use std::{path::PathBuf, process::ExitCode};
 
@@ -33,7 +33,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let name = files::name(&args.file);
-    let server = server_json::Server::read(&files::read(&args.file)?);
+    let server = crate::mcp::ServerJson::read(&files::read(&args.file)?);
     let server = server.with_context(|| format!("{name} is not a server.json"))?;
     let say = |label: &str, text: &str| {
         eprintln!("{label}: {}", visible(&mask_text(&server.without_secrets(text))))

@@ -116,7 +116,7 @@ pub(super) async fn changes(
         }
         drop(view);
         let crowded = |_| Problem::too_many("too many clients are waiting", Duration::from_secs(5));
-        let _slot = state.slots.waiters.try_acquire().map_err(crowded)?;
+        let _slot = state.open_requests.waiters.try_acquire().map_err(crowded)?;
         tokio::select! {
             Ok(()) = views.changed() => {}
             () = sleep_until(deadline) => break,

@@ -2,7 +2,7 @@ use axum::{Json, extract::State};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Params, Problem, problem::Problems, subject};
+use super::{Params, Problem, lookup, problem::Problems};
 use crate::{
     catalogue::{self, Difference, TextDiff},
     seed::{DocId, Version},
@@ -11,7 +11,7 @@ use crate::{
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Span {
+pub(super) struct DiffQuery {
     /// `hm://<space>/<path>`
     id: DocId,
     from: Version,
@@ -36,16 +36,16 @@ pub(super) struct DiffReply {
 #[utoipa::path(
     get,
     path = "/api/v1/diff",
-    params(Span),
+    params(DiffQuery),
     responses((status = 200, description = "The difference", body = DiffReply), Problems)
 )]
 pub(super) async fn diff(
     State(state): State<AppState>,
-    Params(Span { id, from, to }): Params<Span>,
+    Params(DiffQuery { id, from, to }): Params<DiffQuery>,
 ) -> Result<Json<DiffReply>, Problem> {
-    let entry = subject::entry(&state, &id)?;
-    let from = subject::showable(&state, &entry, Some(&from)).await?;
-    let to = subject::showable(&state, &entry, to.as_ref()).await?;
+    let entry = lookup::entry(&state, &id)?;
+    let from = lookup::showable(&state, &entry, Some(&from)).await?;
+    let to = lookup::showable(&state, &entry, to.as_ref()).await?;
     let (before, after) = tokio::try_join!(state.detail(&entry, &from), state.detail(&entry, &to))?;
     let lines =
         tokio::task::spawn_blocking(move || catalogue::diff(&before.document, &after.document))

@@ -4,13 +4,13 @@ use utoipa::ToSchema;
 
 use super::{
     Params, Problem,
+    lookup::{self, VersionQuery},
     problem::Problems,
-    subject::{self, Subject},
 };
 use crate::{
     store::{Bar, Status},
     template::{Manifest, Template},
-    web::{AppState, pages::links},
+    web::{AppState, links},
 };
 
 #[derive(Serialize, ToSchema)]
@@ -24,7 +24,7 @@ pub(super) struct InstallReply {
 #[utoipa::path(
     get,
     path = "/api/v1/install",
-    params(Subject),
+    params(VersionQuery),
     responses(
         (status = 200, description = "The manifest", body = InstallReply),
         (status = 409, description = "This version may not be installed", body = Problem,
@@ -34,16 +34,16 @@ pub(super) struct InstallReply {
 )]
 pub(super) async fn install(
     State(state): State<AppState>,
-    Params(Subject { id, version }): Params<Subject>,
+    Params(VersionQuery { id, version }): Params<VersionQuery>,
 ) -> Result<Json<InstallReply>, Problem> {
     let refuse = |bar| Problem::new(StatusCode::CONFLICT, bar);
-    let entry = subject::entry(&state, &id)?;
+    let entry = lookup::entry(&state, &id)?;
     let version = version.as_ref().or(entry.shown().map(|release| &release.version));
     let Some(version) = version.filter(|_| !entry.standing.is_concealed()) else {
         let is_withdrawn = entry.standing.status == Status::Withdrawn;
         return Err(refuse(if is_withdrawn { Bar::Withdrawn } else { Bar::Blocked }));
     };
-    let found = subject::find(&state, &entry, version).await?;
+    let found = lookup::find(&state, &entry, version).await?;
     let pin = found.pin(&entry);
     if let Some(bar) = entry.bar_to_installing(&pin) {
         return Err(refuse(bar));

@@ -4,12 +4,12 @@ mod changes;
 mod diff;
 mod install;
 mod lint;
+mod lookup;
 mod problem;
 mod proof;
 mod registry;
 mod search;
 mod status;
-mod subject;
 mod submissions;
 mod template;
 mod updates;
@@ -24,8 +24,8 @@ use axum::{
 use utoipa::OpenApi;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
+pub(super) use lookup::{TemplateQuery, entry};
 pub(super) use problem::{Params, Problem};
-pub(super) use subject::{Address, entry};
 
 use super::AppState;
 

@@ -2,8 +2,8 @@ use axum::{extract::State, http::header, response::IntoResponse};
 
 use super::{
     Params, Problem,
+    lookup::{self, VersionQuery},
     problem::Problems,
-    subject::{self, Subject},
 };
 use crate::{seed::proof::bundle, web::AppState};
 
@@ -11,7 +11,7 @@ use crate::{seed::proof::bundle, web::AppState};
 #[utoipa::path(
     get,
     path = "/api/v1/proof",
-    params(Subject),
+    params(VersionQuery),
     responses(
         (status = 200, description = "The bundle", content_type = "application/vnd.ipld.car"),
         Problems
@@ -19,11 +19,11 @@ use crate::{seed::proof::bundle, web::AppState};
 )]
 pub(super) async fn proof(
     State(state): State<AppState>,
-    Params(Subject { id, version }): Params<Subject>,
+    Params(VersionQuery { id, version }): Params<VersionQuery>,
 ) -> Result<impl IntoResponse, Problem> {
-    let entry = subject::entry(&state, &id)?;
+    let entry = lookup::entry(&state, &id)?;
     let version =
-        subject::showable(&state, &entry, version.as_ref()).await?.pin(&entry).version.clone();
+        lookup::showable(&state, &entry, version.as_ref()).await?.pin(&entry).version.clone();
     let (blobs, name) = (state.store.blobs(&id).await?, version.heads()[0].short());
     let file = tokio::task::spawn_blocking(move || bundle(&id, &version, &blobs)).await?;
     let headers = [

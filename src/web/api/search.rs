@@ -10,8 +10,8 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{
     Params, Problem,
+    lookup::{ProbeInfo, PublisherInfo},
     problem::Problems,
-    subject::{ProbeInfo, PublisherInfo},
 };
 use crate::{
     search::{Facet, Search, Sort},
@@ -28,7 +28,7 @@ const MAX_FACET_VALUES: usize = 100;
 /// An empty value is the same as none.
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Question {
+pub(super) struct SearchQuery {
     /// Any text: it has no syntax. Without it, every listed template matches.
     q: Option<String>,
     #[serde(default, deserialize_with = "unless_empty")]
@@ -129,28 +129,28 @@ impl<'a> Match<'a> {
 #[utoipa::path(
     get,
     path = "/api/v1/templates",
-    params(Question),
+    params(SearchQuery),
     responses((status = 200, description = "One page of matches", body = Matches), Problems)
 )]
 pub(super) async fn search(
     State(state): State<AppState>,
-    Params(question): Params<Question>,
+    Params(query): Params<SearchQuery>,
 ) -> Result<Response, Problem> {
     let filters = [
-        (Facet::Executor, question.executor.map(Executor::as_str)),
-        (Facet::Auth, question.auth.map(Auth::as_str)),
-        (Facet::Mode, question.mode.map(Mode::as_str)),
-        (Facet::Category, question.category.as_deref()),
-        (Facet::Probe, question.probe.map(ProbeOutcome::as_str)),
-        (Facet::Verified, (question.verified == Some(true)).then_some("true")),
+        (Facet::Executor, query.executor.map(Executor::as_str)),
+        (Facet::Auth, query.auth.map(Auth::as_str)),
+        (Facet::Mode, query.mode.map(Mode::as_str)),
+        (Facet::Category, query.category.as_deref()),
+        (Facet::Probe, query.probe.map(ProbeOutcome::as_str)),
+        (Facet::Verified, (query.verified == Some(true)).then_some("true")),
     ];
     let search = Search {
-        text: question.q.as_deref().unwrap_or_default(),
+        text: query.q.as_deref().unwrap_or_default(),
         filters: filters.into_iter().filter_map(|(facet, value)| Some((facet, value?))).collect(),
-        space: question.space,
-        sort: question.sort.unwrap_or_default(),
-        offset: question.cursor.unwrap_or(0),
-        limit: question.limit.unwrap_or(DEFAULT_LIMIT).min(MAX_LIMIT),
+        space: query.space,
+        sort: query.sort.unwrap_or_default(),
+        offset: query.cursor.unwrap_or(0),
+        limit: query.limit.unwrap_or(DEFAULT_LIMIT).min(MAX_LIMIT),
     };
     let view = state.view();
     let results = view.search.search(&search)?;

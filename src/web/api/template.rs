@@ -8,8 +8,8 @@ use utoipa::ToSchema;
 
 use super::{
     Params, Problem,
+    lookup::{self, ProbeInfo, PublisherInfo, VersionQuery},
     problem::Problems,
-    subject::{self, ProbeInfo, PublisherInfo, Subject},
 };
 use crate::{
     crawl::Found,
@@ -51,18 +51,18 @@ struct TemplateReply<'a> {
 #[utoipa::path(
     get,
     path = "/api/v1/template",
-    params(Subject),
+    params(VersionQuery),
     responses((status = 200, description = "The template", body = TemplateReply), Problems)
 )]
 pub(super) async fn template(
     State(state): State<AppState>,
-    Params(Subject { id, version }): Params<Subject>,
+    Params(VersionQuery { id, version }): Params<VersionQuery>,
 ) -> Result<Response, Problem> {
-    let entry = subject::entry(&state, &id)?;
+    let entry = lookup::entry(&state, &id)?;
     let standing = &entry.standing;
     let found = match &version {
         Some(_) if standing.is_concealed() => None,
-        Some(version) => Some(subject::find(&state, &entry, version).await?),
+        Some(version) => Some(lookup::find(&state, &entry, version).await?),
         None => {
             let mut releases = entry.releases().iter();
             releases

@@ -6,7 +6,7 @@ use axum::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Address, Params, Problem, problem::Problems, subject};
+use super::{Params, Problem, TemplateQuery, lookup, problem::Problems};
 use crate::{
     catalogue::{Change, Release, Risk},
     lint::RuleId,
@@ -64,14 +64,14 @@ impl<'a> VersionItem<'a> {
 #[utoipa::path(
     get,
     path = "/api/v1/versions",
-    params(Address),
+    params(TemplateQuery),
     responses((status = 200, description = "The releases", body = Versions), Problems)
 )]
 pub(super) async fn versions(
     State(state): State<AppState>,
-    Params(Address { id }): Params<Address>,
+    Params(TemplateQuery { id }): Params<TemplateQuery>,
 ) -> Result<Response, Problem> {
-    let entry = subject::entry(&state, &id)?;
+    let entry = lookup::entry(&state, &id)?;
     let releases = entry.releases().iter().enumerate().rev();
     let items = releases.map(|(place, release)| VersionItem::new(&entry, place, release)).collect();
     Ok(Json(Versions { items }).into_response())

@@ -6,9 +6,7 @@ mod releases;
 
 use axum::{Router, routing::get};
 
-pub(super) use pins::{MAX_PINS, pins_path};
-
-use super::{AppState, pages::links};
+use super::{AppState, links};
 
 pub(super) fn router() -> Router<AppState> {
     Router::new()

@@ -18,18 +18,10 @@ use crate::{
     web::{
         AppState,
         api::Problem,
-        pages::links,
+        links,
         updates::{Advice, UpdateStatus, check},
     },
 };
-
-pub(in crate::web) const MAX_PINS: usize = 50;
-
-pub(in crate::web) fn pins_path(pins: &[DocUrl]) -> String {
-    let mut query = form_urlencoded::Serializer::new(String::new());
-    query.extend_pairs(pins.iter().map(|pin| ("pin", pin.to_string())));
-    format!("/feeds/pins.atom?{}", query.finish())
-}
 
 pub(super) async fn feed(
     State(state): State<AppState>,
@@ -51,7 +43,7 @@ pub(super) async fn feed(
     let channel = Channel {
         title: "Connectors that need attention".to_owned(),
         subtitle: "This feed's URL lists your pins. Seedrack neither stores nor logs it, but your feed reader sees it.",
-        path: pins_path(&urls),
+        path: links::pins_feed(&urls),
         page: "/updates".to_owned(),
         items,
     };
@@ -67,7 +59,7 @@ fn read_pins(query: &str) -> Result<Vec<DocUrl>, Problem> {
         let pin: DocUrl = text.parse().map_err(|error| refuse(&error))?;
         if pin.version.is_none() {
             return Err(refuse(&"it has no ?v=<version>"));
-        } else if number > MAX_PINS {
+        } else if number > links::MAX_PINS {
             return Err(refuse(&"a feed holds at most 50 pins"));
         }
         pins.extend((!pins.contains(&pin)).then_some(pin));

@@ -14,8 +14,8 @@ use crate::{
     store::{Entry, Status},
     web::{
         AppState,
-        api::{Address, Params, Problem, entry},
-        pages::links,
+        api::{Params, Problem, TemplateQuery, entry},
+        links,
     },
 };
 
@@ -58,7 +58,7 @@ pub(super) async fn new_templates(State(state): State<AppState>, headers: Header
 
 pub(super) async fn of_template(
     State(state): State<AppState>,
-    Params(Address { id }): Params<Address>,
+    Params(TemplateQuery { id }): Params<TemplateQuery>,
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
     let entry = entry(&state, &id)?;

@@ -9,7 +9,7 @@ use axum::{
 };
 use rust_embed::Embed;
 
-use super::{problem::Problem, text::digest};
+use super::{error::ErrorPage, text::digest};
 
 #[derive(Embed)]
 #[folder = "static"]
@@ -25,8 +25,8 @@ pub(super) static STAMP: LazyLock<String> = LazyLock::new(|| {
 pub(super) async fn serve(
     Path(name): Path<String>,
     RawQuery(stamp): RawQuery,
-) -> Result<Response, Problem> {
-    let file: Cow<[u8]> = Files::get(&name).ok_or_else(Problem::no_page)?.data;
+) -> Result<Response, ErrorPage> {
+    let file: Cow<[u8]> = Files::get(&name).ok_or_else(ErrorPage::no_page)?.data;
     let media_type = match name.rsplit('.').next() {
         Some("css") => "text/css; charset=utf-8",
         Some("js") => "text/javascript; charset=utf-8",

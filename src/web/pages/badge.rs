@@ -10,7 +10,7 @@ use axum::{
     response::IntoResponse,
 };
 
-use super::{fields::Fields, problem::Problem};
+use super::{error::ErrorPage, fields::Fields};
 use crate::{
     seed::DocId,
     store::{Entry, Status},
@@ -64,8 +64,8 @@ pub(super) async fn show(
     State(state): State<AppState>,
     Path(address): Path<String>,
     uri: Uri,
-) -> Result<impl IntoResponse, Problem> {
-    let address = address.strip_suffix(".svg").ok_or_else(Problem::no_page)?;
+) -> Result<impl IntoResponse, ErrorPage> {
+    let address = address.strip_suffix(".svg").ok_or_else(ErrorPage::no_page)?;
     let id = format!("hm://{address}").parse::<DocId>().ok();
     let (status, badge) = match id.and_then(|id| state.view().catalogue.get(&id).cloned()) {
         Some(entry) => (StatusCode::OK, Badge::of(&entry, Fields::of(&uri).get("show"))),

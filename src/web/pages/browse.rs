@@ -7,11 +7,10 @@ use axum::{extract::State, http::Uri};
 
 use super::{
     card::{Card, Cards},
+    error::ErrorPage,
     fields::Fields,
-    frame::Page,
-    links,
-    parts::{Pager, Paging},
-    problem::Problem,
+    page::Page,
+    pager::{Pager, Paging},
     status,
     text::clip,
     wording::{Label, counted, number},
@@ -20,7 +19,7 @@ use crate::{
     search::{Facet, Results, Search, Sort, View},
     store::{GatewayReport, ProbeOutcome},
     template::{Auth, Executor, Mode},
-    web::AppState,
+    web::{AppState, links},
 };
 
 const PAGE_SIZE: usize = 24;
@@ -97,7 +96,7 @@ fn choices(
     results: &Results,
     fields: &Fields,
     facet: Facet,
-) -> Result<Vec<Choice>, Problem> {
+) -> Result<Vec<Choice>, ErrorPage> {
     let chosen = fields.get(facet.as_str()).map(Facet::value);
     let widened = chosen.is_some().then(|| {
         let mut widened = Search { limit: 0, ..search.clone() };
@@ -119,7 +118,7 @@ fn choices(
 }
 
 /// Publishers take turns, so that one who releases often does not fill the front page.
-fn recent(view: &View) -> Result<Vec<Card>, Problem> {
+fn recent(view: &View) -> Result<Vec<Card>, ErrorPage> {
     let latest = Search { sort: Sort::Updated, limit: RECENT * 20, ..Search::default() };
     let (mut ids, mut turns) = (view.search.search(&latest)?.ids, HashMap::new());
     ids.sort_by_cached_key(|id| *turns.entry(id.space).and_modify(|turn| *turn += 1).or_insert(0));
@@ -128,7 +127,7 @@ fn recent(view: &View) -> Result<Vec<Card>, Problem> {
     Ok(entries.into_iter().filter_map(Card::of_release).collect())
 }
 
-pub(super) async fn show(State(state): State<AppState>, uri: Uri) -> Result<Page, Problem> {
+pub(super) async fn show(State(state): State<AppState>, uri: Uri) -> Result<Page, ErrorPage> {
     let view = state.view();
     let asked = Fields::of(&uri);
     let paging = Paging::of(&asked, PAGE_SIZE);
@@ -158,7 +157,7 @@ pub(super) async fn show(State(state): State<AppState>, uri: Uri) -> Result<Page
     let facets = Facet::ALL
         .iter()
         .map(|&facet| Ok((facet, choices(&view, &search, &results, &fields, facet)?)));
-    let facets = facets.collect::<Result<Vec<_>, Problem>>()?;
+    let facets = facets.collect::<Result<Vec<_>, ErrorPage>>()?;
     let categories = &facets[Facet::Category as usize].1;
     let filters =
         search.filters.iter().map(|&(facet, value)| (label(facet, value), facet.as_str()));

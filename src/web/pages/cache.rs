@@ -13,7 +13,7 @@ use crate::web::etag;
 const MAX_BYTES: u64 = 48 << 20;
 const USUAL_PAGE_BYTES: u64 = 12 << 10;
 
-pub(super) struct PageCache(Cache<String, Cached, Bulk>);
+pub(super) struct PageCache(Cache<String, Cached, BySize>);
 
 #[derive(Clone)]
 pub(super) struct Cached {
@@ -23,9 +23,9 @@ pub(super) struct Cached {
 }
 
 #[derive(Clone)]
-struct Bulk;
+struct BySize;
 
-impl Weighter<String, Cached> for Bulk {
+impl Weighter<String, Cached> for BySize {
     fn weight(&self, key: &String, page: &Cached) -> u64 {
         (key.len() + page.html.len()) as u64
     }
@@ -33,7 +33,7 @@ impl Weighter<String, Cached> for Bulk {
 
 impl PageCache {
     pub(super) fn new() -> Self {
-        Self(Cache::with_weighter((MAX_BYTES / USUAL_PAGE_BYTES) as usize, MAX_BYTES, Bulk))
+        Self(Cache::with_weighter((MAX_BYTES / USUAL_PAGE_BYTES) as usize, MAX_BYTES, BySize))
     }
 
     pub(super) fn get(&self, key: &str, serial: u64) -> Option<Cached> {

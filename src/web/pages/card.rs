@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use askama::Template;
 
 use super::{
-    links,
     monogram::Monogram,
     parts::Who,
     text::{clip, clip_start, highlighted},
@@ -15,6 +14,7 @@ use crate::{
     search::Highlighter,
     store::{Entry, Status},
     template::{self, Mode, UrlPattern},
+    web::links,
 };
 
 /// Its texts are HTML.

@@ -7,7 +7,7 @@ use axum::{
     http::Uri,
 };
 
-use super::problem::Problem;
+use super::error::ErrorPage;
 use crate::text::percent_encoded;
 
 #[derive(Clone, Default)]
@@ -51,12 +51,12 @@ impl Fields {
 }
 
 impl<S: Send + Sync> FromRequest<S> for Fields {
-    type Rejection = Problem;
+    type Rejection = ErrorPage;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
+    async fn from_request(request: Request, state: &S) -> Result<Self, ErrorPage> {
         let body = Bytes::from_request(request, state).await;
         let refuse = |error: axum::extract::rejection::BytesRejection| {
-            Problem::new(
+            ErrorPage::new(
                 error.status(),
                 "The form could not be read",
                 "It is too large, or was cut off.",

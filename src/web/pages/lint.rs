@@ -8,7 +8,7 @@ use askama::{
 };
 use axum::http::Uri;
 
-use super::{fields::Fields, frame::Page, parts::FindingNote, problem::Problem, wording::counted};
+use super::{error::ErrorPage, fields::Fields, page::Page, parts::FindingNote, wording::counted};
 use crate::{
     lint::{Excerpt, Finding, MAX_FILE_BYTES, RuleId, Severity, check_bytes, masked_file},
     template::starters,
@@ -79,7 +79,7 @@ impl<'a> Report<'a> {
     }
 }
 
-fn page(source: &str) -> Result<Page, Problem> {
+fn page(source: &str) -> Result<Page, ErrorPage> {
     // A browser posts every line end as CRLF.
     let source = source.replace("\r\n", "\n").replace('\r', "\n");
     let checked = (!source.trim().is_empty()).then(|| check_bytes(FILE_NAME, source.as_bytes()));
@@ -90,13 +90,13 @@ fn page(source: &str) -> Result<Page, Problem> {
         .at("/lint"))
 }
 
-pub(super) async fn form(uri: Uri) -> Result<Page, Problem> {
+pub(super) async fn form(uri: Uri) -> Result<Page, ErrorPage> {
     let fields = Fields::of(&uri);
     let rule = fields.get("rule").and_then(|id| id.parse::<RuleId>().ok()).map(|id| id.rule().bad);
     let starter = starters().iter().find(|starter| Some(starter.name) == fields.get("starter"));
     page(rule.or(starter.map(|starter| starter.text)).unwrap_or_default())
 }
 
-pub(super) async fn check(form: Fields) -> Result<Page, Problem> {
+pub(super) async fn check(form: Fields) -> Result<Page, ErrorPage> {
     tokio::task::spawn_blocking(move || page(form.get("source").unwrap_or_default())).await?
 }

@@ -5,14 +5,15 @@ mod badge;
 mod browse;
 mod cache;
 mod card;
+mod error;
 mod fields;
 mod frame;
 mod guide;
-pub(super) mod links;
 mod lint;
 mod monogram;
+mod page;
+mod pager;
 mod parts;
-mod problem;
 mod publisher;
 mod rules;
 mod sitemap;
@@ -31,7 +32,7 @@ use super::AppState;
 
 /// Every page, and the fallback for paths that nothing else answers.
 pub(super) fn router(state: &AppState) -> Router<AppState> {
-    let site = Arc::new(frame::Site::new(state.clone()));
+    let frame = Arc::new(frame::Frame::new(state.clone()));
     Router::new()
         .route("/", get(browse::show))
         .route("/hm/{*address}", get(template::show).post(template::set_up))
@@ -48,6 +49,6 @@ pub(super) fn router(state: &AppState) -> Router<AppState> {
         .route("/robots.txt", get(sitemap::robots))
         .route("/badge/{*address}", get(badge::show))
         .route("/static/{name}", get(assets::serve))
-        .fallback(problem::not_found)
-        .layer(middleware::from_fn_with_state(site, frame::around))
+        .fallback(error::not_found)
+        .layer(middleware::from_fn_with_state(frame, frame::around))
 }

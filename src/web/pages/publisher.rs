@@ -4,12 +4,12 @@ use askama::Template;
 
 use super::{
     card::{Card, Cards},
+    error::ErrorPage,
     fields::Fields,
-    frame::Page,
-    links,
     monogram::Monogram,
-    parts::{Pager, Paging, When},
-    problem::Problem,
+    page::Page,
+    pager::{Pager, Paging},
+    parts::When,
     text::clip,
     wording::counted,
 };
@@ -17,13 +17,14 @@ use crate::{
     search::{Search, Sort, View},
     seed::{Principal, Timestamp},
     store::Publisher,
+    web::links,
 };
 
 const PAGE_SIZE: usize = 24;
 
 #[derive(Template)]
 #[template(path = "publisher.html")]
-struct Profile<'a> {
+struct PublisherPage<'a> {
     publisher: &'a Publisher,
     name: &'a str,
     monogram: Monogram,
@@ -34,11 +35,11 @@ struct Profile<'a> {
     pager: Pager,
 }
 
-pub(super) fn show(view: &View, space: Principal, fields: &Fields) -> Result<Page, Problem> {
+pub(super) fn show(view: &View, space: Principal, fields: &Fields) -> Result<Page, ErrorPage> {
     let entries = || view.catalogue.in_space(space).filter(|entry| !entry.standing.is_concealed());
     let Some(first) = entries().min_by_key(|entry| entry.first_seen) else {
         let text = "Seedrack lists no template from this space.";
-        return Err(Problem::not_found("No publisher is known here", text)
+        return Err(ErrorPage::not_found("No publisher is known here", text)
             .linking("/submit", "Publish a connector"));
     };
     let paging = Paging::of(fields, PAGE_SIZE);
@@ -54,7 +55,7 @@ pub(super) fn show(view: &View, space: Principal, fields: &Fields) -> Result<Pag
 
     let name = first.publisher.name.as_deref();
     let path = links::publisher(space);
-    let profile = Profile {
+    let profile = PublisherPage {
         publisher: &first.publisher,
         name: &clip(name.unwrap_or("Unnamed space"), 100),
         monogram: Monogram::of_publisher(name.unwrap_or_default(), &path),

@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::extract::Path;
 
-use super::{frame::Page, guide::Renderer, problem::Problem, text::Prose};
+use super::{error::ErrorPage, guide::Renderer, page::Page, text::Prose};
 use crate::lint::{RuleId, Severity, nearest};
 
 const SECTIONS: [(Severity, &str, &str); 2] = [
@@ -31,13 +31,13 @@ struct Explanation {
     good: String,
 }
 
-pub(super) async fn list() -> Result<Page, Problem> {
+pub(super) async fn list() -> Result<Page, ErrorPage> {
     Ok(Page::new("Lint rules", &List)?.at("/rules").cacheable())
 }
 
-pub(super) async fn show(Path(name): Path<String>) -> Result<Page, Problem> {
+pub(super) async fn show(Path(name): Path<String>) -> Result<Page, ErrorPage> {
     let id: RuleId = name.parse().map_err(|_| {
-        let problem = Problem::not_found(
+        let problem = ErrorPage::not_found(
             "There is no such rule",
             "Rule ids are in lower case, with hyphens.",
         );

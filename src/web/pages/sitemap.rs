@@ -7,8 +7,12 @@ use axum::{
     response::IntoResponse,
 };
 
-use super::{fields::Fields, links, parts::Paging, problem::Problem};
-use crate::{lint::RuleId, seed::Timestamp, web::AppState};
+use super::{error::ErrorPage, fields::Fields, pager::Paging};
+use crate::{
+    lint::RuleId,
+    seed::Timestamp,
+    web::{AppState, links},
+};
 
 /// With their publishers, far fewer than the 50,000 URLs that a sitemap may hold.
 const TEMPLATES_PER_MAP: usize = 5000;
@@ -26,7 +30,7 @@ struct Map {
 pub(super) async fn sitemap(
     State(state): State<AppState>,
     uri: Uri,
-) -> Result<impl IntoResponse, Problem> {
+) -> Result<impl IntoResponse, ErrorPage> {
     let (view, fields) = (state.view(), Fields::of(&uri));
     let maps = view.catalogue.listed().count().div_ceil(TEMPLATES_PER_MAP);
     let mut map = Map {

@@ -4,35 +4,34 @@ use askama::Template;
 use axum::extract::State;
 
 use super::{
-    frame::Page,
-    links,
+    error::ErrorPage,
+    page::Page,
     parts::When,
-    problem::Problem,
     wording::{counted, number},
 };
 use crate::{
     seed::{DocId, Timestamp},
     store::{Catalogue, GatewayReport, GatewayState, Status},
-    web::AppState,
+    web::{AppState, links},
 };
 
 #[derive(Template)]
 #[template(path = "status.html")]
-struct Board<'a> {
+struct StatusPage<'a> {
     catalogue: &'a Catalogue,
     counts: [(Status, usize); Status::ALL.len()],
     gateways: Vec<GatewayReport>,
     staleness: Option<String>,
 }
 
-impl Board<'_> {
+impl StatusPage<'_> {
     /// A stranger's refused Ref can name any path, which is no text to repeat.
     fn may_name(&self, id: &DocId) -> bool {
         self.catalogue.get(id).is_some_and(|entry| !entry.standing.is_concealed())
     }
 }
 
-pub(super) async fn reports(state: &AppState) -> Result<Vec<GatewayReport>, Problem> {
+pub(super) async fn reports(state: &AppState) -> Result<Vec<GatewayReport>, ErrorPage> {
     let mut reports = Vec::new();
     // This process's own state, since a store that cannot be written holds an old one.
     for (url, own) in Vec::from_iter(state.crawler.states()) {
@@ -43,7 +42,7 @@ pub(super) async fn reports(state: &AppState) -> Result<Vec<GatewayReport>, Prob
     Ok(reports)
 }
 
-pub(super) fn doing(gateway: &GatewayReport) -> String {
+pub(super) fn activity(gateway: &GatewayReport) -> String {
     match &gateway.state {
         None => "No crawler has reached it yet.".to_owned(),
         Some(state) if let Some(fault) = state.fault() => {
@@ -71,16 +70,12 @@ fn tone(gateway: &GatewayReport) -> &'static str {
     }
 }
 
-pub(super) async fn show(State(state): State<AppState>) -> Result<Page, Problem> {
+pub(super) async fn show(State(state): State<AppState>) -> Result<Page, ErrorPage> {
     let (gateways, view) = (reports(&state).await?, state.view());
     let counts = view.catalogue.status_counts();
-    Page::new(
+    let staleness = state.crawler.freshness().warning();
+    Ok(Page::new(
         "Status",
-        &Board {
-            catalogue: &view.catalogue,
-            counts,
-            gateways,
-            staleness: state.crawler.freshness().warning(),
-        },
-    )
+        &StatusPage { catalogue: &view.catalogue, counts, gateways, staleness },
+    )?)
 }

@@ -7,21 +7,21 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
 };
 
-use super::{fields::Fields, frame::Page, links, problem::Problem, text::clip};
+use super::{error::ErrorPage, fields::Fields, page::Page, text::clip};
 use crate::{
     seed::DocUrl,
-    web::{AppState, api},
+    web::{AppState, api, links},
 };
 
 #[derive(Template)]
 #[template(path = "submit.html")]
-struct Form<'a> {
+struct SubmitPage<'a> {
     state: &'a AppState,
     url: &'a str,
     fault: Option<String>,
 }
 
-impl Form<'_> {
+impl SubmitPage<'_> {
     fn publish_command(&self) -> String {
         let gateway = self.state.gateways.first().map(ToString::to_string).unwrap_or_default();
         let words =
@@ -29,19 +29,19 @@ impl Form<'_> {
         shlex::try_join(words).unwrap_or_default()
     }
 
-    fn page(&self) -> Result<Page, Problem> {
+    fn page(&self) -> Result<Page, ErrorPage> {
         Ok(Page::new("Publish a connector", self)?.at("/submit"))
     }
 }
 
-pub(super) async fn form(State(state): State<AppState>) -> Result<Page, Problem> {
-    Form { state: &state, url: "", fault: None }.page()
+pub(super) async fn form(State(state): State<AppState>) -> Result<Page, ErrorPage> {
+    SubmitPage { state: &state, url: "", fault: None }.page()
 }
 
 pub(super) async fn submit(
     State(state): State<AppState>,
     form: Fields,
-) -> Result<Response, Problem> {
+) -> Result<Response, ErrorPage> {
     let url = form.get("url").unwrap_or_default();
     let outcome = match url.parse::<DocUrl>() {
         Ok(url) => state.submit(&url).await.map_err(api::Problem::from),
@@ -51,7 +51,7 @@ pub(super) async fn submit(
         Ok(entry) => Ok(Redirect::to(&links::template(&entry.id)).into_response()),
         Err(api::Problem { code, detail, .. }) => {
             let mut page =
-                Form { state: &state, url: &clip(url, 2000), fault: Some(detail) }.page()?;
+                SubmitPage { state: &state, url: &clip(url, 2000), fault: Some(detail) }.page()?;
             page.status = code;
             Ok(page.into_response())
         }

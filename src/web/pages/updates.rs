@@ -5,11 +5,10 @@ use axum::{extract::State, http::StatusCode};
 
 use super::{
     card::name_of,
+    error::ErrorPage,
     fields::Fields,
-    frame::Page,
-    links,
+    page::Page,
     parts::Changes,
-    problem::Problem,
     text::clip,
     wording::{Label, counted},
 };
@@ -19,8 +18,7 @@ use crate::{
     store::Entry,
     template::install_url,
     web::{
-        AppState,
-        feeds::{MAX_PINS, pins_path},
+        AppState, links,
         updates::{self, Advice, UpdateStatus},
     },
 };
@@ -29,21 +27,21 @@ const MAX_LINES: usize = 1000;
 
 #[derive(Default, Template)]
 #[template(path = "updates.html")]
-struct Checker<'a> {
+struct UpdatesPage<'a> {
     text: &'a str,
-    rows: Vec<Row<'a>>,
+    rows: Vec<CheckedPin<'a>>,
     /// One for every `MAX_PINS` pins.
     feeds: Vec<String>,
     staleness: Option<String>,
 }
 
-struct Row<'a> {
+struct CheckedPin<'a> {
     text: &'a str,
     url: Result<DocUrl, AddressError>,
     advice: Advice<'a>,
 }
 
-impl Row<'_> {
+impl CheckedPin<'_> {
     fn status(&self) -> (&'static str, &'static str) {
         match self.advice.status {
             _ if self.advice.pin_block().is_some() => ("error", "Blocked"),
@@ -97,24 +95,24 @@ impl Row<'_> {
     }
 }
 
-impl Checker<'_> {
+impl UpdatesPage<'_> {
     fn needing_attention(&self) -> usize {
-        let is_fine = |row: &&Row| {
+        let is_fine = |row: &&CheckedPin| {
             row.advice.status == UpdateStatus::Current && row.advice.deprecated.is_none()
         };
         self.rows.len() - self.rows.iter().filter(is_fine).count()
     }
 
-    fn page(&self) -> Result<Page, Problem> {
+    fn page(&self) -> Result<Page, ErrorPage> {
         Ok(Page::new("Check for updates", self)?.at("/updates"))
     }
 }
 
-pub(super) async fn form() -> Result<Page, Problem> {
-    Checker::default().page()
+pub(super) async fn form() -> Result<Page, ErrorPage> {
+    UpdatesPage::default().page()
 }
 
-pub(super) async fn check(State(state): State<AppState>, form: Fields) -> Result<Page, Problem> {
+pub(super) async fn check(State(state): State<AppState>, form: Fields) -> Result<Page, ErrorPage> {
     let text = form.get("pins").unwrap_or_default();
     let lines = text
         .lines()
@@ -122,7 +120,7 @@ pub(super) async fn check(State(state): State<AppState>, form: Fields) -> Result
     let lines: Vec<&str> = lines.filter(|line| !line.is_empty()).take(MAX_LINES + 1).collect();
     if lines.len() > MAX_LINES {
         let text = "This page checks 1,000 at a time. POST /api/v1/updates takes 10,000.";
-        return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "Those are too many pins", text));
+        return Err(ErrorPage::new(StatusCode::PAYLOAD_TOO_LARGE, "Those are too many pins", text));
     }
     let urls: Vec<Result<DocUrl, _>> = lines.iter().map(|line| line.parse()).collect();
     let pin =
@@ -132,14 +130,15 @@ pub(super) async fn check(State(state): State<AppState>, form: Fields) -> Result
 
     let pinned: Vec<DocUrl> =
         urls.iter().flatten().filter(|url| url.version.is_some()).cloned().collect();
-    let feeds =
-        pinned.chunks(MAX_PINS).map(|pins| format!("{}{}", state.public_url, pins_path(pins)));
-    let rows = lines.into_iter().zip(urls).zip(advice).map(|((text, url), advice)| Row {
+    let feeds = pinned
+        .chunks(links::MAX_PINS)
+        .map(|pins| format!("{}{}", state.public_url, links::pins_feed(pins)));
+    let rows = lines.into_iter().zip(urls).zip(advice).map(|((text, url), advice)| CheckedPin {
         text,
         url,
         advice,
     });
-    Checker {
+    UpdatesPage {
         text,
         rows: rows.collect(),
         feeds: feeds.collect(),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axum::http::StatusCode;
-use seedrack::{crawl::Intervals, web::Config};
+use seedrack::{crawl::Intervals, server::Config};
 
 use super::faults::silence;
 use crate::support::{CRM, Remote, Site, World, eventually};

@@ -9,7 +9,7 @@ use axum::{Json, http::StatusCode, response::IntoResponse};
 use seedrack::{
     crawl::Intervals,
     seed::{Cid, HashKind},
-    web::Config,
+    server::Config,
 };
 use serde_json::{Value, json};
 

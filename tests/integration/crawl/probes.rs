@@ -1,7 +1,7 @@
 //! Every address here is this test's own server on loopback.
 
 use axum::{Json, http::StatusCode, response::Html};
-use seedrack::{probe::Prober, seed::Draft, store::Catalogue, web::Config};
+use seedrack::{probe::Prober, seed::Draft, server::Config, store::Catalogue};
 use serde_json::json;
 
 use crate::support::{CRM, Remote, Site, World, eventually};

@@ -1,6 +1,6 @@
 //! The index agrees with the store, whatever happened to either.
 
-use seedrack::{store::BlockTarget, web::Config};
+use seedrack::{server::Config, store::BlockTarget};
 
 use crate::support::{CRM, Site, World, eventually};
 

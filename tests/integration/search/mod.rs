@@ -35,7 +35,7 @@ fn listing(number: usize, name: &str, host: &str, summary: &str) -> Listing {
         verified_domain: None,
         first_seen: Timestamp(number as i64),
         updated: Timestamp(number as i64),
-        stamp: 0,
+        fingerprint: 0,
     }
 }
 

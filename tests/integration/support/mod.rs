@@ -11,8 +11,8 @@ use seedrack::{
     demo::Author,
     net::gateway::{GatewayUrl, Options},
     seed::{Blob, Draft, Timestamp, Version, markdown},
+    server::Config,
     store::{Database, Scope, Store},
-    web::Config,
 };
 use sqlx::{AssertSqlSafe, Connection};
 use tempfile::TempDir;

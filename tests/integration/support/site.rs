@@ -4,8 +4,8 @@ use reqwest::{Client, Method, RequestBuilder};
 use seedrack::{
     net::gateway::client_builder,
     seed::{DocId, Version},
+    server::{Config, Server},
     store::Store,
-    web::{Config, Server},
 };
 use serde_json::{Value, json};
 use tokio::task::JoinSet;

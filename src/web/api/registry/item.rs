@@ -2,19 +2,20 @@
 
 use serde::Serialize;
 
-use super::server::Server;
+use super::name;
 use crate::{
     catalogue::Release,
+    mcp::ServerJson,
     seed::{DocId, Principal, Timestamp, Version},
     store::{Entry, StoreError},
     template::one_line,
-    web::AppState,
+    web::{AppState, links},
 };
 
 const MAX_MESSAGE_CHARS: usize = 499;
 
 /// One `mcp` version that is free of errors.
-pub(super) struct Item<'a> {
+pub(super) struct ServerVersion<'a> {
     pub(super) entry: &'a Entry,
     pub(super) version: &'a Version,
     /// `None` if its content may not be shown.
@@ -23,7 +24,7 @@ pub(super) struct Item<'a> {
 
 #[derive(Serialize)]
 pub(super) struct Reply {
-    server: Server,
+    server: ServerJson,
     #[serde(rename = "_meta")]
     meta: Meta,
 }
@@ -62,7 +63,7 @@ struct Provenance {
     signer: Option<Principal>,
 }
 
-impl<'a> Item<'a> {
+impl<'a> ServerVersion<'a> {
     /// Oldest first.
     pub(super) fn all_of(entry: &'a Entry) -> impl DoubleEndedIterator<Item = Self> {
         let releases =
@@ -116,15 +117,20 @@ impl<'a> Item<'a> {
 
 pub(super) async fn replies(
     state: &AppState,
-    items: &[Item<'_>],
+    items: &[ServerVersion<'_>],
 ) -> Result<Vec<Reply>, StoreError> {
     let wanted: Vec<_> = items.iter().map(|item| (&item.entry.id, item.version)).collect();
     let templates = state.store.templates(&wanted).await?;
-    let reply = |(item, template): (&Item<'_>, Option<_>)| {
+    let reply = |(item, template): (&ServerVersion<'_>, Option<_>)| {
         let (id, signer) = (item.entry.id.clone(), item.release.map(|release| release.signer));
         let template = template.filter(|_| item.release.is_some());
         Reply {
-            server: Server::new(&state.public_url, item.entry, item.version, template),
+            server: ServerJson {
+                name: name::of(item.entry),
+                version: Some(name::of_version(item.version)),
+                website: Some(format!("{}{}", state.public_url, links::version(&id, item.version))),
+                ..ServerJson::export(&id, template)
+            },
             meta: Meta { official: item.official(), template: Provenance { id, signer } },
         }
     };

@@ -2,7 +2,6 @@
 
 mod item;
 mod name;
-mod server;
 
 use axum::{
     Json, Router,
@@ -20,7 +19,7 @@ use crate::{
     store::{Catalogue, Entry},
     web::AppState,
 };
-use item::{Item, Reply};
+use item::{Reply, ServerVersion};
 
 const DEFAULT_LIMIT: usize = 30;
 const MAX_LIMIT: usize = 100;
@@ -30,22 +29,25 @@ pub(super) fn router() -> Router<AppState> {
         .route("/v0.1/servers", get(list))
         .route("/v0.1/servers/{name}/versions", get(versions))
         .route("/v0.1/servers/{name}/versions/{version}", get(one))
-        .route("/v0.1/{*unknown}", any(async || Refusal(Problem::not_found("no such route"))))
+        .route("/v0.1/{*unknown}", any(async || RegistryError(Problem::not_found("no such route"))))
         .method_not_allowed_fallback(async || {
-            Refusal(Problem::new(StatusCode::METHOD_NOT_ALLOWED, "this registry is read-only"))
+            RegistryError(Problem::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "this registry is read-only",
+            ))
         })
 }
 
 /// A problem, in the Registry's shape.
-struct Refusal(Problem);
+struct RegistryError(Problem);
 
-impl<E: Into<Problem>> From<E> for Refusal {
+impl<E: Into<Problem>> From<E> for RegistryError {
     fn from(error: E) -> Self {
         Self(error.into())
     }
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for RegistryError {
     fn into_response(self) -> Response {
         (self.0.code, Json(serde_json::json!({ "error": self.0.detail }))).into_response()
     }
@@ -64,12 +66,12 @@ struct Filter {
 #[derive(Serialize)]
 struct List {
     servers: Vec<Reply>,
-    metadata: Paging,
+    metadata: ListMetadata,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Paging {
+struct ListMetadata {
     count: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_cursor: Option<String>,
@@ -77,12 +79,12 @@ struct Paging {
 
 impl List {
     fn new(servers: Vec<Reply>, next_cursor: Option<String>) -> Json<Self> {
-        Json(Self { metadata: Paging { count: servers.len(), next_cursor }, servers })
+        Json(Self { metadata: ListMetadata { count: servers.len(), next_cursor }, servers })
     }
 }
 
 impl Filter {
-    fn matcher(&self) -> Result<impl Fn(&Item<'_>) -> bool, Problem> {
+    fn matcher(&self) -> Result<impl Fn(&ServerVersion<'_>) -> bool, Problem> {
         let parse = |time: &str| {
             // An unencoded `+` arrives as a space.
             let time = chrono::DateTime::parse_from_rfc3339(&time.replace(' ', "+"));
@@ -99,7 +101,7 @@ impl Filter {
             .as_deref()
             .filter(|text| !text.is_empty())
             .map(|text| (text, text.parse::<Version>().ok()));
-        Ok(move |item: &Item<'_>| {
+        Ok(move |item: &ServerVersion<'_>| {
             (has_deleted || !item.is_deleted())
                 && since.is_none_or(|since| item.updated() >= since)
                 && version.as_ref().is_none_or(|(text, exact)| match exact {
@@ -114,7 +116,7 @@ impl Filter {
 async fn list(
     State(state): State<AppState>,
     filter: Result<Params<Filter>, Problem>,
-) -> Result<Json<List>, Refusal> {
+) -> Result<Json<List>, RegistryError> {
     let (Params(filter), view) = (filter?, state.view());
     let limit = filter.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MAX_LIMIT);
     let after = filter
@@ -127,15 +129,15 @@ async fn list(
         Some(after) => Box::new(view.catalogue.entries_from(after.id.clone())),
         None => Box::new(view.catalogue.entries()),
     };
-    let search = name::Search::new(filter.search.as_deref().unwrap_or_default());
+    let search = name::NameFilter::new(filter.search.as_deref().unwrap_or_default());
     let search = search.map_err(|_| Problem::bad_request("the search text is too long"))?;
-    let is_new = |item: &Item<'_>| {
+    let is_new = |item: &ServerVersion<'_>| {
         after.as_ref().is_none_or(|after| {
             (&item.entry.id, Some(item.version)) > (&after.id, after.version.as_ref())
         })
     };
     let items = entries.filter(|entry| search.finds(entry)).flat_map(|entry| {
-        let mut items: Vec<_> = Item::all_of(entry).collect();
+        let mut items: Vec<_> = ServerVersion::all_of(entry).collect();
         // An order that no new release disturbs, so that a cursor skips nothing.
         items.sort_unstable_by_key(|item| item.version);
         items
@@ -163,7 +165,7 @@ async fn versions(
     State(state): State<AppState>,
     name: Result<Path<String>, PathRejection>,
     filter: Result<Params<Filter>, Problem>,
-) -> Result<Json<List>, Refusal> {
+) -> Result<Json<List>, RegistryError> {
     let (Path(name), view) = (name.map_err(Problem::bad_request)?, state.view());
     let items = items_of(&view.catalogue, &name, &filter?.0)?;
     Ok(List::new(item::replies(&state, &items).await?, None))
@@ -173,7 +175,7 @@ async fn one(
     State(state): State<AppState>,
     path: Result<Path<(String, String)>, PathRejection>,
     filter: Result<Params<Filter>, Problem>,
-) -> Result<Json<Reply>, Refusal> {
+) -> Result<Json<Reply>, RegistryError> {
     let (Path((name, version)), view) = (path.map_err(Problem::bad_request)?, state.view());
     let items = items_of(&view.catalogue, &name, &Filter { version: Some(version), ..filter?.0 })?;
     Ok(Json(item::replies(&state, &items).await?.pop().ok_or_else(no_server)?))
@@ -184,9 +186,9 @@ fn items_of<'a>(
     catalogue: &'a Catalogue,
     name: &str,
     filter: &Filter,
-) -> Result<Vec<Item<'a>>, Problem> {
+) -> Result<Vec<ServerVersion<'a>>, Problem> {
     let entry: &Entry = name::find(catalogue, name).ok_or_else(no_server)?;
-    let items: Vec<_> = Item::all_of(entry).rev().filter(filter.matcher()?).collect();
+    let items: Vec<_> = ServerVersion::all_of(entry).rev().filter(filter.matcher()?).collect();
     if items.is_empty() { Err(no_server()) } else { Ok(items) }
 }
 

@@ -47,9 +47,9 @@ fn local_part(path: &DocPath) -> String {
 }
 
 /// Looks in the title too, since a key makes a poor name to search.
-pub(super) struct Search(Option<Regex>);
+pub(super) struct NameFilter(Option<Regex>);
 
-impl Search {
+impl NameFilter {
     pub(super) fn new(text: &str) -> Result<Self, regex::Error> {
         let pattern = || RegexBuilder::new(&regex::escape(text)).case_insensitive(true).build();
         (!text.is_empty()).then(pattern).transpose().map(Self)

@@ -5,17 +5,18 @@ use std::ops::Range;
 use askama::Template;
 
 use super::{
-    subject::{Subject, Tab},
+    request::{Tab, TemplateRequest},
     versions::Picker,
 };
 use crate::{
     catalogue::{DiffLine, Difference, LineChange, Pin, Risk, TextDiff, diff},
     text::punycode_urls,
+    web::links,
     web::pages::{
-        frame::Page,
-        links,
-        parts::{Changes, Pager, Paging},
-        problem::Problem,
+        error::ErrorPage,
+        page::Page,
+        pager::{Pager, Paging},
+        parts::Changes,
         text::highlighted,
     },
 };
@@ -29,12 +30,12 @@ struct Comparison<'a> {
     to: Pin<'a>,
     difference: Difference,
     /// `None` if the earlier version is blocked.
-    parts: Option<Vec<&'a [Row<'a>]>>,
+    parts: Option<Vec<&'a [DiffRow<'a>]>>,
     picker: Picker<'a>,
     pager: Pager,
 }
 
-struct Row<'a> {
+struct DiffRow<'a> {
     part: &'static str,
     starts_hunk: bool,
     line: &'a DiffLine,
@@ -71,7 +72,7 @@ impl Comparison<'_> {
     }
 }
 
-fn rows(diff: &TextDiff) -> Vec<Row<'_>> {
+fn rows(diff: &TextDiff) -> Vec<DiffRow<'_>> {
     let mut rows = Vec::new();
     for (part, hunks) in [("Keys", &diff.attributes), ("Code", &diff.code), ("Guide", &diff.guide)]
     {
@@ -89,7 +90,12 @@ fn rows(diff: &TextDiff) -> Vec<Row<'_>> {
                 });
                 for (place, line) in run.iter().enumerate() {
                     let counterpart = other.map(|other| other[place].text.as_str());
-                    rows.push(Row { part, starts_hunk: rows.len() == start, line, counterpart });
+                    rows.push(DiffRow {
+                        part,
+                        starts_hunk: rows.len() == start,
+                        line,
+                        counterpart,
+                    });
                 }
             }
         }
@@ -109,7 +115,7 @@ fn changed_words(text: &str, other: &str) -> Range<usize> {
     before.trim_end_matches(in_word).len()..text.len() - after.trim_start_matches(in_word).len()
 }
 
-impl Row<'_> {
+impl DiffRow<'_> {
     fn html(&self) -> String {
         let text = punycode_urls(&self.line.text);
         let changed = self.counterpart.map(|other| changed_words(&text, &punycode_urls(other)));
@@ -117,22 +123,22 @@ impl Row<'_> {
     }
 }
 
-pub(super) async fn show(subject: &Subject<'_>) -> Result<Page, Problem> {
-    let entry = subject.entry;
-    let later = subject.asked("to").await?;
+pub(super) async fn show(request: &TemplateRequest<'_>) -> Result<Page, ErrorPage> {
+    let entry = request.entry;
+    let later = request.asked("to").await?;
     let to = later.pin(entry);
-    let earlier = match subject.named("from").await? {
+    let earlier = match request.named("from").await? {
         Some(found) => found,
-        None => subject.release(&entry.releases()[to.place.saturating_sub(1)].version).await?,
+        None => request.release(&entry.releases()[to.place.saturating_sub(1)].version).await?,
     };
     let from = earlier.pin(entry);
 
-    let after = subject.detail(&later).await?;
+    let after = request.detail(&later).await?;
     let template = after.template.clone();
     let text = match entry.block_of(&from) {
         Some(_) => None,
         None => {
-            let before = subject.detail(&earlier).await?;
+            let before = request.detail(&earlier).await?;
             Some(
                 tokio::task::spawn_blocking(move || diff(&before.document, &after.document))
                     .await?,
@@ -140,7 +146,7 @@ pub(super) async fn show(subject: &Subject<'_>) -> Result<Page, Problem> {
         }
     };
     let rows = text.as_ref().map(rows).unwrap_or_default();
-    let paging = Paging::of(subject.fields, LINES_PER_PAGE);
+    let paging = Paging::of(request.fields, LINES_PER_PAGE);
     let shown = &rows[paging.offset().min(rows.len())..];
     let shown = &shown[..paging.size.min(shown.len())];
     let comparison = Comparison {
@@ -152,10 +158,10 @@ pub(super) async fn show(subject: &Subject<'_>) -> Result<Page, Problem> {
         pager: paging.pager(
             rows.len(),
             &links::tab(&entry.id, "diff"),
-            &subject.fields.only(["from", "to"]),
+            &request.fields.only(["from", "to"]),
         ),
     };
-    subject.page(Tab::Versions, "Changes to ", Some((&to, &template)), &comparison)
+    request.page(Tab::Versions, "Changes to ", Some((&to, &template)), &comparison)
 }
 
 #[cfg(test)]

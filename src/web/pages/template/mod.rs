@@ -3,26 +3,26 @@
 mod diff;
 mod notices;
 mod overview;
+mod request;
 mod reviews;
 mod setup;
 mod source;
-mod subject;
 mod versions;
 
 use axum::{extract::State, http::Uri};
 use percent_encoding::percent_decode_str;
 
-use self::subject::Subject;
-use super::{fields::Fields, frame::Page, links, problem::Problem, publisher};
+use self::request::TemplateRequest;
+use super::{error::ErrorPage, fields::Fields, page::Page, publisher};
 use crate::{
     seed::{DocId, DocUrl},
-    web::AppState,
+    web::{AppState, links},
 };
 
 /// The document that a path names, and the view of it.
-fn address(uri: &Uri) -> Result<(DocId, Option<String>), Problem> {
+fn address(uri: &Uri) -> Result<(DocId, Option<String>), ErrorPage> {
     let DocUrl { id, .. } = uri.path().parse().map_err(|error| {
-        Problem::not_found(
+        ErrorPage::not_found(
             "This is no Seed address",
             format!("The link may be mistyped or cut short: {error}."),
         )
@@ -31,7 +31,7 @@ fn address(uri: &Uri) -> Result<(DocId, Option<String>), Problem> {
     Ok((id, path.split_once("/:").map(|(_, tab)| tab.trim_end_matches('/').to_owned())))
 }
 
-pub(super) async fn show(State(state): State<AppState>, uri: Uri) -> Result<Page, Problem> {
+pub(super) async fn show(State(state): State<AppState>, uri: Uri) -> Result<Page, ErrorPage> {
     let ((id, tab), fields, view) = (address(&uri)?, Fields::of(&uri), state.view());
     if id.path.is_home()
         && fields.get("v").is_none()
@@ -39,15 +39,15 @@ pub(super) async fn show(State(state): State<AppState>, uri: Uri) -> Result<Page
     {
         return publisher::show(&view, id.space, &fields);
     }
-    let subject = Subject::find(&state, &view, &id, &fields)?;
+    let request = TemplateRequest::find(&state, &view, &id, &fields)?;
     let page = match tab.as_deref() {
-        None | Some("overview") => overview::show(&subject).await,
-        Some("versions" | "activity") => versions::show(&subject),
-        Some("diff") => diff::show(&subject).await,
-        Some("reviews" | "comments") => reviews::show(&subject).await,
-        Some("source" | "attributes") => source::show(&subject).await,
-        Some("setup") => setup::show(&subject, None).await,
-        Some(_) => Err(Problem::no_page().linking(links::template(&id), "Open the connector")),
+        None | Some("overview") => overview::show(&request).await,
+        Some("versions" | "activity") => versions::show(&request),
+        Some("diff") => diff::show(&request).await,
+        Some("reviews" | "comments") => reviews::show(&request).await,
+        Some("source" | "attributes") => source::show(&request).await,
+        Some("setup") => setup::show(&request, None).await,
+        Some(_) => Err(ErrorPage::no_page().linking(links::template(&id), "Open the connector")),
     };
     Ok(page?.with_feed(links::template_feed(&id)).cacheable())
 }
@@ -57,7 +57,7 @@ pub(super) async fn set_up(
     State(state): State<AppState>,
     uri: Uri,
     form: Fields,
-) -> Result<Page, Problem> {
+) -> Result<Page, ErrorPage> {
     let ((id, _), fields, view) = (address(&uri)?, Fields::of(&uri), state.view());
-    setup::show(&Subject::find(&state, &view, &id, &fields)?, Some(&form)).await
+    setup::show(&TemplateRequest::find(&state, &view, &id, &fields)?, Some(&form)).await
 }

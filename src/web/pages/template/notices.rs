@@ -6,21 +6,22 @@ use axum::http::StatusCode;
 use crate::{
     catalogue::{Pin, Risk},
     store::{Entry, Status, Withdrawal},
-    web::pages::{links, problem::Problem, text::clip},
+    web::links,
+    web::pages::{error::ErrorPage, text::clip},
 };
 
 #[derive(Template)]
 #[template(path = "template/notice.html")]
 pub(super) struct Notice {
     tone: &'static str,
-    lead: &'static str,
+    headline: &'static str,
     text: String,
     links: Vec<(String, &'static str)>,
 }
 
 impl Notice {
-    fn new(tone: &'static str, lead: &'static str, text: impl Into<String>) -> Self {
-        Self { tone, lead, text: text.into(), links: Vec::new() }
+    fn new(tone: &'static str, headline: &'static str, text: impl Into<String>) -> Self {
+        Self { tone, headline, text: text.into(), links: Vec::new() }
     }
 
     fn linking(mut self, href: String, label: &'static str) -> Self {
@@ -39,7 +40,7 @@ fn why_withdrawn(Withdrawal { cause, gateway }: &Withdrawal) -> String {
 }
 
 /// The page of a template that may not be shown at all.
-pub(super) fn concealed(entry: &Entry) -> Problem {
+pub(super) fn concealed(entry: &Entry) -> ErrorPage {
     let (title, text) = match (&entry.standing.block_reason, &entry.standing.withdrawal) {
         (Some(reason), _) => (
             "This connector is blocked",
@@ -51,15 +52,12 @@ pub(super) fn concealed(entry: &Entry) -> Problem {
             "None of its versions is a template that may be shown.".to_owned(),
         ),
     };
-    Problem::new(StatusCode::GONE, title, text)
+    ErrorPage::new(StatusCode::GONE, title, text)
 }
 
 fn of_template(entry: &Entry) -> Vec<Notice> {
-    let standing = match (
-        entry.standing.status,
-        &entry.standing.moved_to,
-        &entry.standing.withdrawal,
-    ) {
+    let status = match (entry.standing.status, &entry.standing.moved_to, &entry.standing.withdrawal)
+    {
         (_, Some(target), withdrawal) => {
             let evidence = withdrawal.as_ref().map(why_withdrawn).unwrap_or_default();
             let text = format!(
@@ -87,7 +85,7 @@ fn of_template(entry: &Entry) -> Vec<Notice> {
             format!("Seedrack will try again. The cause: {why}"),
         )
     });
-    standing.into_iter().chain(unverified).collect()
+    status.into_iter().chain(unverified).collect()
 }
 
 pub(super) fn of_version(entry: &Entry, pin: &Pin) -> Vec<Notice> {

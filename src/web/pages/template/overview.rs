@@ -5,9 +5,9 @@ use std::{collections::BTreeSet, sync::Arc};
 use askama::Template as Html;
 
 use super::{
+    request::{Tab, TemplateRequest},
     reviews::Threads,
     setup::Setup,
-    subject::{Subject, Tab},
 };
 use crate::{
     catalogue::{Pin, Release},
@@ -15,13 +15,13 @@ use crate::{
     seed::{Principal, Role},
     store::{Detail, Entry},
     template::{Executor, Mode, ParamKind, RoleName, Template, UrlPattern},
+    web::links,
     web::pages::{
         card::{host_of, name_of},
-        frame::Page,
+        error::ErrorPage,
         guide::{Renderer, address},
-        links,
+        page::Page,
         parts::{FindingNote, When, Who},
-        problem::Problem,
         text::{Prose, clip, clip_start},
         wording::{Label, counted},
     },
@@ -36,7 +36,7 @@ const PARAMS: usize = 6;
 #[derive(Html)]
 #[template(path = "template/overview.html")]
 struct Overview<'a> {
-    subject: &'a Subject<'a>,
+    request: &'a TemplateRequest<'a>,
     entry: &'a Entry,
     pin: Pin<'a>,
     /// The release that is this version, or first contained it.
@@ -52,7 +52,7 @@ struct Overview<'a> {
 
 impl Overview<'_> {
     fn badge_markdown(&self) -> String {
-        let (origin, id) = (&self.subject.state.public_url, &self.entry.id);
+        let (origin, id) = (&self.request.state.public_url, &self.entry.id);
         format!("[![Seedrack]({origin}{})]({origin}{})", links::badge(id), links::template(id))
     }
 
@@ -107,22 +107,22 @@ fn destination(template: &Template) -> String {
 /// Other publishers' templates that could be taken for this one, but send data elsewhere. A few
 /// hosts are named, in the order first seen, so that newcomers cannot crowd the others out.
 fn namesakes<'a>(
-    subject: &Subject<'a>,
+    request: &TemplateRequest<'a>,
     template: &Template,
-) -> Result<Vec<(&'a Entry, &'a Template)>, Problem> {
-    let ids = subject.view.search.namesakes(&template.name)?;
+) -> Result<Vec<(&'a Entry, &'a Template)>, ErrorPage> {
+    let ids = request.view.search.namesakes(&template.name)?;
     let mut hosts = BTreeSet::from([destination(template)]);
-    let others = subject.view.listed(&ids).filter(|other| other.id.space != subject.entry.id.space);
+    let others = request.view.listed(&ids).filter(|other| other.id.space != request.entry.id.space);
     let others = others.filter_map(|other| Some((other, other.template.as_deref()?)));
     Ok(others.filter(|(_, other)| hosts.insert(destination(other))).take(NAMESAKES + 1).collect())
 }
 
-pub(super) async fn show(subject: &Subject<'_>) -> Result<Page, Problem> {
-    let entry = subject.entry;
-    let found = subject.asked("v").await?;
-    let detail = subject.detail(&found).await?;
+pub(super) async fn show(request: &TemplateRequest<'_>) -> Result<Page, ErrorPage> {
+    let entry = request.entry;
+    let found = request.asked("v").await?;
+    let detail = request.detail(&found).await?;
     let (Detail { template, findings, authors, .. }, shared) = (&*detail, Arc::clone(&detail));
-    let threads = Threads::read(subject, 0, REVIEWS).await?;
+    let threads = Threads::read(request, 0, REVIEWS).await?;
     let render = move || {
         Renderer::default().blocks(&shared.document.content, shared.document.text("childrenType"))
     };
@@ -130,18 +130,18 @@ pub(super) async fn show(subject: &Subject<'_>) -> Result<Page, Problem> {
 
     let pin = found.pin(entry);
     let overview = Overview {
-        subject,
+        request,
         entry,
         pin,
-        release: entry.releases().get(pin.place).ok_or_else(Problem::no_page)?,
+        release: entry.releases().get(pin.place).ok_or_else(ErrorPage::no_page)?,
         template,
         findings,
         authors,
-        namesakes: namesakes(subject, template)?,
+        namesakes: namesakes(request, template)?,
         guide,
-        setup: Setup::new(subject, &pin, template, None),
+        setup: Setup::new(request, &pin, template, None),
         threads,
     };
-    let page = subject.page(Tab::Overview, "", Some((&pin, template)), &overview)?;
+    let page = request.page(Tab::Overview, "", Some((&pin, template)), &overview)?;
     Ok(if entry.offered().is_some() { page.at(links::template(&entry.id)) } else { page })
 }

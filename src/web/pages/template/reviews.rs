@@ -2,16 +2,17 @@
 
 use askama::Template;
 
-use super::subject::{Subject, Tab};
+use super::request::{Tab, TemplateRequest};
 use crate::{
     store::Review,
+    web::links,
     web::pages::{
+        error::ErrorPage,
         fields::Fields,
-        frame::Page,
         guide::Renderer,
-        links,
-        parts::{Pager, Paging, When},
-        problem::Problem,
+        page::Page,
+        pager::{Pager, Paging},
+        parts::When,
         wording::counted,
     },
 };
@@ -21,7 +22,7 @@ const PAGE_SIZE: usize = 30;
 #[derive(Template)]
 #[template(path = "template/threads.html")]
 pub(super) struct Threads<'a> {
-    subject: &'a Subject<'a>,
+    request: &'a TemplateRequest<'a>,
     pub(super) total: usize,
     /// Each with its body as HTML.
     items: Vec<(Review, String)>,
@@ -29,17 +30,17 @@ pub(super) struct Threads<'a> {
 
 impl<'a> Threads<'a> {
     pub(super) async fn read(
-        subject: &'a Subject<'a>,
+        request: &'a TemplateRequest<'a>,
         offset: usize,
         limit: usize,
-    ) -> Result<Self, Problem> {
-        let reviews = subject.state.store.reviews(subject.entry, offset, limit).await?;
+    ) -> Result<Self, ErrorPage> {
+        let reviews = request.state.store.reviews(request.entry, offset, limit).await?;
         let mut renderer = Renderer::default();
         let items = reviews
             .items
             .into_iter()
             .map(|review| renderer.blocks(&review.body, None).map(|html| (review, html)));
-        Ok(Self { subject, total: reviews.total, items: items.collect::<Result<_, _>>()? })
+        Ok(Self { request, total: reviews.total, items: items.collect::<Result<_, _>>()? })
     }
 
     pub(super) fn has_more(&self) -> bool {
@@ -52,15 +53,15 @@ impl<'a> Threads<'a> {
     ext = "html",
     source = r#"<div class="stack narrow">{{ threads|safe }}{{ pager|safe }}</div>"#
 )]
-struct Listing<'a> {
+struct ReviewsTab<'a> {
     threads: Threads<'a>,
     pager: Pager,
 }
 
-pub(super) async fn show(subject: &Subject<'_>) -> Result<Page, Problem> {
-    let paging = Paging::of(subject.fields, PAGE_SIZE);
-    let threads = Threads::read(subject, paging.offset(), paging.size).await?;
+pub(super) async fn show(request: &TemplateRequest<'_>) -> Result<Page, ErrorPage> {
+    let paging = Paging::of(request.fields, PAGE_SIZE);
+    let threads = Threads::read(request, paging.offset(), paging.size).await?;
     let pager =
-        paging.pager(threads.total, &links::tab(&subject.entry.id, "reviews"), &Fields::default());
-    subject.page(Tab::Reviews, "Reviews of ", None, &Listing { threads, pager })
+        paging.pager(threads.total, &links::tab(&request.entry.id, "reviews"), &Fields::default());
+    request.page(Tab::Reviews, "Reviews of ", None, &ReviewsTab { threads, pager })
 }

@@ -6,14 +6,15 @@ use askama::Template as Html;
 use serde_json::json;
 use url::Url;
 
-use super::subject::{Subject, Tab};
+use super::request::{Tab, TemplateRequest};
 use crate::{
     catalogue::Pin,
     lint::{RuleId, Severity, check, mask_text},
     mcp::{ClientConfigs, Connection, REDIRECT_URIS, SecretHeader, is_literal},
     seed::{DocId, Document},
     template::{Auth, Executor, Param, ParamKind, Template, UrlPattern},
-    web::pages::{fields::Fields, frame::Page, links, problem::Problem, text::clip},
+    web::links,
+    web::pages::{error::ErrorPage, fields::Fields, page::Page, text::clip},
 };
 
 const CLIENT_ID: &str = "clientId";
@@ -23,19 +24,19 @@ const MAX_VALUE_BYTES: usize = 2000;
 #[template(path = "template/setup.html")]
 pub(super) struct Setup<'a> {
     action: String,
-    inputs: Vec<Input<'a>>,
+    inputs: Vec<ParamField<'a>>,
     /// Or why there is nothing to paste yet.
     clients: Result<ClientConfigs, &'static str>,
 }
 
-struct Input<'a> {
+struct ParamField<'a> {
     param: &'a Param,
     value: String,
     /// What it should hold, if it holds something else.
     expected: Option<&'static str>,
 }
 
-impl<'a> Input<'a> {
+impl<'a> ParamField<'a> {
     fn new(param: &'a Param, form: Option<&Fields>) -> Self {
         let typed = form.and_then(|form| form.get(&param.name)).map(str::trim);
         let value = typed
@@ -83,7 +84,7 @@ fn clients(
     id: &DocId,
     template: &Template,
     pattern: &UrlPattern,
-    inputs: &[Input],
+    inputs: &[ParamField],
 ) -> Result<ClientConfigs, &'static str> {
     if inputs.iter().any(|input| input.expected.is_some()) {
         return Err("Correct the marked field to get the links and the command.");
@@ -92,7 +93,8 @@ fn clients(
         return Err("Fill in every field to get the links and the command.");
     }
     let value_of = |name: &str| {
-        let Input { param, value, .. } = inputs.iter().find(|input| input.param.name == name)?;
+        let ParamField { param, value, .. } =
+            inputs.iter().find(|input| input.param.name == name)?;
         let is_base =
             param.kind == ParamKind::Url && pattern.text[pattern.origin_end..].starts_with('/');
         Some(if is_base { value.trim_end_matches('/') } else { value })
@@ -122,13 +124,13 @@ impl<'a> Setup<'a> {
 
     /// `None` unless the version is an `mcp` template that may be installed.
     pub(super) fn new(
-        subject: &Subject,
+        request: &TemplateRequest,
         pin: &Pin,
         template: &'a Template,
         form: Option<&Fields>,
     ) -> Option<Self> {
         if template.executor != Some(Executor::Mcp)
-            || subject.entry.bar_to_installing(pin).is_some()
+            || request.entry.bar_to_installing(pin).is_some()
         {
             return None;
         }
@@ -137,25 +139,28 @@ impl<'a> Setup<'a> {
             pattern.placeholders.iter().map(|place| place.name).collect();
         needed.extend((template.auth == Some(Auth::Oauth)).then_some(CLIENT_ID));
         let params = template.params.iter().filter(|param| needed.contains(param.name.as_str()));
-        let inputs: Vec<_> = params.map(|param| Input::new(param, form)).collect();
+        let inputs: Vec<_> = params.map(|param| ParamField::new(param, form)).collect();
         Some(Self {
-            action: format!("{}?v={}", links::tab(&subject.entry.id, "setup"), pin.version),
-            clients: clients(&subject.entry.id, template, &pattern, &inputs),
+            action: format!("{}?v={}", links::tab(&request.entry.id, "setup"), pin.version),
+            clients: clients(&request.entry.id, template, &pattern, &inputs),
             inputs,
         })
     }
 }
 
-pub(super) async fn show(subject: &Subject<'_>, form: Option<&Fields>) -> Result<Page, Problem> {
-    let found = subject.asked("v").await?;
-    let (pin, detail) = (found.pin(subject.entry), subject.detail(&found).await?);
-    let setup = Setup::new(subject, &pin, &detail.template, form).ok_or_else(|| {
-        let why = subject.entry.bar_to_installing(&pin).map_or_else(
+pub(super) async fn show(
+    request: &TemplateRequest<'_>,
+    form: Option<&Fields>,
+) -> Result<Page, ErrorPage> {
+    let found = request.asked("v").await?;
+    let (pin, detail) = (found.pin(request.entry), request.detail(&found).await?);
+    let setup = Setup::new(request, &pin, &detail.template, form).ok_or_else(|| {
+        let why = request.entry.bar_to_installing(&pin).map_or_else(
             || "Only an mcp template works in other clients.".to_owned(),
             |bar| bar.to_string(),
         );
-        Problem::not_found("There is nothing to set up", why)
-            .linking(links::template(&subject.entry.id), "Open the connector")
+        ErrorPage::not_found("There is nothing to set up", why)
+            .linking(links::template(&request.entry.id), "Open the connector")
     })?;
-    subject.page(Tab::Overview, "Set up ", Some((&pin, &detail.template)), &setup)
+    request.page(Tab::Overview, "Set up ", Some((&pin, &detail.template)), &setup)
 }

@@ -2,28 +2,28 @@
 
 use askama::Template;
 
-use super::subject::{Subject, Tab};
+use super::request::{Tab, TemplateRequest};
 use crate::{
     seed::{Version, markdown},
-    web::pages::{frame::Page, guide::Renderer, problem::Problem},
+    web::pages::{error::ErrorPage, guide::Renderer, page::Page},
 };
 
 #[derive(Template)]
 #[template(path = "template/source.html")]
-struct Source<'a> {
+struct SourceTab<'a> {
     version: &'a Version,
     html: String,
 }
 
-pub(super) async fn show(subject: &Subject<'_>) -> Result<Page, Problem> {
-    let found = subject.asked("v").await?;
-    let detail = subject.detail(&found).await?;
+pub(super) async fn show(request: &TemplateRequest<'_>) -> Result<Page, ErrorPage> {
+    let found = request.asked("v").await?;
+    let detail = request.detail(&found).await?;
     let template = detail.template.clone();
     let html = tokio::task::spawn_blocking(move || {
         Renderer::default().file(&markdown::render(&detail.document))
     })
     .await??;
-    let pin = found.pin(subject.entry);
-    let source = Source { version: pin.version, html };
-    subject.page(Tab::Source, "Source of ", Some((&pin, &template)), &source)
+    let pin = found.pin(request.entry);
+    let source = SourceTab { version: pin.version, html };
+    request.page(Tab::Source, "Source of ", Some((&pin, &template)), &source)
 }

@@ -2,17 +2,18 @@
 
 use askama::Template;
 
-use super::subject::{Subject, Tab};
+use super::request::{Tab, TemplateRequest};
 use crate::{
     catalogue::{Difference, Release},
     seed::Version,
     store::Entry,
+    web::links,
     web::pages::{
+        error::ErrorPage,
         fields::Fields,
-        frame::Page,
-        links,
-        parts::{Changes, Pager, Paging, When},
-        problem::Problem,
+        page::Page,
+        pager::{Pager, Paging},
+        parts::{Changes, When},
         wording::{Label, counted},
     },
 };
@@ -22,7 +23,7 @@ const PAGE_SIZE: usize = 40;
 #[derive(Template)]
 #[template(path = "template/versions.html")]
 struct Timeline<'a> {
-    subject: &'a Subject<'a>,
+    request: &'a TemplateRequest<'a>,
     entry: &'a Entry,
     steps: Vec<Step<'a>>,
     picker: Option<Picker<'a>>,
@@ -51,9 +52,9 @@ impl Picker<'_> {
     }
 }
 
-pub(super) fn show(subject: &Subject) -> Result<Page, Problem> {
-    let (entry, releases) = (subject.entry, subject.entry.releases());
-    let paging = Paging::of(subject.fields, PAGE_SIZE);
+pub(super) fn show(request: &TemplateRequest) -> Result<Page, ErrorPage> {
+    let (entry, releases) = (request.entry, request.entry.releases());
+    let paging = Paging::of(request.fields, PAGE_SIZE);
     let places = releases.iter().enumerate().rev().skip(paging.offset()).take(paging.size);
     let steps = places.map(|(place, release)| Step {
         place,
@@ -62,7 +63,7 @@ pub(super) fn show(subject: &Subject) -> Result<Page, Problem> {
         difference: entry.step(place),
     });
     let timeline = Timeline {
-        subject,
+        request,
         entry,
         steps: steps.collect(),
         picker: releases.last_chunk().map(|[from, to]| Picker {
@@ -72,5 +73,5 @@ pub(super) fn show(subject: &Subject) -> Result<Page, Problem> {
         }),
         pager: paging.pager(releases.len(), &links::tab(&entry.id, "versions"), &Fields::default()),
     };
-    subject.page(Tab::Versions, "Versions of ", None, &timeline)
+    request.page(Tab::Versions, "Versions of ", None, &timeline)
 }

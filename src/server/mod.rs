@@ -1,23 +1,29 @@
 //! Starts the parts of a marketplace, and stops them in good order.
 
+mod signal;
+
 use std::{io, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
-use axum::{http::HeaderName, serve::ListenerExt};
+use axum::http::HeaderName;
 use futures_util::future::BoxFuture;
 use tokio::net::TcpListener;
-use tokio_util::sync::CancellationToken;
 
-use super::{AppState, PublicUrl, rate_limit::RateLimit, state::Shared};
+pub(crate) use signal::stop_signal;
+
 use crate::{
     crawl::{self, Crawler, Intervals, Pins},
     net::gateway::{GatewayError, GatewayUrl, Options},
     probe::Prober,
     search::{Follower, SearchError},
     store::{Duty, Scope, Store, StoreError},
+    web::{self, AppState, PublicUrl, RateLimit, Services},
 };
 
 /// How long open requests have to finish, and then open queries.
 const GRACE: Duration = Duration::from_secs(5);
+
+/// Requests a second per client, unless the operator says otherwise.
+pub(crate) const DEFAULT_RATE_LIMIT: u32 = 100;
 
 pub struct Config {
     pub listen: SocketAddr,
@@ -68,7 +74,7 @@ impl Server {
         let cannot_listen = |error| ServerError::Listen(listen, error);
         let listener = TcpListener::bind(listen).await.map_err(cannot_listen)?;
         let address = listener.local_addr().map_err(cannot_listen)?;
-        let state = AppState(Arc::new(Shared {
+        let state = Arc::new(Services {
             views: follower.views(),
             crawler: Crawler::new(store.clone(), scope, &gateways, config.gateway_options)?.into(),
             pins: Pins::new(store.clone()),
@@ -78,9 +84,9 @@ impl Server {
             is_demo: config.is_demo,
             rate_limit: RateLimit::new(config.rate_limit, config.client_ip_header),
             metrics: Default::default(),
-            slots: Default::default(),
-            stopping: CancellationToken::new(),
-        }));
+            open_requests: Default::default(),
+            stopping: Default::default(),
+        });
         let watching = Box::pin(state.crawler.watch_states().await?);
         Ok(Self { listener, address, state, follower, watching, crawl, prober })
     }
@@ -101,10 +107,6 @@ impl Server {
         if let Some(prober) = prober {
             background.spawn(probe_when_leading(state.clone(), prober));
         }
-        let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
-        let app = super::router(state.clone()).into_make_service_with_connect_info::<SocketAddr>();
-        let serving = axum::serve(listener, app)
-            .with_graceful_shutdown(state.stopping.clone().cancelled_owned());
         let deadline = async {
             stop.await;
             tracing::info!("Shutting down");
@@ -112,7 +114,7 @@ impl Server {
             tokio::time::sleep(GRACE).await;
         };
         tokio::select! {
-            _ = serving => {}
+            () = web::serve(listener, state.clone()) => {}
             () = deadline => {}
         }
         background.shutdown().await;

@@ -1,11 +1,17 @@
 //! Finds out whether a URL is an MCP server, of any era of the protocol.
 
+mod login;
+
+use std::{future::ready, pin::pin};
+
+use bytes::Bytes;
+use futures_util::{TryStreamExt, stream};
 use reqwest::{Method, RequestBuilder, Response, StatusCode, header};
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
+use sse_stream::{Sse, SseStream};
 use url::Url;
 
-use super::login;
 use crate::net::guard::{Guarded, MAX_REPLY_BYTES};
 use crate::store::ProbeOutcome;
 
@@ -16,24 +22,24 @@ const SESSION: &str = "mcp-session-id";
 const MODERN_ERRORS: std::ops::RangeInclusive<i64> = -32022..=-32020;
 
 #[derive(Deserialize)]
-struct Message {
-    result: Option<Hello>,
-    error: Option<Fault>,
+struct RpcReply {
+    result: Option<Handshake>,
+    error: Option<RpcError>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Hello {
+struct Handshake {
     supported_versions: Option<IgnoredAny>,
     protocol_version: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
-struct Fault {
+struct RpcError {
     code: i64,
 }
 
-impl Message {
+impl RpcReply {
     fn read(bytes: &[u8]) -> Option<Self> {
         serde_json::from_slice(bytes)
             .ok()
@@ -41,15 +47,16 @@ impl Message {
     }
 
     fn is_mcp(&self) -> bool {
-        let greets =
-            |hello: &Hello| hello.supported_versions.is_some() || hello.protocol_version.is_some();
-        self.result.as_ref().is_some_and(greets)
-            || self.error.as_ref().is_some_and(|fault| MODERN_ERRORS.contains(&fault.code))
+        let names_versions = |result: &Handshake| {
+            result.supported_versions.is_some() || result.protocol_version.is_some()
+        };
+        self.result.as_ref().is_some_and(names_versions)
+            || self.error.as_ref().is_some_and(|error| MODERN_ERRORS.contains(&error.code))
     }
 }
 
 /// `None` if nothing answers.
-pub(super) async fn probe(client: &Guarded, url: Url) -> Option<ProbeOutcome> {
+pub(crate) async fn probe(client: &Guarded, url: Url) -> Option<ProbeOutcome> {
     let me = json!({ "name": "seedrack", "version": env!("CARGO_PKG_VERSION") });
     let call = |method: &str, params: Value| -> Option<RequestBuilder> {
         let request = client.request(Method::POST, url.clone())?;
@@ -97,7 +104,8 @@ pub(super) async fn probe(client: &Guarded, url: Url) -> Option<ProbeOutcome> {
     if login::is_demanded(&stream) {
         return Some(login::kind(client, &url, stream.headers()).await);
     }
-    let opens_with_endpoint = read_events(stream, |name, _| Some(name == "endpoint")).await;
+    let opens_with_endpoint =
+        read_events(stream, |sse| Some(sse.event.as_deref() == Some("endpoint"))).await;
     Some(if opens_with_endpoint == Some(true) {
         ProbeOutcome::Reachable
     } else {
@@ -105,45 +113,22 @@ pub(super) async fn probe(client: &Guarded, url: Url) -> Option<ProbeOutcome> {
     })
 }
 
-async fn read_message(response: Response) -> Option<Message> {
+async fn read_message(response: Response) -> Option<RpcReply> {
     let kind = response.headers().get(header::CONTENT_TYPE)?.to_str().ok()?;
     if kind.starts_with("text/event-stream") {
-        read_events(response, |_, data| Message::read(data.as_bytes())).await
+        read_events(response, |sse| RpcReply::read(sse.data?.as_bytes())).await
     } else {
-        Message::read(&crate::net::gateway::read_limited(response, MAX_REPLY_BYTES).await.ok()?)
+        RpcReply::read(&crate::net::gateway::read_limited(response, MAX_REPLY_BYTES).await.ok()?)
     }
 }
 
-/// Gives each event's name and data to `pick` until it picks one, since the stream may stay open.
-async fn read_events<T>(
-    mut response: Response,
-    pick: impl Fn(&str, &str) -> Option<T>,
-) -> Option<T> {
-    let (mut line, mut name, mut data, mut total) = (Vec::new(), String::new(), String::new(), 0);
-    while let Some(chunk) = response.chunk().await.ok()? {
-        total += chunk.len();
-        if total > MAX_REPLY_BYTES {
-            return None;
-        }
-        for piece in chunk.split_inclusive(|byte| *byte == b'\n') {
-            line.extend_from_slice(piece);
-            if !line.ends_with(b"\n") {
-                continue;
-            }
-            let whole = std::mem::take(&mut line);
-            match String::from_utf8_lossy(whole.trim_ascii_end()).split_once(':') {
-                Some(("event", value)) => value.trim().clone_into(&mut name),
-                Some(("data", value)) => data.extend([value, "\n"]),
-                None if !data.is_empty() => {
-                    if let Some(picked) =
-                        pick(&std::mem::take(&mut name), &std::mem::take(&mut data))
-                    {
-                        return Some(picked);
-                    }
-                }
-                _ => {}
-            }
-        }
-    }
-    None
+/// Gives each event to `pick` until it picks one, since the stream may stay open.
+async fn read_events<T>(response: Response, pick: impl Fn(Sse) -> Option<T>) -> Option<T> {
+    let chunks = stream::try_unfold((response, MAX_REPLY_BYTES), async |(mut response, room)| {
+        let within_limit = |chunk: Bytes| room.checked_sub(chunk.len()).map(|room| (chunk, room));
+        let chunk = response.chunk().await?.and_then(within_limit);
+        reqwest::Result::Ok(chunk.map(|(chunk, room)| (chunk, (response, room))))
+    });
+    let events = SseStream::from_bytes_stream(chunks).try_filter(|sse| ready(sse.data.is_some()));
+    pin!(events.try_filter_map(|sse| ready(Ok(pick(sse))))).try_next().await.ok()?
 }

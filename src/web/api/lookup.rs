@@ -16,14 +16,14 @@ use crate::{
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(in crate::web) struct Address {
+pub(in crate::web) struct TemplateQuery {
     /// `hm://<space>/<path>`
     pub(in crate::web) id: DocId,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Subject {
+pub(super) struct VersionQuery {
     /// `hm://<space>/<path>`
     pub(super) id: DocId,
     /// Any authorised version: its heads' CIDs, joined by dots.

@@ -1,11 +1,13 @@
-//! The paths that pages and feeds link to.
+//! The paths that pages, feeds and replies link to.
 
 use crate::{
-    seed::{DocId, Principal, Version},
+    seed::{DocId, DocUrl, Principal, Version},
     text::percent_encoded,
 };
 
-pub(in crate::web) const NEW_TEMPLATES_FEED: &str = "/feeds/new.atom";
+pub(super) const NEW_TEMPLATES_FEED: &str = "/feeds/new.atom";
+/// The most that one feed's address may hold.
+pub(super) const MAX_PINS: usize = 50;
 
 /// A home document's own path is its publisher's page.
 pub(super) fn template(id: &DocId) -> String {
@@ -16,19 +18,19 @@ pub(super) fn tab(id: &DocId, tab: &str) -> String {
     format!("{}/:{tab}", id.web_path())
 }
 
-pub(in crate::web) fn version(id: &DocId, version: &Version) -> String {
+pub(super) fn version(id: &DocId, version: &Version) -> String {
     format!("{}?v={version}", id.web_path())
 }
 
-pub(in crate::web) fn diff(id: &DocId, from: &Version, to: &Version) -> String {
+pub(super) fn diff(id: &DocId, from: &Version, to: &Version) -> String {
     format!("{}?from={from}&to={to}", tab(id, "diff"))
 }
 
-pub(in crate::web) fn publisher(space: Principal) -> String {
+pub(super) fn publisher(space: Principal) -> String {
     DocId::home(space).web_path()
 }
 
-pub(in crate::web) fn api(route: &str, id: &DocId, version: &Version) -> String {
+pub(super) fn api(route: &str, id: &DocId, version: &Version) -> String {
     format!("/api/v1/{route}?id={}&version={version}", percent_encoded(&id.to_string()))
 }
 
@@ -36,7 +38,7 @@ pub(super) fn template_feed(id: &DocId) -> String {
     format!("/feeds/template.atom?id={}", percent_encoded(&id.to_string()))
 }
 
-pub(in crate::web) fn publisher_feed(space: Principal) -> String {
+pub(super) fn publisher_feed(space: Principal) -> String {
     format!("/feeds/publisher/{space}.atom")
 }
 
@@ -46,4 +48,10 @@ pub(super) fn badge(id: &DocId) -> String {
 
 pub(super) fn search(name: &str, value: &str) -> String {
     format!("/?{name}={}", percent_encoded(value))
+}
+
+pub(super) fn pins_feed(pins: &[DocUrl]) -> String {
+    let mut query = url::form_urlencoded::Serializer::new(String::new());
+    query.extend_pairs(pins.iter().map(|pin| ("pin", pin.to_string())));
+    format!("/feeds/pins.atom?{}", query.finish())
 }

@@ -10,22 +10,21 @@ use percent_encoding::percent_decode_str;
 
 use super::{
     card::{Card, Cards},
-    frame::Page,
-    links,
+    page::Page,
     text::Prose,
 };
 use crate::{
     search::{Search, SearchError, View},
     seed::DocId,
     store::StoreError,
-    web::AppState,
+    web::{AppState, links},
 };
 
-pub(super) struct Problem(Box<Notice>);
+pub(super) struct ErrorPage(Box<Content>);
 
 #[derive(Template)]
-#[template(path = "problem.html")]
-struct Notice {
+#[template(path = "error.html")]
+struct Content {
     status: StatusCode,
     title: &'static str,
     text: String,
@@ -34,10 +33,10 @@ struct Notice {
     suggestions: Vec<Card>,
 }
 
-impl Problem {
+impl ErrorPage {
     pub(super) fn new(status: StatusCode, title: &'static str, text: impl Into<String>) -> Self {
         let (text, links, suggestions) = (text.into(), Vec::new(), Vec::new());
-        Self(Box::new(Notice { status, title, text, links, to_submit: None, suggestions }))
+        Self(Box::new(Content { status, title, text, links, to_submit: None, suggestions }))
     }
 
     pub(super) fn not_found(title: &'static str, text: impl Into<String>) -> Self {
@@ -50,12 +49,12 @@ impl Problem {
 
     pub(super) fn no_template(view: &View, id: &DocId) -> Self {
         let text = "Seedrack has verified no template at this address. It may be new, private or an ordinary document.";
-        let mut problem =
+        let mut page =
             Self::not_found("No connector is known here", text).suggesting(view, id.path.as_str());
-        problem.0.to_submit = Some(id.to_string());
+        page.0.to_submit = Some(id.to_string());
         match view.catalogue.in_space(id.space).any(|entry| !entry.standing.is_concealed()) {
-            true => problem.linking(links::publisher(id.space), "This publisher’s connectors"),
-            false => problem,
+            true => page.linking(links::publisher(id.space), "This publisher’s connectors"),
+            false => page,
         }
     }
 
@@ -84,7 +83,7 @@ impl Problem {
 
 macro_rules! internal_errors {
     ($($error:ty),+) => {
-        $(impl From<$error> for Problem {
+        $(impl From<$error> for ErrorPage {
             fn from(error: $error) -> Self {
                 Self::internal(&error)
             }
@@ -94,7 +93,7 @@ macro_rules! internal_errors {
 
 internal_errors!(StoreError, SearchError, askama::Error, std::fmt::Error, tokio::task::JoinError);
 
-impl IntoResponse for Problem {
+impl IntoResponse for ErrorPage {
     fn into_response(self) -> Response {
         match Page::new(self.0.title, &*self.0) {
             Ok(mut page) => {
@@ -106,7 +105,7 @@ impl IntoResponse for Problem {
     }
 }
 
-pub(super) async fn not_found(State(state): State<AppState>, uri: Uri) -> Problem {
-    Problem::no_page()
+pub(super) async fn not_found(State(state): State<AppState>, uri: Uri) -> ErrorPage {
+    ErrorPage::no_page()
         .suggesting(&state.view(), &percent_decode_str(uri.path()).decode_utf8_lossy())
 }

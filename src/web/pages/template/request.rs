@@ -14,22 +14,21 @@ use crate::{
     store::{Detail, Entry},
     template::Template,
     web::{
-        AppState,
+        AppState, links,
         pages::{
             card::name_of,
+            error::ErrorPage,
             fields::Fields,
-            frame::Page,
-            links,
             monogram::Monogram,
+            page::Page,
             parts::Who,
-            problem::Problem,
             text::clip,
             wording::{Label, number},
         },
     },
 };
 
-pub(super) struct Subject<'a> {
+pub(super) struct TemplateRequest<'a> {
     pub(super) state: &'a AppState,
     pub(super) view: &'a View,
     pub(super) entry: &'a Arc<Entry>,
@@ -57,20 +56,20 @@ struct Masthead<'a> {
     body: String,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> TemplateRequest<'a> {
     pub(super) fn find(
         state: &'a AppState,
         view: &'a View,
         id: &DocId,
         fields: &'a Fields,
-    ) -> Result<Self, Problem> {
-        let entry = view.catalogue.get(id).ok_or_else(|| Problem::no_template(view, id))?;
+    ) -> Result<Self, ErrorPage> {
+        let entry = view.catalogue.get(id).ok_or_else(|| ErrorPage::no_template(view, id))?;
         let template = entry.template.as_deref().ok_or_else(|| notices::concealed(entry))?;
         Ok(Self { state, view, entry, fields, template })
     }
 
     /// The authorised version that a field names.
-    pub(super) async fn named(&self, field: &str) -> Result<Option<Found>, Problem> {
+    pub(super) async fn named(&self, field: &str) -> Result<Option<Found>, ErrorPage> {
         let Some(text) = self.fields.get(field) else { return Ok(None) };
         let found = match text.parse::<Version>() {
             Ok(version) => self.state.pin(self.entry, &version).await?,
@@ -78,29 +77,29 @@ impl<'a> Subject<'a> {
         };
         let text = "No key that may write this template has published that version, as far as Seedrack has seen.";
         found.map(Some).ok_or_else(|| {
-            self.with_ways_out(Problem::not_found("That version is not known", text))
+            self.with_ways_out(ErrorPage::not_found("That version is not known", text))
         })
     }
 
-    pub(super) async fn release(&self, version: &Version) -> Result<Found, Problem> {
-        self.state.pin(self.entry, version).await?.ok_or_else(Problem::no_page)
+    pub(super) async fn release(&self, version: &Version) -> Result<Found, ErrorPage> {
+        self.state.pin(self.entry, version).await?.ok_or_else(ErrorPage::no_page)
     }
 
     /// The version that `field` names, or else the one that stands for the template. Seed's `&l`
     /// asks for the latest whatever the version.
-    pub(super) async fn asked(&self, field: &str) -> Result<Found, Problem> {
+    pub(super) async fn asked(&self, field: &str) -> Result<Found, ErrorPage> {
         let wants_latest = self.fields.iter().any(|(name, _)| name == "l");
         match if wants_latest { None } else { self.named(field).await? } {
             Some(found) => Ok(found),
-            None => self.release(&self.entry.shown().ok_or_else(Problem::no_page)?.version).await,
+            None => self.release(&self.entry.shown().ok_or_else(ErrorPage::no_page)?.version).await,
         }
     }
 
     /// The only way in which a page gets a version's content.
-    pub(super) async fn detail(&self, found: &Found) -> Result<Arc<Detail>, Problem> {
+    pub(super) async fn detail(&self, found: &Found) -> Result<Arc<Detail>, ErrorPage> {
         if let Some(reason) = self.entry.block_of(&found.pin(self.entry)) {
             let text = format!("This marketplace’s operator took it down: {reason}");
-            return Err(self.with_ways_out(Problem::new(
+            return Err(self.with_ways_out(ErrorPage::new(
                 StatusCode::GONE,
                 "This version is blocked",
                 text,
@@ -109,9 +108,9 @@ impl<'a> Subject<'a> {
         Ok(self.state.detail(self.entry, found).await?)
     }
 
-    fn with_ways_out(&self, problem: Problem) -> Problem {
+    fn with_ways_out(&self, error: ErrorPage) -> ErrorPage {
         let id = &self.entry.id;
-        problem
+        error
             .linking(links::template(id), "Open the connector")
             .linking(links::tab(id, "versions"), "See its versions")
     }
@@ -127,7 +126,7 @@ impl<'a> Subject<'a> {
         title: &str,
         shown: Option<(&Pin, &Template)>,
         body: &impl Html,
-    ) -> Result<Page, Problem> {
+    ) -> Result<Page, ErrorPage> {
         let (entry, id) = (self.entry, &self.entry.id);
         let template = shown.map_or(self.template, |(_, template)| template);
         let pinned = shown.map(|(pin, _)| pin.version).filter(|_| self.fields.get("v").is_some());
@@ -139,7 +138,7 @@ impl<'a> Subject<'a> {
             (Tab::Source, "Source", links::tab(id, "source") + &pin),
         ];
         let current = || entry.find(&entry.shown()?.version);
-        let about = shown.map(|(pin, _)| *pin).or_else(current).ok_or_else(Problem::no_page)?;
+        let about = shown.map(|(pin, _)| *pin).or_else(current).ok_or_else(ErrorPage::no_page)?;
         let masthead = Masthead {
             entry,
             template,

@@ -1,0 +1,68 @@
+//! What a handler returns. The frame around it is added later, by a middleware.
+
+use askama::Template;
+use axum::{
+    Extension,
+    http::StatusCode,
+    response::{IntoResponse, Response},
+};
+
+use super::text::clip;
+
+const DESCRIPTION: &str = "Connectors for Seed's agents. See who signed each one, where your data \
+    goes and what it will ask for.";
+
+#[derive(Clone)]
+pub(super) struct Page {
+    pub(super) status: StatusCode,
+    pub(super) title: String,
+    pub(super) description: String,
+    /// Search engines are asked to skip a page without one.
+    pub(super) canonical: Option<String>,
+    pub(super) feed: Option<String>,
+    pub(super) has_search: bool,
+    pub(super) is_cacheable: bool,
+    pub(super) body: String,
+}
+
+impl Page {
+    pub(super) fn new(title: &str, body: &impl Template) -> askama::Result<Self> {
+        Ok(Self {
+            status: StatusCode::OK,
+            title: clip(title, 100),
+            description: DESCRIPTION.to_owned(),
+            canonical: None,
+            feed: None,
+            has_search: false,
+            is_cacheable: false,
+            body: body.render()?,
+        })
+    }
+
+    pub(super) fn described(self, description: &str) -> Self {
+        Self { description: clip(description, 200), ..self }
+    }
+
+    pub(super) fn at(self, canonical: impl Into<String>) -> Self {
+        Self { canonical: Some(canonical.into()), ..self }
+    }
+
+    pub(super) fn with_feed(self, path: impl Into<String>) -> Self {
+        Self { feed: Some(path.into()), ..self }
+    }
+
+    pub(super) fn with_own_search(self) -> Self {
+        Self { has_search: true, ..self }
+    }
+
+    /// For a page that depends on nothing but its URL and the catalogue.
+    pub(super) fn cacheable(self) -> Self {
+        Self { is_cacheable: true, ..self }
+    }
+}
+
+impl IntoResponse for Page {
+    fn into_response(self) -> Response {
+        Extension(self).into_response()
+    }
+}

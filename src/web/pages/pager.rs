@@ -1,0 +1,47 @@
+//! Long lists, a page at a time.
+
+use askama::Template;
+
+use super::{fields::Fields, wording::number};
+
+/// Which page of a long list is shown.
+#[derive(Clone, Copy)]
+pub(super) struct Paging {
+    number: usize,
+    pub(super) size: usize,
+}
+
+impl Paging {
+    pub(super) fn of(fields: &Fields, size: usize) -> Self {
+        let number = fields.get("page").and_then(|number| number.parse::<u32>().ok());
+        Self { number: number.unwrap_or(1).max(1) as usize, size }
+    }
+
+    pub(super) fn offset(self) -> usize {
+        (self.number - 1).saturating_mul(self.size)
+    }
+
+    /// `kept` are the fields that the other pages' links carry.
+    pub(super) fn pager(self, total: usize, path: &str, kept: &Fields) -> Pager {
+        let Self { number, size } = self;
+        let last = total.div_ceil(size).max(1);
+        let link = |page: usize| {
+            kept.link(path, "page", &if page > 1 { page.to_string() } else { String::new() })
+        };
+        Pager {
+            place: number,
+            last,
+            previous: (number > 1).then(|| link((number - 1).min(last))),
+            next: (number < last).then(|| link(number + 1)),
+        }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "parts/pager.html")]
+pub(super) struct Pager {
+    place: usize,
+    last: usize,
+    previous: Option<String>,
+    next: Option<String>,
+}
