@@ -8,15 +8,9 @@ use std::{
     path::Path,
 };
 
-const DERIVING_CODE: [&str; 7] = [
-    "src/seed",
-    "src/text",
-    "src/template",
-    "src/lint",
-    "src/catalogue",
-    "src/store",
-    "src/crawl/derive",
-];
+/// `catalogue` and all that it uses, and the store that keeps what it derives.
+const DERIVING_CODE: &[&str] =
+    &["src/seed", "src/text", "src/template", "src/lint", "src/catalogue", "src/store"];
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();

@@ -4,7 +4,10 @@ use std::time::Instant;
 
 use anyhow::ensure;
 use futures_util::{StreamExt, TryStreamExt, stream};
-use seedrack::net::gateway::{Claim, Gateway, GatewayUrl, Options};
+use seedrack::{
+    catalogue::Claim,
+    net::gateway::{Gateway, GatewayUrl, Options},
+};
 use serde_json::{Value, json};
 
 use crate::{
@@ -50,9 +53,9 @@ pub(crate) async fn run(
     for _ in 0..5 {
         let started = Instant::now();
         let claims = stream::iter(&pinned).map(|template| gateway.resource(&template.id));
-        let claims: Vec<Claim> = claims.buffer_unordered(16).try_collect().await?;
+        let claims: Vec<_> = claims.buffer_unordered(16).try_collect().await?;
         times.push(started.elapsed());
-        ensure!(claims.iter().all(|claim| *claim == Claim::Document), "the gateway lost documents");
+        ensure!(claims.iter().all(|it| it.claim == Claim::Document), "the gateway lost documents");
     }
     let theirs = median(times);
     beside(

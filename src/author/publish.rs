@@ -5,13 +5,13 @@ use std::time::Duration;
 use backon::{ExponentialBuilder, Retryable};
 
 use crate::{
-    catalogue::{Difference, Facts, History, classify},
-    crawl::{Shortfall, fetch_document},
+    catalogue::{Claim, Difference, Digests, History, classify},
     lint::{self, quote},
-    net::gateway::{Claim, Gateway, GatewayError},
+    net::fetch::{FetchError, fetch_document},
+    net::gateway::{Gateway, GatewayError},
     seed::{
-        Blob, BlobSet, BuiltIn, DocId, DocPath, Document, Draft, DraftError, Principal, Replayer,
-        Resolution, Revision, SigningKey, Timestamp, Version, Writers,
+        BlobSet, BuiltIn, DocId, DocPath, Document, Draft, DraftError, Principal, Replayer,
+        Resolution, SignedVersion, SigningKey, Timestamp, Version, Writers,
         proof::{ProofError, Proven},
     },
     template::is_template,
@@ -24,7 +24,7 @@ const READ_BACK: ExponentialBuilder =
 #[derive(Debug, thiserror::Error)]
 pub enum PublishError {
     #[error(transparent)]
-    Fetch(#[from] Shortfall),
+    Fetch(#[from] FetchError),
     #[error(transparent)]
     Gateway(#[from] GatewayError),
     #[error(transparent)]
@@ -49,7 +49,7 @@ pub enum Plan {
     /// The document there already matches.
     Unchanged(Version),
     /// Signed, and not yet sent.
-    Send(Revision, Effect),
+    Send(SignedVersion, Effect),
 }
 
 pub enum Effect {
@@ -70,15 +70,20 @@ pub struct Publisher {
 impl Publisher {
     /// Reads what is there, and sends nothing.
     pub async fn plan(&self, document: &Document) -> Result<Plan, PublishError> {
-        let mut fetched = fetch_document(&self.gateway, &self.id).await?;
-        if fetched.claim == Claim::Private {
+        let signer = self.key.principal();
+        let (fetched, claim) = fetch_document(&self.gateway, &self.id, &[signer]).await?;
+        let blobs = &fetched.held.blobs;
+        if claim == Claim::Private {
             return Err(PublishError::Private);
         }
-        self.check_authority(&mut fetched.blobs).await?;
+        // A gateway keeps an unauthorised Ref, and a later grant would bring it to life.
+        if Writers::of(&self.id, blobs).chain(signer).is_none() {
+            return Err(PublishError::MayNotWrite(signer, self.id.path.clone()));
+        }
 
         let now = Timestamp::now();
-        let mut draft = Draft::resume(self.id.clone(), &fetched.blobs, now);
-        if matches!(fetched.claim, Claim::Deleted | Claim::Redirect(_)) {
+        let mut draft = Draft::resume(self.id.clone(), blobs, now);
+        if matches!(claim, Claim::Deleted | Claim::Redirect(_)) {
             draft.open_generation();
         }
         match (draft.revise(&self.key, document, now)?, local_image(document)) {
@@ -86,13 +91,14 @@ impl Publisher {
                 Ok(Plan::Unchanged(draft.version().ok_or(DraftError::NoDocument)?.clone()))
             }
             (_, Some(path)) => Err(PublishError::LocalImage(path.to_owned())),
-            (Some(revision), _) => {
-                Ok(Plan::Send(revision, self.effect(document, &fetched.blobs, now)))
-            }
+            (Some(revision), _) => Ok(Plan::Send(revision, self.effect(document, blobs, now))),
         }
     }
 
-    pub async fn send(&self, Revision { version, blobs }: &Revision) -> Result<(), PublishError> {
+    pub async fn send(
+        &self,
+        SignedVersion { version, blobs }: &SignedVersion,
+    ) -> Result<(), PublishError> {
         let read_back = || self.read_back(version);
         match self.gateway.publish(blobs).await {
             Ok(()) => {
@@ -115,7 +121,7 @@ impl Publisher {
         let installable = newest_first.find_map(|(place, replayed)| {
             let checked = lint::check(&replayed.document);
             (checked.errors() == 0)
-                .then(|| (place, replayed.genesis, Facts::of(&replayed.document, &checked)))
+                .then(|| (place, replayed.genesis, Digests::of(&replayed.document, &checked)))
         });
         let Some((place, earlier_genesis, earlier)) = installable else {
             return if was_template { Effect::New } else { Effect::Replaces };
@@ -127,40 +133,18 @@ impl Publisher {
             new_signers: signers(place + 1).chain(own).collect(),
             lineage: (earlier_genesis != genesis).then_some((earlier_genesis, genesis)),
         };
-        Effect::Updates(classify(&earlier, &Facts::of(document, &lint::check(document)), &history))
-    }
-
-    /// A gateway keeps an unauthorised Ref, and a later grant would bring it to life.
-    async fn check_authority(&self, blobs: &mut BlobSet) -> Result<(), PublishError> {
-        let signer = self.key.principal();
-        let may_write = |blobs: &BlobSet| Writers::of(&self.id, blobs).chain(signer).is_some();
-        if !may_write(blobs) {
-            self.add_grants(&self.id, blobs).await?;
-        }
-        for delegate in Vec::from_iter(Writers::of(&self.id, blobs).direct()) {
-            if !may_write(blobs) {
-                self.add_grants(&DocId::home(delegate), blobs).await?;
-            }
-        }
-        may_write(blobs).ok_or_else(|| PublishError::MayNotWrite(signer, self.id.path.clone()))
-    }
-
-    async fn add_grants(&self, id: &DocId, blobs: &mut BlobSet) -> Result<(), GatewayError> {
-        for (cid, _) in self.gateway.capabilities(id).await? {
-            if blobs.get(&cid).is_none()
-                && let Ok(grant) = Blob::verify(cid, self.gateway.blob(cid).await?)
-            {
-                blobs.insert(grant);
-            }
-        }
-        Ok(())
+        Effect::Updates(classify(
+            &earlier,
+            &Digests::of(document, &lint::check(document)),
+            &history,
+        ))
     }
 
     /// A version is a hash of its content, so proving it shows that the content is the file's.
     async fn read_back(&self, version: &Version) -> Result<(), PublishError> {
-        let fetched = fetch_document(&self.gateway, &self.id).await?;
-        Proven::of(&self.id, version, &fetched.blobs, Timestamp::now())?;
-        (fetched.claim == Claim::Document).ok_or(PublishError::NotShown)
+        let (fetched, claim) = fetch_document(&self.gateway, &self.id, &[]).await?;
+        Proven::of(&self.id, version, &fetched.held.blobs, Timestamp::now())?;
+        (claim == Claim::Document).ok_or(PublishError::NotShown)
     }
 }
 

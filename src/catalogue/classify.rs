@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::facts::{Fact, Facts, ParamFacts};
+use super::digests::{Digests, Field, ParamDigests};
 use crate::{
     seed::{Cid, Principal},
     template::{Auth, Mode, words},
@@ -111,7 +111,7 @@ pub struct History {
     pub lineage: Option<(Cid, Cid)>,
 }
 
-pub fn classify(before: &Facts, after: &Facts, history: &History) -> Difference {
+pub fn classify(before: &Digests, after: &Digests, history: &History) -> Difference {
     use ChangeKind as Kind;
     let (old, new, mut changes) = (&*before.terms, &*after.terms, Changes::default());
 
@@ -152,9 +152,10 @@ pub fn classify(before: &Facts, after: &Facts, history: &History) -> Difference 
         changes.add(Kind::Details, None, None);
     }
 
-    let is_new =
-        |fact: &&Fact| old.references.binary_search_by_key(&fact.digest, |own| own.digest).is_err();
-    match named(new.references.iter().filter(is_new).filter_map(|fact| fact.shown.as_deref())) {
+    let is_new = |field: &&Field| {
+        old.references.binary_search_by_key(&field.digest, |own| own.digest).is_err()
+    };
+    match named(new.references.iter().filter(is_new).filter_map(|field| field.shown.as_deref())) {
         Some(gained) => changes.add(Kind::GuideLinks, None, Some(gained)),
         None if before.guide != after.guide => changes.add(Kind::Guide, None, None),
         None => {}
@@ -165,7 +166,7 @@ pub fn classify(before: &Facts, after: &Facts, history: &History) -> Difference 
     if let Some((from, to)) = history.lineage {
         changes.add(Kind::Lineage, Some(from.to_string().into()), Some(to.to_string().into()));
     }
-    let signs_in = |auth: &Fact| auth.shown.as_deref() != Some(Auth::None.as_str());
+    let signs_in = |auth: &Field| auth.shown.as_deref() != Some(Auth::None.as_str());
     changes.finish(match (signs_in(&old.auth), signs_in(&new.auth)) {
         (true, true) => SignIn::Always,
         (false, true) => SignIn::Added,
@@ -193,10 +194,10 @@ impl Changes {
         self.0.push(Change { kind, risk: kind.risk(), before, after, param: None, look_alike });
     }
 
-    fn compare_presets(&mut self, old: &ParamFacts, new: &ParamFacts) {
+    fn compare_presets(&mut self, old: &ParamDigests, new: &ParamDigests) {
         let [before, after] = [old, new].map(|param| param.presets.as_deref());
-        if before.map(|fact| fact.digest) != after.map(|fact| fact.digest) {
-            let [before, after] = [before, after].map(|fact| fact?.shown.clone());
+        if before.map(|field| field.digest) != after.map(|field| field.digest) {
+            let [before, after] = [before, after].map(|field| field?.shown.clone());
             let (kind, param) = (ChangeKind::Url, new.name.shown.clone());
             self.0.push(Change {
                 kind,
@@ -210,7 +211,7 @@ impl Changes {
     }
 
     /// Says whether the two differ.
-    fn compare(&mut self, kind: ChangeKind, before: &Fact, after: &Fact) -> bool {
+    fn compare(&mut self, kind: ChangeKind, before: &Field, after: &Field) -> bool {
         let differ = before.digest != after.digest;
         if differ {
             self.add(kind, before.shown.clone(), after.shown.clone());

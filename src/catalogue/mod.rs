@@ -1,17 +1,48 @@
-//! Which release is offered, and the classified difference between two versions.
+//! The marketplace's rules, with no I/O: from blobs to releases, a template's state and its events,
+//! what may be shown, and what an installer is told.
 
+mod access;
 mod classify;
+mod departure;
+mod derive;
+mod derived;
+mod details;
 mod diff;
-mod facts;
-mod moves;
+mod digests;
+mod entry;
+mod log;
+mod newest;
 mod offer;
+mod pins;
+mod probe;
 mod references;
 mod release;
+mod scope;
+mod snapshot;
+mod state;
+mod takedown;
+mod transition;
+mod update_check;
 mod wording;
 
+pub use access::{Hidden, NotInstallable, Visible};
 pub use classify::{Change, ChangeKind, Credential, Difference, History, Risk, SignIn, classify};
+pub use departure::{Cause, Claim, Departure, GatewayName, Withdrawal};
+pub use derive::{Derivation, Holdings, Review};
+pub use derived::{Derived, Profile};
+pub use details::{Detail, PackedDetail, PackedDetails, PartHash, release_key};
 pub use diff::{DiffLine, Hunk, LineChange, TextDiff, diff};
-pub use facts::Facts;
-pub use moves::{MAX_MOVES, trail};
+pub use digests::Digests;
+pub use entry::{Entry, Publisher, StoredEntry};
+pub use log::{Event, LogEntry, Logged, Revision, Seq};
+pub use newest::{Newest, Unverified};
 pub use offer::{Pin, offered};
+pub use pins::{Between, Found, Lookup, replay_pins};
+pub use probe::{Probe, ProbeOutcome};
 pub use release::{Grant, Release, Verdict};
+pub use scope::Scope;
+pub use snapshot::Catalogue;
+pub use state::{Status, TemplateState};
+pub use takedown::{Takedown, TakedownTarget, Takedowns};
+pub use transition::{Evidence, MAX_MOVES, Record, Transition};
+pub use update_check::{Advice, Install, Update, UpdateResult, UpdateStatus};

@@ -1,6 +1,8 @@
 //! Which release is offered, and how a pinned version relates to it.
 
-use super::{Difference, History, Release, Verdict, classify};
+use std::sync::Arc;
+
+use super::{Detail, Difference, History, Release, Verdict, classify};
 use crate::seed::{Principal, Version};
 
 /// The place of the newest release that has no errors, is not blocked, and shares the newest
@@ -21,18 +23,22 @@ pub struct Pin<'a> {
     pub verdict: &'a Verdict,
     /// The place of the release that it is, or else of the first that contains it.
     pub place: usize,
-    pub is_release: bool,
+    pub(super) replayed: Option<&'a Arc<Detail>>,
 }
 
 impl<'a> Pin<'a> {
     pub fn release(releases: &'a [Release], place: usize) -> Option<Self> {
         let Release { version, verdict, .. } = releases.get(place)?;
-        Some(Self { version, verdict, place, is_release: true })
+        Some(Self { version, verdict, place, replayed: None })
+    }
+
+    pub fn is_release(&self) -> bool {
+        self.replayed.is_none()
     }
 
     /// A pin that is no release ranks just before the first that contains it.
     pub fn rank(&self) -> (usize, bool) {
-        (self.place, self.is_release)
+        (self.place, self.is_release())
     }
 
     /// The keys that signed releases up to here, and then all the others. Before the first
@@ -41,7 +47,7 @@ impl<'a> Pin<'a> {
         &self,
         releases: &'a [Release],
     ) -> (impl Iterator<Item = Principal>, impl Iterator<Item = Principal>) {
-        let count = (self.place + usize::from(self.is_release)).max(1).min(releases.len());
+        let count = (self.place + usize::from(self.is_release())).max(1).min(releases.len());
         let (before, after) = releases.split_at(count);
         let keys = |span: &'a [Release]| span.iter().flat_map(|r| r.new_signers.iter().copied());
         (keys(before), keys(after))
@@ -72,6 +78,6 @@ impl<'a> Pin<'a> {
     fn classify(&self, to: &Self, new_signers: Vec<Principal>) -> Difference {
         let (before, after) = (self.verdict, to.verdict);
         let lineage = (before.genesis != after.genesis).then_some((before.genesis, after.genesis));
-        classify(&before.facts, &after.facts, &History { new_signers, lineage })
+        classify(&before.digests, &after.digests, &History { new_signers, lineage })
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Facts;
+use super::Digests;
 use crate::{
     lint::RuleId,
     seed::{Capability, Cid, DocPath, Principal, Role, Signed, Timestamp, Version},
@@ -44,7 +44,7 @@ pub struct Verdict {
     /// The rules that it breaks, once each.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<RuleId>,
-    pub facts: Facts,
+    pub digests: Digests,
 }
 
 impl Verdict {

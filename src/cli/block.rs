@@ -4,9 +4,9 @@ use anyhow::{Context, bail};
 
 use super::{options::Storage, print};
 use crate::{
+    catalogue::{Takedown, TakedownTarget},
     lint::visible,
     seed::{CommentId, DocUrl, Principal},
-    store::{Block, BlockTarget},
 };
 
 const EXAMPLES: &str = "\
@@ -65,22 +65,22 @@ pub(super) struct UnblockArgs {
 }
 
 impl Target {
-    fn read(self) -> anyhow::Result<BlockTarget> {
-        let flagged = (self.space.map(BlockTarget::Space))
-            .or(self.signer.map(BlockTarget::Signer))
-            .or(self.review.map(BlockTarget::Review));
+    fn read(self) -> anyhow::Result<TakedownTarget> {
+        let flagged = (self.space.map(TakedownTarget::Space))
+            .or(self.signer.map(TakedownTarget::Signer))
+            .or(self.review.map(TakedownTarget::Review));
         let Some(text) = self.target else {
             return flagged.context("name a template's URL, or pass --space, --signer or --review");
         };
         if text.parse::<Principal>().is_ok() {
             bail!("a key can be a space or a signer; pass --space or --signer before it");
         } else if let Ok(review) = text.parse() {
-            return Ok(BlockTarget::Review(review));
+            return Ok(TakedownTarget::Review(review));
         }
         Ok(match text.parse()? {
-            DocUrl { id, version: Some(version) } => BlockTarget::Version(id, version),
-            DocUrl { id, version: None } if id.path.is_home() => BlockTarget::Space(id.space),
-            DocUrl { id, version: None } => BlockTarget::Template(id),
+            DocUrl { id, version: Some(version) } => TakedownTarget::Version(id, version),
+            DocUrl { id, version: None } if id.path.is_home() => TakedownTarget::Space(id.space),
+            DocUrl { id, version: None } => TakedownTarget::Template(id),
         })
     }
 }
@@ -97,7 +97,7 @@ pub(super) fn block(args: BlockArgs) -> anyhow::Result<ExitCode> {
             };
             print(&format!("Blocked {target}. {reach}\n"))?;
         } else {
-            for Block { target, reason, time } in store.blocks().await? {
+            for Takedown { target, reason, time } in store.takedowns().await? {
                 print(&format!("{time}  {target}  {}\n", visible(&reason)))?;
             }
         }

@@ -10,9 +10,9 @@ use tracing_subscriber::fmt::writer::BoxMakeWriter;
 
 use super::options::{Logging, Network, Storage};
 use crate::{
+    catalogue::Catalogue,
     crawl::{Counts, Crawler, Leftovers, rebuild},
-    seed::DocId,
-    store::Catalogue,
+    store::Failure,
     text::visible,
 };
 
@@ -68,9 +68,9 @@ pub(super) fn run(Args { network, storage, logging }: Args) -> anyhow::Result<Ex
         bar.finish_and_clear();
         let mut failures = Vec::new();
         for gateway in &network.gateways {
-            failures.extend(store.gateway_report(&gateway.to_string()).await?.failures);
+            failures.extend(store.gateway_report(&gateway.name()).await?.failures);
         }
-        let catalogue = Catalogue::load(&store, network.scope()).await?;
+        let catalogue = store.catalogue(network.scope()).await?;
         store.close().await;
         super::print(&summary(&catalogue, &crawler, &leftovers, &failures, started.elapsed())?)?;
         Ok(if leftovers.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -92,15 +92,14 @@ fn summary(
     catalogue: &Catalogue,
     crawler: &Crawler,
     leftovers: &Leftovers,
-    failures: &[(DocId, String)],
+    failures: &[Failure],
     took: Duration,
 ) -> anyhow::Result<String> {
     let mut text = String::new();
     for (url, Counts { requests, blobs, refusals, .. }) in crawler.counts() {
         writeln!(text, "{url}: {requests} requests, {blobs} blobs fetched, {refusals} refused")?;
     }
-    let statuses =
-        catalogue.status_counts().map(|(status, count)| format!("{count} {}", status.as_str()));
+    let statuses = catalogue.status_counts().map(|(status, count)| format!("{count} {status}"));
     let releases: usize = catalogue.entries().map(|entry| entry.releases().len()).sum();
     let templates = catalogue.entries().count();
     writeln!(text, "{templates} templates ({}) with {releases} releases", statuses.join(", "))?;
@@ -109,8 +108,8 @@ fn summary(
     }
     if let count @ 1.. = leftovers.unfinished_documents {
         writeln!(text, "Documents not fetched whole: {count}. The next crawl tries them again.")?;
-        for (id, reason) in failures {
-            writeln!(text, "  {}: {reason}", visible(&id.to_string()))?;
+        for Failure { document, reason } in failures {
+            writeln!(text, "  {}: {reason}", visible(&document.to_string()))?;
         }
     }
     let verdict = if leftovers.is_empty() { "Complete" } else { "Incomplete" };

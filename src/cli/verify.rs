@@ -2,9 +2,10 @@ use std::{fmt::Write, io::Read, path::Path, process::ExitCode};
 
 use anyhow::Context;
 
-use super::remote::{Outcome, Remote};
+use super::remote::Remote;
 use crate::{
     lint::{self, Severity, visible},
+    net::remote::Verified,
     seed::{DocUrl, Timestamp, proof::Proven},
     template::install_url,
     template::is_template,
@@ -36,7 +37,7 @@ pub(super) struct Args {
 
 pub(super) fn run(Args { input, expect, remote }: Args) -> anyhow::Result<ExitCode> {
     let outcome = match input.contains("://") {
-        true => remote.verify(&input.parse()?)?,
+        true => remote.verify(&input.parse()?)?.map(with_note).map_err(|reason| reason.to_string()),
         false => from_file(Path::new(&input))?,
     };
     let outcome = outcome.and_then(|(proven, note)| {
@@ -66,6 +67,23 @@ pub(super) fn run(Args { input, expect, remote }: Args) -> anyhow::Result<ExitCo
     }
 }
 
+/// What was proven, with a note on what was not; or why nothing was.
+type Outcome = Result<(Proven, String), String>;
+
+fn with_note(
+    Verified { proven, gateway, newest, unverified, refusals }: Verified,
+) -> (Proven, String) {
+    let refused =
+        refusals.iter().take(5).map(|it| format!("Refused blob {}: {}.", it.cid, it.reason));
+    let mut lines: Vec<String> = refused.collect();
+    lines.extend(unverified.map(|why| format!("A newer version could not be verified: {why}.")));
+    if proven.replayed.version != newest {
+        lines.push(format!("A newer version exists: {}", install_url(&proven.id, &newest)));
+    }
+    lines.push(format!("Nothing can prove that {gateway} withholds no newer version."));
+    (proven, lines.join("\n"))
+}
+
 fn from_file(path: &Path) -> anyhow::Result<Outcome> {
     let mut bytes = Vec::new();
     let read = std::fs::File::open(path)
@@ -85,8 +103,8 @@ fn describe(Proven { id, replayed, signers }: &Proven) -> anyhow::Result<String>
         writeln!(text, "  Service    {}", visible(&service.url))?;
     }
     for (signer, grants) in signers {
-        let standing = if grants.is_empty() { "the space's owner" } else { "a delegate" };
-        writeln!(text, "  Signed by  {signer}, {standing}")?;
+        let role = if grants.is_empty() { "the space's owner" } else { "a delegate" };
+        writeln!(text, "  Signed by  {signer}, {role}")?;
         for grant in grants {
             writeln!(text, "             Capability {} from {}", grant.cid(), grant.signer())?;
         }

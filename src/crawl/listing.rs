@@ -4,9 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use futures_util::{StreamExt, stream};
 
-use super::source::Source;
+use super::{GatewayCrawler, plan::Listing};
 use crate::{
-    net::gateway::{DocumentFilter, EventKind, EventQuery, GatewayError, Hints, Pager, Row},
+    net::gateway::{
+        ChangeTag, DocumentFilter, EventKind, EventQuery, GatewayError, Hints, Pager, Row,
+    },
     seed::{Cid, DocId, DocPath},
 };
 
@@ -14,16 +16,7 @@ const ROWS_PER_PAGE: usize = 1_000;
 const EVENTS_PER_PAGE: usize = 50;
 const MAX_DOCUMENTS: usize = 1_000_000;
 
-#[derive(Default)]
-pub(super) struct Listing {
-    pub(super) rows: Vec<Row>,
-    /// The feed also names documents that have since been deleted or moved.
-    pub(super) is_from_feed: bool,
-    /// Why it stops short of the end.
-    pub(super) error: Option<GatewayError>,
-}
-
-/// One document's events.
+/// One document's events: of each kind, the latest and how many there are.
 #[derive(Default)]
 struct Trace {
     hints: Option<Hints>,
@@ -31,7 +24,7 @@ struct Trace {
     comments: Option<(Cid, usize)>,
 }
 
-impl Source {
+impl GatewayCrawler {
     pub(super) async fn list(&self) -> Listing {
         let mut listing = Listing::default();
         listing.error = self.query(&mut listing.rows).await.err();
@@ -96,11 +89,11 @@ impl Source {
         while let Some(page) = self.gateway.events(query, &mut pager).await? {
             for event in page {
                 let trace = traces.entry(event.document).or_default();
-                let tally = match event.kind {
+                let counts = match event.kind {
                     EventKind::Ref => &mut trace.refs,
                     EventKind::Comment => &mut trace.comments,
                 };
-                tally.get_or_insert((event.blob, 0)).1 += 1;
+                counts.get_or_insert((event.blob, 0)).1 += 1;
                 // The newest template's, so that a stranger's later Ref cannot hide it.
                 let is_settled = trace
                     .hints
@@ -121,7 +114,7 @@ impl Source {
 impl Trace {
     fn into_row(self, id: DocId) -> Option<Row> {
         let Self { hints, refs, comments } = self;
-        let state = format!("{refs:?} {comments:?}");
-        Some(Row { id, version: None, hints: hints?, has_comments: comments.is_some(), state })
+        let tag = ChangeTag::of(&(refs, comments));
+        Some(Row { id, version: None, hints: hints?, has_comments: comments.is_some(), tag })
     }
 }

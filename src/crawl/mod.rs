@@ -1,35 +1,41 @@
 //! Discover, fetch, resolve, commit. A gateway says where to look, and only verified blobs say
 //! what is there.
 
-mod derive;
-mod fetch;
-mod job;
+mod follow;
+mod health;
 mod listing;
-mod pins;
+mod plan;
 mod poll;
 mod queue;
 mod rebuild;
-mod source;
 mod submit;
 mod sweep;
 mod visit;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use futures_util::future::{join_all, try_join_all};
+use parking_lot::Mutex;
+use tokio::sync::{Notify, Semaphore};
 
-pub use fetch::{Fetched, Shortfall, fetch_document};
-pub use pins::{Found, Lookup, Pins};
+use rebuild::derive;
 pub use rebuild::rebuild;
-pub use source::Counts;
-use source::Source;
 pub use submit::SubmitError;
 
 use crate::{
+    catalogue::{GatewayName, Scope},
     net::gateway::{Gateway, GatewayError, GatewayUrl, Options},
     seed::Timestamp,
-    store::{GatewayState, Scope, Store, StoreError},
+    store::{GatewayState, Store, StoreError},
 };
+
+const HEAVY_DOCUMENTS_AT_ONCE: usize = 2;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Intervals {
@@ -41,7 +47,42 @@ pub struct Intervals {
 pub struct Crawler {
     store: Store,
     scope: Scope,
-    sources: Vec<Arc<Source>>,
+    crawlers: Vec<Arc<GatewayCrawler>>,
+}
+
+/// Crawls one gateway.
+struct GatewayCrawler {
+    gateway: Gateway,
+    name: GatewayName,
+    configured: Arc<[GatewayName]>,
+    store: Store,
+    scope: Scope,
+    state: Mutex<GatewayState>,
+    /// Set while this process follows the gateway.
+    following: Mutex<Option<Following>>,
+    /// Starts a sweep before its time.
+    sweep_now: Notify,
+    heavy_turns: Semaphore,
+    blobs: AtomicU64,
+    refusals: AtomicU64,
+}
+
+#[derive(Clone, Copy)]
+struct Following {
+    /// Polls have missed no event since then. Only a sweep can vouch for the time before.
+    unbroken_since: Timestamp,
+    /// How long the catalogue counts as fresh after it last advanced.
+    grace: Duration,
+}
+
+/// What this process has done with one gateway.
+#[derive(Clone, Copy, Debug)]
+pub struct Counts {
+    pub requests: u64,
+    pub blobs: u64,
+    pub refusals: u64,
+    /// During a sweep: the documents visited, and those to visit.
+    pub progress: Option<(usize, usize)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -83,48 +124,60 @@ impl Crawler {
         gateways: &[GatewayUrl],
         options: Options,
     ) -> Result<Self, GatewayError> {
-        let names: Arc<[String]> = gateways.iter().map(GatewayUrl::to_string).collect();
+        let names: Arc<[GatewayName]> = gateways.iter().map(GatewayUrl::name).collect();
         let firsts = gateways.iter().zip(0..).filter(|(_, at)| !names[..*at].contains(&names[*at]));
-        let source = |(url, _): (&GatewayUrl, _)| {
-            let gateway = Gateway::new(url.clone(), options)?;
-            Ok(Source::new(gateway, store.clone(), scope.clone(), Arc::clone(&names)))
+        let crawler = |(url, _): (&GatewayUrl, _)| {
+            let (state, following, sweep_now, blobs, refusals) = Default::default();
+            Ok(Arc::new(GatewayCrawler {
+                gateway: Gateway::new(url.clone(), options)?,
+                name: url.name(),
+                configured: Arc::clone(&names),
+                store: store.clone(),
+                scope: scope.clone(),
+                heavy_turns: Semaphore::new(HEAVY_DOCUMENTS_AT_ONCE),
+                state,
+                following,
+                sweep_now,
+                blobs,
+                refusals,
+            }))
         };
-        let sources = firsts.map(source).collect::<Result<_, GatewayError>>()?;
-        Ok(Self { store, scope, sources })
+        let crawlers = firsts.map(crawler).collect::<Result<_, GatewayError>>()?;
+        Ok(Self { store, scope, crawlers })
     }
 
     /// Sweeps every gateway once.
     pub async fn crawl(&self) -> Result<Leftovers, StoreError> {
-        for source in &self.sources {
-            source.read_state(&mut None).await?;
-            source.state.lock().faults.clear();
+        for crawler in &self.crawlers {
+            crawler.read_state(&mut None).await?;
+            crawler.state.lock().faults.clear();
         }
-        let sweep_all = || try_join_all(self.sources.iter().map(Source::sweep));
+        let sweep_all = || try_join_all(self.crawlers.iter().map(GatewayCrawler::sweep));
         let mut sweeps = sweep_all().await?;
         // One gateway may have brought what another withheld, or a template that another knows to
         // be deleted. And a passing failure should not need a second run.
-        if self.sources.len() > 1 || sweeps.iter().any(|sweep| sweep.tally.may_pass > 0) {
+        if self.crawlers.len() > 1 || sweeps.iter().any(|sweep| sweep.counts.may_pass > 0) {
             sweeps = sweep_all().await?;
         }
         let mut leftovers = Leftovers::default();
-        for (source, sweep) in self.sources.iter().zip(sweeps) {
-            source.save_state().await?;
+        for (crawler, sweep) in self.crawlers.iter().zip(sweeps) {
+            crawler.save_state().await?;
             leftovers
                 .unlisted
-                .extend(sweep.error.map(|error| (source.gateway.url().clone(), error)));
-            leftovers.unfinished_documents += sweep.tally.unfinished;
+                .extend(sweep.error.map(|error| (crawler.gateway.url().clone(), error)));
+            leftovers.unfinished_documents += sweep.counts.unfinished;
         }
         Ok(leftovers)
     }
 
     /// Polls, sweeps and retries until it is dropped. No gateway waits for another.
     pub async fn run(&self, intervals: Intervals) {
-        join_all(self.sources.iter().map(|source| source.run(intervals))).await;
+        join_all(self.crawlers.iter().map(|crawler| crawler.run(intervals))).await;
     }
 
     /// Each gateway's state: this process's own if it crawls, and else as last read from the store.
     pub fn states(&self) -> impl Iterator<Item = (&GatewayUrl, GatewayState)> {
-        self.sources.iter().map(|source| (source.gateway.url(), source.state.lock().clone()))
+        self.crawlers.iter().map(|crawler| (crawler.gateway.url(), crawler.state.lock().clone()))
     }
 
     /// How far the catalogue can be relied on, which is as far as its slowest gateway.
@@ -139,22 +192,26 @@ impl Crawler {
     /// Reads what was last recorded of each gateway. The future that it gives keeps doing so, for
     /// the time in which another process crawls.
     pub async fn watch_states(&self) -> Result<impl Future<Output = ()> + use<>, StoreError> {
-        let mut watched: Vec<_> = self.sources.iter().map(|it| (Arc::clone(it), None)).collect();
-        for (source, last) in &mut watched {
-            source.read_state(last).await?;
+        let mut watched: Vec<_> = self.crawlers.iter().map(|it| (Arc::clone(it), None)).collect();
+        for (crawler, last) in &mut watched {
+            crawler.read_state(last).await?;
         }
         Ok(async move {
             loop {
                 tokio::time::sleep(Duration::from_secs(1)).await;
-                for (source, last) in &mut watched {
+                for (crawler, last) in &mut watched {
                     // While the store is down, the last state stands and grows stale.
-                    drop(source.read_state(last).await);
+                    drop(crawler.read_state(last).await);
                 }
             }
         })
     }
 
     pub fn counts(&self) -> impl Iterator<Item = (&GatewayUrl, Counts)> {
-        self.sources.iter().map(|source| (source.gateway.url(), source.counts()))
+        self.crawlers.iter().map(|crawler| {
+            let (requests, progress) = (crawler.gateway.requests(), crawler.state.lock().progress);
+            let [blobs, refusals] = [&crawler.blobs, &crawler.refusals].map(|it| it.load(Relaxed));
+            (crawler.gateway.url(), Counts { requests, blobs, refusals, progress })
+        })
     }
 }

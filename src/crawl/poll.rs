@@ -6,11 +6,12 @@ use std::{
     time::Duration,
 };
 
+use backon::{ConstantBuilder, Retryable};
 use tokio::{task::JoinSet, time::MissedTickBehavior};
 
 use super::{
-    job::{Job, has_room},
-    source::Source,
+    GatewayCrawler,
+    plan::{Job, Reason, has_room},
 };
 use crate::{
     net::gateway::{Event, EventKind, EventQuery, GatewayError, Pager},
@@ -25,27 +26,27 @@ const MAX_PAGES: usize = 200;
 const MAX_BATCHES_IN_HAND: usize = 32;
 
 /// The newest events of the last poll. `None` until the gateway has answered one.
-pub(super) struct Mark(Option<HashSet<Cid>>);
+pub(super) struct FeedPosition(Option<HashSet<Cid>>);
 
-impl Mark {
+impl FeedPosition {
     /// A slow feed must not hold up the first sweep.
-    pub(super) async fn take(source: &Source) -> Self {
-        let mut mark = Self(None);
-        let _ = tokio::time::timeout(Duration::from_secs(5), mark.advance(source)).await;
-        mark
+    pub(super) async fn take(crawler: &GatewayCrawler) -> Self {
+        let mut position = Self(None);
+        let _ = tokio::time::timeout(Duration::from_secs(5), position.advance(crawler)).await;
+        position
     }
 
-    /// The events since the mark. With no mark, those of the first page that has any. If more came
+    /// The events since the position. With no position, those of the first page that has any. If more came
     /// than a poll reads, a sweep starts.
-    async fn advance(&mut self, source: &Source) -> Result<Vec<Event>, GatewayError> {
+    async fn advance(&mut self, crawler: &GatewayCrawler) -> Result<Vec<Event>, GatewayError> {
         let query = EventQuery { kinds: &[EventKind::Ref, EventKind::Comment], document: None };
         let (mut pager, mut events, mut top) = (Pager::new(FIRST_PAGE), Vec::new(), HashSet::new());
         for page in 0.. {
             if page == MAX_PAGES {
-                source.lose_thread();
+                crawler.note_gap();
                 break;
             }
-            let Some(page) = source.gateway.events(query, &mut pager).await? else { break };
+            let Some(page) = crawler.gateway.events(query, &mut pager).await? else { break };
             pager.grow(LATER_PAGES);
             if top.len() < FIRST_PAGE {
                 top.extend(page.iter().map(|event| event.blob));
@@ -63,8 +64,12 @@ impl Mark {
     }
 }
 
-impl Source {
-    pub(super) async fn keep_polling(self: &Arc<Self>, mut mark: Mark, interval: Duration) {
+impl GatewayCrawler {
+    pub(super) async fn keep_polling(
+        self: &Arc<Self>,
+        mut position: FeedPosition,
+        interval: Duration,
+    ) {
         let mut ticks = tokio::time::interval(interval);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         ticks.tick().await;
@@ -76,19 +81,19 @@ impl Source {
             if batches.len() >= MAX_BATCHES_IN_HAND {
                 continue;
             }
-            let (started, had_mark) = (Timestamp::now(), mark.0.is_some());
-            let events = mark.advance(self).await;
+            let (started, had_position) = (Timestamp::now(), position.0.is_some());
+            let events = position.advance(self).await;
             self.note(Stage::Poll, events.as_ref().err());
             if let Ok(events) = events {
-                if !had_mark {
-                    self.lose_thread();
+                if !had_position {
+                    self.note_gap();
                 }
                 batches.spawn(Arc::clone(self).follow_until_stored(events, started));
             }
         }
     }
 
-    fn lose_thread(&self) {
+    fn note_gap(&self) {
         if let Some(following) = &mut *self.following.lock() {
             following.unbroken_since = Timestamp::now();
         }
@@ -96,13 +101,11 @@ impl Source {
     }
 
     async fn follow_until_stored(self: Arc<Self>, events: Vec<Event>, polled: Timestamp) {
-        while !events.is_empty() {
-            let stored = self.follow(&events).await;
+        if !events.is_empty() {
+            let patiently = ConstantBuilder::new().without_max_times();
+            let follow = (|| self.follow(&events)).retry(patiently);
+            let stored = follow.notify(|error, _| self.note(Stage::Commit, Some(error))).await;
             self.note(Stage::Commit, stored.as_ref().err());
-            if stored.is_ok() {
-                break;
-            }
-            tokio::time::sleep(Duration::from_secs(2)).await;
         }
         let since = self.following.lock().map(|following| following.unbroken_since);
         if self.state.lock().as_of >= since {
@@ -114,13 +117,17 @@ impl Source {
         let events = || events.iter().filter(|event| self.scope.has_space(event.document.space));
         let ids: Vec<DocId> =
             events().flat_map(|event| self.with_context(&event.document)).collect();
-        let known = self.store.known_among(ids.iter().collect()).await?;
+        let known = self.store.summaries_of(ids.iter().collect()).await?;
         let (mut jobs, mut held) = (BTreeMap::new(), BTreeMap::new());
         for Event { kind, document: id, hints, .. } in events() {
             if let Some(known) = known.get(id) {
-                let job = || Job { asks: known.withdrawal.is_some(), ..Job::new(id.clone()) };
-                let job = jobs.entry(id.clone()).or_insert_with(job);
-                job.has_comments |= *kind == EventKind::Comment && known.is_template;
+                let is_comment = *kind == EventKind::Comment && known.is_template;
+                if is_comment || !jobs.contains_key(id) {
+                    jobs.insert(
+                        id.clone(),
+                        Reason::Event { is_comment, is_withdrawn: known.withdrawal.is_some() },
+                    );
+                }
                 continue;
             }
             let may_be_covered = hints.schema().is_none() || self.scope.has_type(hints.schema());
@@ -134,12 +141,14 @@ impl Source {
             };
             if (is_template || *count > 0) && has_room(id.space, count) {
                 for other in self.with_context(id).filter(|other| !known.contains_key(other)) {
-                    jobs.insert(other.clone(), Job::new(other));
+                    jobs.insert(other, Reason::Context);
                 }
-                jobs.extend(is_template.then(|| (id.clone(), Job::thorough(id.clone()))));
+                jobs.extend(is_template.then(|| (id.clone(), Reason::Doubt(None))));
             }
         }
-        self.visit_all(jobs.into_values().collect(), || {}).await.map(drop)
+        self.visit_all(jobs.into_iter().map(|(id, reason)| Job { id, reason }).collect(), || {})
+            .await
+            .map(drop)
     }
 
     /// A document after those that bear on it: its home for the publisher's name, and its parent

@@ -7,14 +7,18 @@ use std::{
 
 use tokio::task::JoinSet;
 
-use super::{Shortfall, job::Job, source::Source};
-use crate::{net::gateway::GatewayError, seed::Principal, store::StoreError};
+use super::{GatewayCrawler, plan::Job};
+use crate::{
+    net::{fetch::FetchError, gateway::GatewayError},
+    seed::Principal,
+    store::StoreError,
+};
 
 /// A visit has few requests open at a time, and spends some of its time in the store.
 const VISITS_PER_CONNECTION: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Tally {
+pub(super) struct VisitCounts {
     pub(super) changed: usize,
     pub(super) unfinished: usize,
     /// Those of the unfinished that asking again at once might finish.
@@ -52,37 +56,37 @@ impl Queue {
     }
 }
 
-impl Source {
+impl GatewayCrawler {
     pub(super) async fn visit_all(
         self: &Arc<Self>,
         jobs: Vec<Job>,
         mut after_each: impl FnMut(),
-    ) -> Result<Tally, StoreError> {
-        let mut tally = Tally { unfinished: jobs.len(), ..Tally::default() };
+    ) -> Result<VisitCounts, StoreError> {
+        let mut counts = VisitCounts { unfinished: jobs.len(), ..VisitCounts::default() };
         let (mut queue, mut running) = (Queue::new(jobs), JoinSet::new());
         loop {
             while running.len() < self.gateway.connections() * VISITS_PER_CONNECTION
                 && !self.gateway.is_down()
                 && let Some(job) = queue.pop()
             {
-                let source = Arc::clone(self);
-                running.spawn(async move { (job.id.space, source.visit(job).await) });
+                let crawler = Arc::clone(self);
+                running.spawn(async move { (job.id.space, crawler.visit(job, None).await) });
             }
             let Some(joined) = running.join_next().await else { break };
             after_each();
             // A panic has been reported already, and costs only its own document.
             let Ok((space, visited)) = joined else { continue };
             let visited = visited?;
-            tally.changed += usize::from(visited.is_changed);
+            counts.changed += usize::from(visited.is_changed);
             let timed_out =
-                matches!(visited.shortfall, Some(Shortfall::Blob(_, GatewayError::TimedOut)));
+                matches!(visited.error, Some(FetchError::Blob(_, GatewayError::TimedOut)));
             queue.slow.extend((timed_out || visited.is_heavy).then_some(space));
-            match visited.shortfall {
-                None => tally.unfinished -= 1,
-                Some(shortfall) => tally.may_pass += usize::from(shortfall.may_pass()),
+            match visited.error {
+                None => counts.unfinished -= 1,
+                Some(error) => counts.may_pass += usize::from(error.may_pass()),
             }
         }
-        tally.gave_up = queue.pop().is_some();
-        Ok(tally)
+        counts.gave_up = queue.pop().is_some();
+        Ok(counts)
     }
 }

@@ -1,14 +1,41 @@
-//! Derives again, from stored blobs alone, whatever a build with other rules derived.
+//! Derives a document from its blobs, and again whatever a build with other rules derived.
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 
-use super::derive::{Derivation, derive};
 use crate::{
-    seed::DocId,
-    store::{Outcome, Store, StoreError},
+    catalogue::{Derivation, Holdings},
+    seed::{Blob, DocId, Timestamp},
+    store::{Content, Outcome, Stamp, Store, StoreError},
 };
 
 const AT_ONCE: usize = 128;
+/// Most documents take less time than handing them to a thread, which one above this weight gets.
+const SMALL: usize = 64 << 10;
+
+/// `held.blobs` include `fresh`.
+pub(super) async fn derive(
+    id: DocId,
+    held: Holdings,
+    stamp: Option<Stamp>,
+    fresh: Vec<Blob>,
+) -> Result<Content, StoreError> {
+    let (is_small, seen) =
+        (held.blobs.iter().map(|it| it.weight()).sum::<usize>() <= SMALL, Timestamp::now());
+    let work = move || Content {
+        derivation: Derivation::of(&id, &held, &fresh, seen),
+        stamp,
+        blobs: fresh,
+        seen,
+    };
+    if is_small {
+        return Ok(work());
+    }
+    // The caller's task is the one that stands for this document.
+    tokio::task::spawn_blocking(work).await.or_else(|error| match error.try_into_panic() {
+        Ok(panic) => std::panic::resume_unwind(panic),
+        Err(cancelled) => Err(cancelled.into()),
+    })
+}
 
 pub async fn rebuild(store: &Store) -> Result<(), StoreError> {
     let outdated = store.outdated().await?;
@@ -21,10 +48,10 @@ pub async fn rebuild(store: &Store) -> Result<(), StoreError> {
 }
 
 async fn rebuild_one(store: Store, id: DocId) -> Result<(), StoreError> {
-    let held = store.held(&id).await?;
+    let (held, stamp) = store.holdings(&id).await?;
     if held.derived.is_none() {
-        let Derivation { content, is_too_early } = derive(id.clone(), held, Vec::new()).await?;
-        if is_too_early {
+        let content = derive(id.clone(), held, stamp, Vec::new()).await?;
+        if content.derivation.is_too_early {
             store.retry_later(&id).await?;
         }
         // If another commit overtakes this one, that has derived it.

@@ -6,15 +6,18 @@ use futures_util::{StreamExt, stream::FuturesUnordered};
 use tokio::time::{Instant, timeout_at};
 
 use super::{
-    Crawler, Shortfall,
-    derive::newest_document,
-    job::{Job, has_room},
-    source::Source,
+    Crawler, GatewayCrawler,
+    plan::{Job, Reason, has_room},
 };
 use crate::{
-    net::gateway::{Claim, GatewayError},
+    catalogue::{Claim, Derived, Newest, Takedowns},
+    net::{
+        fetch::{FetchError, fetch_document},
+        gateway::GatewayError,
+    },
     seed::{DocId, Resolution, Timestamp},
-    store::{Content, StoreError},
+    store::StoreError,
+    template::child_schema_of,
 };
 
 /// How long a submission waits for gateways. What they bring later is still stored.
@@ -39,7 +42,7 @@ pub enum SubmitError {
     )]
     NotATemplate,
     #[error("the document could not be fetched: {0}")]
-    Unfetched(#[from] Shortfall),
+    Unfetched(#[from] FetchError),
     #[error(transparent)]
     Store(#[from] StoreError),
 }
@@ -50,15 +53,16 @@ impl Crawler {
         if !self.scope.has_space(id.space) {
             return Err(SubmitError::OutOfScope);
         }
-        if let Some(reason) = self.store.block_reason(id).await? {
-            return Err(SubmitError::Blocked(reason));
+        if let Some(reason) = Takedowns::from_iter(self.store.takedowns().await?).of_template(id) {
+            return Err(SubmitError::Blocked(reason.to_owned()));
         }
-        let is_known = !self.store.known_among(vec![id]).await?.is_empty();
+        let is_known = self.store.summary(id).await?.is_some();
         if !is_known && !has_room(id.space, &mut self.store.count_in(id.space).await?) {
             return Err(SubmitError::SpaceIsFull);
         }
-        let submit = |source| tokio::spawn(Source::submit(Arc::clone(source), id.clone()));
-        let mut answers: FuturesUnordered<_> = self.sources.iter().map(submit).collect();
+        let submit =
+            |crawler| tokio::spawn(GatewayCrawler::submit(Arc::clone(crawler), id.clone()));
+        let mut answers: FuturesUnordered<_> = self.crawlers.iter().map(submit).collect();
         let deadline = Instant::now() + PATIENCE;
         let (mut refusal, mut is_confirmed) = (SubmitError::NotFound, false);
         while let Some(answer) = timeout_at(deadline, answers.next()).await.transpose() {
@@ -77,26 +81,26 @@ impl Crawler {
     }
 }
 
-impl Source {
+impl GatewayCrawler {
     /// Gives whether this gateway brought anything new.
     async fn submit(self: Arc<Self>, id: DocId) -> Result<bool, SubmitError> {
-        let (scope, inherited) = (self.scope.clone(), self.inherited_type(&id).await?);
-        let is_wanted = move |Content { derived, .. }: &Content| {
+        let (scope, inherited) = (&self.scope, self.inherited_type(&id).await?);
+        let is_wanted = |derived: &Derived| {
             !derived.releases.is_empty()
                 && scope.has_type(derived.profile.schema.as_deref().or(inherited.as_deref()))
         };
         let visited = self
-            .visit(Job { only_if: Some(Box::new(is_wanted)), ..Job::thorough(id.clone()) })
+            .visit(Job { id: id.clone(), reason: Reason::Doubt(None) }, Some(&is_wanted))
             .await?;
-        let is_answered = visited.is_changed || visited.shortfall.is_none();
-        if is_answered && self.store.is_template(&id).await? {
+        let is_answered = visited.is_changed || visited.error.is_none();
+        if is_answered && self.store.summary(&id).await?.is_some_and(|stored| stored.is_template) {
             for other in self.with_context(&id).filter(|other| *other != id) {
-                self.visit(Job::new(other)).await?;
+                self.visit(Job { id: other, reason: Reason::Context }, None).await?;
             }
             return Ok(visited.is_changed);
         }
-        Err(match visited.shortfall {
-            Some(shortfall) => shortfall.into(),
+        Err(match visited.error {
+            Some(error) => error.into(),
             None if visited.claim.as_ref().is_some_and(Claim::is_gone) => SubmitError::Gone,
             None if visited.is_found => SubmitError::NotATemplate,
             None => {
@@ -107,12 +111,12 @@ impl Source {
         })
     }
 
-    /// The parent's verified `childrenSchema`, read without storing anything.
-    async fn inherited_type(&self, id: &DocId) -> Result<Option<String>, Shortfall> {
+    /// The parent's verified type for its children, read without storing anything.
+    async fn inherited_type(&self, id: &DocId) -> Result<Option<String>, FetchError> {
         let Some(parent) = self.scope.parent_of(id) else { return Ok(None) };
-        let blobs = super::fetch_document(&self.gateway, &parent).await?.blobs;
-        let document = newest_document(&Resolution::of(&parent, &blobs), &blobs, Timestamp::now());
-        Ok(document
-            .and_then(|document| crate::template::child_schema_of(&document).map(str::to_owned)))
+        let held = fetch_document(&self.gateway, &parent, &[]).await?.0.held;
+        let resolution = Resolution::of(&parent, &held.blobs);
+        let newest = Newest::of(&resolution, &held.blobs, &held.invalid, Timestamp::now()).release;
+        Ok(newest.and_then(|newest| child_schema_of(&newest.document).map(str::to_owned)))
     }
 }

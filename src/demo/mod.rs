@@ -13,10 +13,11 @@ pub use gateway::{MockGateway, Running};
 pub use story::publish_story;
 
 use crate::{
+    catalogue::Scope,
     crawl::{Crawler, Intervals},
     net::gateway::Options,
     server::{Config, DEFAULT_RATE_LIMIT},
-    store::{Database, Scope, Store},
+    store::{Database, Store},
 };
 
 /// Starts the sample network's gateway and crawls it into `folder`, so that the first page is full.

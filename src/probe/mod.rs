@@ -11,13 +11,14 @@ use futures_util::{StreamExt, stream};
 use url::Url;
 
 use crate::{
+    catalogue::{Entry, Probe, ProbeOutcome},
     net::{
         gateway::{GatewayError, SiteConfig},
         guard::Guarded,
         mcp,
     },
     seed::{DocId, Principal, Timestamp},
-    store::{Entry, Probe, ProbeKind, ProbeOutcome, Store},
+    store::{ProbeKind, Store},
     template::Executor,
 };
 

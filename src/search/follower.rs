@@ -12,8 +12,9 @@ use tokio::{sync::watch, task::spawn_blocking};
 
 use super::{Index, IndexFolder, IndexSnapshot, Listing, SearchError, listing::fingerprint};
 use crate::{
-    seed::{DocId, Version},
-    store::{Catalogue, Entry, Scope, Store, StoreError},
+    catalogue::{Catalogue, Entry, Revision, Scope, Visible},
+    seed::DocId,
+    store::{Store, StoreError},
 };
 
 /// How many guides are in memory at a time.
@@ -42,7 +43,7 @@ impl Follower {
     /// Returns once the index in `folder` agrees with the store.
     pub async fn open(store: Store, scope: Scope, folder: &Path) -> Result<Self, SearchError> {
         let folder = Arc::new(IndexFolder::lock(folder)?);
-        let catalogue = Catalogue::load(&store, scope).await?;
+        let catalogue = store.catalogue(scope).await?;
         let mut indexer = Indexer { store, folder, open: None };
         let search = indexer.index(&catalogue).await?;
         let views = watch::Sender::new(Arc::new(View { catalogue, search, serial: 0 }));
@@ -71,7 +72,7 @@ impl Follower {
 
     async fn advance(&mut self) -> Result<(), SearchError> {
         let last = Arc::clone(&self.views.borrow());
-        let catalogue = match last.catalogue.advanced(&self.indexer.store).await? {
+        let catalogue = match self.indexer.store.advance(&last.catalogue).await? {
             Some(next) => next,
             None if self.indexer.open.is_none() => last.catalogue.clone(),
             None => return Ok(()),
@@ -104,7 +105,7 @@ struct OpenIndex {
     /// What the index holds. Comparing these, not revisions, also copes with a restored database.
     fingerprints: HashMap<DocId, u64>,
     /// The catalogue's revision when they were last compared.
-    revision: Option<i64>,
+    revision: Option<Revision>,
 }
 
 impl Indexer {
@@ -128,11 +129,10 @@ impl Indexer {
         };
         let (mut has_removed, mut fresh) = (false, Vec::new());
         for id in suspects {
-            let offer = catalogue.get(&id).and_then(|entry| Some((&**entry, entry.offered()?)));
-            if let Some((entry, release)) = offer {
-                let fingerprint = fingerprint(entry);
+            if let Some(offer) = catalogue.get(&id).and_then(|entry| entry.offer()) {
+                let fingerprint = fingerprint(offer.entry());
                 if fingerprints.insert(id, fingerprint) != Some(fingerprint) {
-                    fresh.push((entry, &release.version));
+                    fresh.push(offer);
                 }
             } else if fingerprints.remove(&id).is_some() {
                 index.remove(&id);
@@ -153,10 +153,8 @@ impl Indexer {
         Ok(snapshot)
     }
 
-    async fn listings(&self, offers: &[(&Entry, &Version)]) -> Result<Vec<Listing>, StoreError> {
-        let wanted: Vec<_> = offers.iter().map(|(entry, version)| (&entry.id, *version)).collect();
-        let details = self.store.details(&wanted).await?;
-        let listings = offers.iter().zip(details);
-        Ok(listings.filter_map(|((entry, _), detail)| Some(Listing::of(entry, detail?))).collect())
+    async fn listings(&self, offers: &[Visible<'_>]) -> Result<Vec<Listing>, StoreError> {
+        let listings = offers.iter().zip(self.store.details(offers).await?);
+        Ok(listings.filter_map(|(it, detail)| Some(Listing::of(it.entry(), detail?))).collect())
     }
 }

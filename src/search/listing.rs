@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::words::{self, fold, grams, is_filler, is_unspaced, key, owner_label, phrase, stem};
 use crate::{
+    catalogue::{Detail, Entry, ProbeOutcome},
     seed::{DocId, Timestamp},
-    store::{Detail, Entry, ProbeOutcome},
     template::{Auth, Executor, guide_text},
 };
 
@@ -75,7 +75,7 @@ pub struct Listing {
 pub(super) fn fingerprint(entry: &Entry) -> u64 {
     let mut hasher = DefaultHasher::new();
     let version = entry.offered().map(|release| &release.version);
-    let probe = entry.probe.as_ref().map(|probe| probe.outcome.as_str());
+    let probe = entry.probe.as_ref().map(|probe| <&str>::from(probe.outcome));
     let publisher = (&entry.publisher.name, entry.publisher.verified_domain());
     (version, probe, publisher, entry.first_seen, entry.updated()).hash(&mut hasher);
     hasher.finish()
@@ -249,7 +249,7 @@ impl Listing {
             Facet::Auth => self.auth,
             Facet::Mode => self.mode,
             Facet::Category => &self.category,
-            Facet::Probe => self.probe.map_or("", ProbeOutcome::as_str),
+            Facet::Probe => self.probe.map_or("", Into::into),
             Facet::Verified if verified => "true",
             Facet::Verified => "",
         });

@@ -29,7 +29,7 @@ struct Tip {
 
 /// Blobs to publish, in order.
 #[derive(Clone, Debug)]
-pub struct Revision {
+pub struct SignedVersion {
     pub version: Version,
     pub blobs: Vec<Blob>,
 }
@@ -101,7 +101,7 @@ impl Draft {
         key: &SigningKey,
         wanted: &Document,
         now: Timestamp,
-    ) -> Result<Option<Revision>, DraftError> {
+    ) -> Result<Option<SignedVersion>, DraftError> {
         let mut blobs = Vec::new();
         if self.tip.is_none() && self.id.path.is_home() {
             let sentinel = key.sign("Change", Timestamp(0), Record::default())?;
@@ -131,7 +131,7 @@ impl Draft {
         }
         let version = self.version().ok_or(DraftError::NoDocument)?.clone();
         blobs.push(self.sign_ref(key, ts, version.heads(), None)?);
-        Ok(Some(Revision { version, blobs }))
+        Ok(Some(SignedVersion { version, blobs }))
     }
 
     /// Signs a tombstone.

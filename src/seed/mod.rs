@@ -31,7 +31,7 @@ pub use blob_set::BlobSet;
 pub use built_in::BuiltIn;
 pub use cid::{Cid, CidError, HashKind};
 pub use document::{Annotation, Block, Document};
-pub use draft::{Draft, DraftError, Revision};
+pub use draft::{Draft, DraftError, SignedVersion};
 pub use principal::{Principal, PrincipalError};
 pub use replay::{ReplayError, Replayed, Replayer};
 pub use resolve::{PathState, Published, RefFault, Resolution};

@@ -11,11 +11,12 @@ use tokio::net::TcpListener;
 pub(crate) use signal::stop_signal;
 
 use crate::{
-    crawl::{self, Crawler, Intervals, Pins},
+    catalogue::Scope,
+    crawl::{self, Crawler, Intervals},
     net::gateway::{GatewayError, GatewayUrl, Options},
     probe::Prober,
     search::{Follower, SearchError},
-    store::{Duty, Scope, Store, StoreError},
+    store::{Duty, PinCache, Store, StoreError},
     web::{self, AppState, PublicUrl, RateLimit, Services},
 };
 
@@ -77,7 +78,7 @@ impl Server {
         let state = Arc::new(Services {
             views: follower.views(),
             crawler: Crawler::new(store.clone(), scope, &gateways, config.gateway_options)?.into(),
-            pins: Pins::new(store.clone()),
+            pins: PinCache::new(store.clone()),
             store,
             public_url: config.public_url.unwrap_or_else(|| address.into()),
             gateways,

@@ -10,13 +10,17 @@ use sqlx::{AnyConnection, AnyPool};
 use tokio::sync::{Notify, mpsc, oneshot};
 
 use super::{
-    DERIVATION, Derived, Details, Refusal, Result, Review, Sighting, Store, StoreError, gateways,
+    DERIVATION, Result, Store, StoreError,
+    documents::Stamp,
     reviews,
-    settle::{Edit, Touched},
-    sightings,
-    sql::{Param, delete_in, insert, keys, params, parse, select_in},
+    sql::{Param, delete_in, insert, keys, params, row, select_in},
+    transaction::{Touch, Transaction},
+    visits::{self, Visit},
 };
-use crate::seed::{Blob, Cid, DocId, Timestamp};
+use crate::{
+    catalogue::{Derivation, Derived, PackedDetail},
+    seed::{Blob, Cid, DocId, Timestamp},
+};
 
 const MAX_BATCH: usize = 256;
 
@@ -29,28 +33,18 @@ pub struct Outcome {
 /// New blobs, and what the document's blobs now give.
 pub struct Content {
     /// The stamp of what was held when this was derived.
-    pub stamp: i64,
+    pub stamp: Option<Stamp>,
     pub blobs: Vec<Blob>,
     pub seen: Timestamp,
-    pub derived: Derived,
-    /// Of the releases that were not derived before.
-    pub details: Details,
-    /// Whether every release was derived anew.
-    pub is_rebuilt: bool,
-    /// In reading order. `None` if they are as before.
-    pub reviews: Option<Vec<Review>>,
+    pub derivation: Derivation,
 }
 
-/// How asking one gateway went.
-#[derive(Clone)]
-pub struct Visit {
-    pub gateway: String,
-    pub sighting: Sighting,
-    /// Set if the gateway said what the path holds: all the configured gateways. Only then is
-    /// `sighting.gone` written, and the word of any other gateway no longer counts.
-    pub supersedes_all_but: Option<Arc<[String]>>,
-    pub refusals: Vec<Refusal>,
-}
+row!(
+    struct StampRow {
+        id: DocId,
+        stamp: Stamp,
+    }
+);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Committed {
@@ -91,32 +85,28 @@ pub(super) fn spawn(pool: AnyPool, written: Arc<Notify>) -> mpsc::UnboundedSende
 }
 
 async fn write(pool: &AnyPool, outcomes: Vec<Outcome>) -> Result<Vec<Committed>> {
-    let mut edit = Edit::begin(pool).await?;
+    let mut transaction = Transaction::begin(pool).await?;
     let sql = "SELECT id, stamp FROM documents WHERE id IN ({})";
-    let ids = keys(outcomes.iter().map(|outcome| &outcome.id));
-    let stamps: Vec<(String, i64)> = select_in(&mut edit.tx, sql, ids).await?;
-    let stamps = stamps.into_iter().map(|(id, stamp)| Ok((parse(&id)?, stamp)));
-    let stamps: HashMap<DocId, i64> = stamps.collect::<Result<_>>()?;
+    let stamps =
+        select_in(&mut transaction.db, sql, keys(outcomes.iter().map(|it| &it.id))).await?;
+    let stamps: HashMap<_, _> =
+        stamps.into_iter().map(|StampRow { id, stamp }| (id, stamp)).collect();
 
-    let (mut rows, mut touched) = (Rows::default(), Touched::default());
-    let (mut results, mut visits) = (Vec::new(), Vec::new());
+    let (mut rows, mut results, mut visits) = (Rows::default(), Vec::new(), Vec::new());
     for Outcome { id, content, visit } in outcomes {
-        let stamp = stamps.get(&id).copied().unwrap_or_default();
-        if content.as_ref().is_some_and(|content| content.stamp != stamp) {
+        if content.as_ref().is_some_and(|content| content.stamp.as_ref() != stamps.get(&id)) {
             results.push(Committed::Overtaken);
             continue;
         }
         results.push(Committed::Yes);
-        match content {
-            Some(content) => touched.changed(id.clone(), Some(rows.add(&id, content)?)),
-            None => touched.perhaps(id.clone()),
-        }
+        let derived = content.map(|content| rows.add(&id, content)).transpose()?;
+        let touch = if derived.is_some() { Touch::Changed } else { Touch::Affected };
+        transaction.touch(id.clone(), touch, derived);
         visits.extend(visit.map(|visit| (id, visit)));
     }
-    rows.write(&mut edit.tx).await?;
-    sightings::write(&mut edit.tx, &visits).await?;
-    gateways::write_refusals(&mut edit.tx, &visits).await?;
-    edit.finish(touched).await.map(|()| results)
+    rows.write(&mut transaction.db).await?;
+    visits::write(&mut transaction.db, visits).await?;
+    transaction.commit().await.map(|()| results)
 }
 
 #[derive(Default)]
@@ -124,7 +114,8 @@ struct Rows {
     blobs: HashMap<Cid, [Param; 2]>,
     holdings: Vec<[Param; 3]>,
     documents: Vec<[Param; 4]>,
-    details: Details,
+    releases: Vec<[Param; 5]>,
+    parts: Vec<[Param; 3]>,
     reviews: Vec<[Param; 5]>,
     rebuilt: Vec<Param>,
     reviewed: Vec<Param>,
@@ -132,21 +123,25 @@ struct Rows {
 
 impl Rows {
     fn add(&mut self, id: &DocId, content: Content) -> Result<Derived> {
-        let name = &*id.to_string();
+        let (name, Derivation { derived, details, is_rebuilt, reviews, .. }) =
+            (&*id.to_string(), content.derivation);
         for blob in &content.blobs {
             self.blobs.insert(blob.cid(), params![blob.cid(), &blob.bytes()[..]]);
             self.holdings.push(params![name, blob.cid(), content.seen]);
         }
-        let derived = serde_json::to_string(&content.derived)?;
-        self.documents.push(params![name, content.stamp + 1, DERIVATION, derived]);
-        self.details.extend(content.details);
-        let was_held = content.stamp > 0;
-        self.rebuilt.extend((was_held && content.is_rebuilt).then(|| name.into()));
-        if let Some(reviews) = content.reviews {
-            self.reviewed.extend(was_held.then(|| name.into()));
+        let stamp = content.stamp.map_or(1, |Stamp(writes)| writes + 1);
+        self.documents.push(params![name, stamp, DERIVATION, serde_json::to_string(&derived)?]);
+        for PackedDetail { key, template, head, tail } in details.releases {
+            self.releases.push(params![key, name, template, head, tail]);
+        }
+        self.parts
+            .extend(details.parts.into_iter().map(|(hash, data)| params![&hash[..], name, data]));
+        self.rebuilt.extend(content.stamp.filter(|_| is_rebuilt).map(|_| name.into()));
+        if let Some(reviews) = reviews {
+            self.reviewed.extend(content.stamp.map(|_| name.into()));
             self.reviews.extend(reviews::rows(name, &reviews)?);
         }
-        Ok(content.derived)
+        Ok(derived)
     }
 
     async fn write(self, db: &mut AnyConnection) -> Result<()> {
@@ -154,14 +149,20 @@ impl Rows {
         delete_in(db, "DELETE FROM parts WHERE document IN ({})", self.rebuilt).await?;
         delete_in(db, "DELETE FROM reviews WHERE document IN ({})", self.reviewed).await?;
         // The update mends a stored blob that was damaged.
-        let blobs = "INSERT INTO blobs VALUES {} \
+        let sql = "INSERT INTO blobs (cid, data) VALUES {} \
             ON CONFLICT (cid) DO UPDATE SET data = excluded.data WHERE blobs.data <> excluded.data";
-        insert(db, blobs, self.blobs.into_values().collect()).await?;
-        insert(db, "INSERT INTO holdings VALUES {} ON CONFLICT DO NOTHING", self.holdings).await?;
-        let documents = "INSERT INTO documents VALUES {} ON CONFLICT (id) DO UPDATE SET \
+        insert(db, sql, self.blobs.into_values().collect()).await?;
+        let sql = "INSERT INTO holdings (document, cid, seen) VALUES {} ON CONFLICT DO NOTHING";
+        insert(db, sql, self.holdings).await?;
+        let sql = "INSERT INTO documents (id, stamp, derivation, derived) VALUES {} \
+            ON CONFLICT (id) DO UPDATE SET \
             stamp = excluded.stamp, derivation = excluded.derivation, derived = excluded.derived";
-        insert(db, documents, self.documents).await?;
-        insert(db, "INSERT INTO reviews VALUES {}", self.reviews).await?;
-        self.details.write(db).await
+        insert(db, sql, self.documents).await?;
+        let sql = "INSERT INTO reviews (document, place, id, signer, review) VALUES {}";
+        insert(db, sql, self.reviews).await?;
+        let sql = "INSERT INTO releases (key, document, template, head, tail) VALUES {} ON CONFLICT DO NOTHING";
+        insert(db, sql, self.releases).await?;
+        let sql = "INSERT INTO parts (hash, document, data) VALUES {} ON CONFLICT DO NOTHING";
+        insert(db, sql, self.parts).await
     }
 }

@@ -4,15 +4,14 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use sqlx::{
-    Any, AnyPool, ConnectOptions, Connection, Executor, SqlSafeStr,
+    AnyPool, ConnectOptions, Connection, Executor, SqlSafeStr,
     any::{AnyConnectOptions, AnyPoolOptions},
     migrate::{MigrateError, Migration, MigrationType, Migrator},
-    pool::PoolConnection,
 };
-use tokio::sync::{Notify, mpsc};
+use tokio::sync::Notify;
 
 use super::{
-    Result, StoreError, commit,
+    Result, Store, StoreError, commit,
     sql::{execute, params, select},
 };
 
@@ -35,16 +34,6 @@ pub enum Database {
     File(PathBuf),
     /// `postgres://…` or `sqlite:…`. It may hold a password, so it is never printed.
     Url(String),
-}
-
-/// A handle on the database. Clones share one pool.
-#[derive(Clone)]
-pub struct Store {
-    pub(super) pool: AnyPool,
-    pub(super) is_shared: bool,
-    pub(super) id: Arc<str>,
-    pub(super) committer: mpsc::UnboundedSender<commit::Request>,
-    pub(super) written: Arc<Notify>,
 }
 
 impl Store {
@@ -74,12 +63,12 @@ impl Store {
 
         let mut db = pool.acquire().await?;
         let read = "SELECT store FROM clock";
-        if select::<(String,), 0>(&mut db, read, []).await?.is_empty() {
+        if select::<String, 0>(&mut db, read, []).await?.is_empty() {
             let id = format!("{:032x}", fastrand::u128(..));
-            let create = "INSERT INTO clock VALUES (1, $1, 0, 0) ON CONFLICT DO NOTHING";
+            let create = "INSERT INTO clock (one, store, revision, seq) VALUES (1, $1, 0, 0) ON CONFLICT DO NOTHING";
             execute(&mut db, create, params![id]).await?;
         }
-        let (id,): (String,) = sqlx::query_as(read).fetch_one(&mut *db).await?;
+        let id: String = sqlx::query_scalar(read).fetch_one(&mut *db).await?;
         let written = Arc::new(Notify::new());
         let committer = commit::spawn(pool.clone(), Arc::clone(&written));
         Ok(Self { pool, is_shared, id: id.into(), committer, written })
@@ -94,10 +83,6 @@ impl Store {
     /// Waits for queries under way, and leaves SQLite's data in one file.
     pub async fn close(&self) {
         self.pool.close().await;
-    }
-
-    pub(super) async fn db(&self) -> Result<PoolConnection<Any>> {
-        Ok(self.pool.acquire().await?)
     }
 }
 

@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use sqlx::AnyConnection;
 
 use super::{
-    DERIVATION, Result, Store, Visit,
-    sql::{execute, insert, params, parse, parse_cid, select},
+    Result, Store,
+    sql::{Json, execute, params, row, select},
 };
-use crate::seed::{Cid, DocId, Timestamp};
+use crate::{
+    catalogue::GatewayName,
+    seed::{Cid, DocId, Timestamp},
+};
 
 const REFUSALS_SHOWN: i64 = 20;
 
@@ -68,88 +70,56 @@ impl GatewayState {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RefusalKind {
-    /// A soundly signed Ref that is past a limit.
-    Oversized,
-    /// Other bytes than the CID names. The right ones may yet come.
-    Corrupt,
-    /// The right bytes, which can never verify.
-    Invalid,
-    /// A valid Ref whose signer may not write the path.
-    Unauthorized,
+pub struct GatewayReport {
+    pub url: GatewayName,
+    /// `None` until a crawler has asked it anything.
+    pub state: Option<GatewayState>,
+    pub refused: usize,
+    /// The latest.
+    pub refusals: Vec<RefusedBlob>,
+    /// Some of the documents that could not be fetched whole.
+    pub failures: Vec<Failure>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Refusal {
+pub struct RefusedBlob {
+    pub time: Timestamp,
+    pub document: DocId,
     pub cid: Cid,
-    pub kind: RefusalKind,
     pub reason: String,
 }
 
-#[derive(Clone, Debug)]
-pub struct GatewayReport {
-    pub url: String,
-    /// `None` until a crawler has asked it anything.
-    pub state: Option<GatewayState>,
-    pub refused: i64,
-    /// The latest: when, for which document, which blob and why.
-    pub refusals: Vec<(Timestamp, DocId, Cid, String)>,
-    /// Some of the documents that could not be fetched whole, each with the reason.
-    pub failures: Vec<(DocId, String)>,
+pub struct Failure {
+    pub document: DocId,
+    pub reason: String,
 }
 
+row!(RefusedBlob { time, document, cid, reason });
+row!(Failure { document, reason });
+
 impl Store {
-    pub async fn gateway_report(&self, url: &str) -> Result<GatewayReport> {
+    pub async fn gateway_report(&self, url: &GatewayName) -> Result<GatewayReport> {
         let state = self.gateway_state(url).await?;
         let db = &mut *self.db().await?;
-        let sql = "SELECT document, failure FROM sightings \
+        let sql = "SELECT document, failure AS reason FROM sightings \
             WHERE gateway = $1 AND failures > 0 AND failure IS NOT NULL LIMIT $2";
-        let failures: Vec<(String, String)> = select(db, sql, params![url, REFUSALS_SHOWN]).await?;
-        let failures = failures.into_iter().map(|(id, reason)| Ok((parse(&id)?, reason)));
-        let sql = "SELECT COUNT(*) FROM refusals WHERE gateway = $1";
-        let (refused,) = select(db, sql, params![url]).await?.pop().unwrap_or_default();
+        let failures = select(db, sql, params![url, REFUSALS_SHOWN]).await?;
+        let sql = "SELECT COUNT(*) AS count FROM refusals WHERE gateway = $1";
+        let refused = select(db, sql, params![url]).await?.pop().unwrap_or_default();
         let sql = "SELECT time, document, cid, reason FROM refusals WHERE gateway = $1 \
             ORDER BY time DESC LIMIT $2";
-        let rows = select(db, sql, params![url, REFUSALS_SHOWN]).await?;
-        let read = |(time, id, cid, reason): (i64, String, Vec<u8>, String)| {
-            Ok((Timestamp(time), parse(&id)?, parse_cid(&cid)?, reason))
-        };
-        Ok(GatewayReport {
-            url: url.to_owned(),
-            state,
-            failures: failures.collect::<Result<_>>()?,
-            refused,
-            refusals: rows.into_iter().map(read).collect::<Result<_>>()?,
-        })
+        let refusals = select(db, sql, params![url, REFUSALS_SHOWN]).await?;
+        Ok(GatewayReport { url: url.clone(), state, refused, refusals, failures })
     }
 
-    pub async fn gateway_state(&self, url: &str) -> Result<Option<GatewayState>> {
+    pub async fn gateway_state(&self, url: &GatewayName) -> Result<Option<GatewayState>> {
         let sql = "SELECT state FROM gateways WHERE url = $1";
-        let state = select::<(String,), 1>(&mut *self.db().await?, sql, params![url]).await?.pop();
-        Ok(state.map(|(state,)| serde_json::from_str(&state)).transpose()?)
+        Ok(select(&mut *self.db().await?, sql, params![url]).await?.pop().map(|Json(state)| state))
     }
 
-    pub async fn set_gateway_state(&self, url: &str, state: &GatewayState) -> Result<()> {
-        let sql = "INSERT INTO gateways VALUES ($1, $2) \
+    pub async fn set_gateway_state(&self, url: &GatewayName, state: &GatewayState) -> Result<()> {
+        let sql = "INSERT INTO gateways (url, state) VALUES ($1, $2) \
             ON CONFLICT (url) DO UPDATE SET state = excluded.state";
         let row = params![url, serde_json::to_string(state)?];
         execute(&mut *self.db().await?, sql, row).await.map(drop)
     }
-}
-
-pub(super) async fn write_refusals(
-    db: &mut AnyConnection,
-    visits: &[(DocId, Visit)],
-) -> Result<()> {
-    let mut rows = Vec::new();
-    for (id, Visit { gateway, sighting, refusals, .. }) in visits {
-        rows.extend(refusals.iter().map(|Refusal { cid, kind, reason }| {
-            let final_for = if *kind == RefusalKind::Invalid { DERIVATION } else { "" };
-            params![id, *cid, &**gateway, &**reason, final_for, sighting.visited]
-        }));
-    }
-    let sql = "INSERT INTO refusals VALUES {} ON CONFLICT (document, cid, gateway) DO UPDATE SET \
-        reason = excluded.reason, final_for = excluded.final_for";
-    insert(db, sql, rows).await
 }

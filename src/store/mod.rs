@@ -1,41 +1,36 @@
 //! Blobs, the catalogue derived from them, and a numbered log of its changes. All SQL is here,
 //! and one set of queries serves SQLite and PostgreSQL.
 
-mod blocks;
-mod catalogue;
 mod commit;
 mod connect;
 mod details;
 mod documents;
-mod entry;
+mod entries;
 mod gateways;
-mod lead;
+mod leader_election;
 mod log;
+mod pin_cache;
 mod probes;
-mod records;
 mod reviews;
-mod scope;
-mod settle;
-mod sightings;
 mod sql;
-mod standing;
+mod takedowns;
+mod transaction;
+mod visits;
 
-pub use blocks::{Block, BlockTarget};
-pub use catalogue::Catalogue;
-pub use commit::{Committed, Content, Outcome, Visit};
-pub use connect::{Database, Store};
-pub use details::{Detail, Details};
-pub use documents::{Held, Known};
-pub use entry::{Bar, Entry, Publisher};
-pub use gateways::{GatewayReport, GatewayState, Refusal, RefusalKind, Stage};
-pub use lead::Duty;
-pub use log::{Event, LogEntry};
-pub use probes::{Probe, ProbeKind, ProbeOutcome};
-pub use records::{Derived, Profile};
-pub use reviews::{Review, Reviews};
-pub use scope::Scope;
-pub use sightings::Sighting;
-pub use standing::{Cause, Standing, Status, Withdrawal};
+use std::sync::Arc;
+
+use sqlx::{Any, AnyPool, pool::PoolConnection};
+use tokio::sync::{Notify, mpsc};
+
+pub use commit::{Committed, Content, Outcome};
+pub use connect::Database;
+pub use documents::{DocumentSummary, Stamp};
+pub use gateways::{Failure, GatewayReport, GatewayState, Stage};
+pub use leader_election::Duty;
+pub use pin_cache::PinCache;
+pub use probes::ProbeKind;
+pub use reviews::Reviews;
+pub use visits::{LastVisit, Visit};
 
 /// Names the code that derives the catalogue from blobs. See `build.rs`.
 const DERIVATION: &str = env!("SEEDRACK_DERIVATION");
@@ -62,4 +57,26 @@ impl From<serde_json::Error> for StoreError {
     }
 }
 
+impl From<tokio::task::JoinError> for StoreError {
+    fn from(error: tokio::task::JoinError) -> Self {
+        Self::Database(error.to_string())
+    }
+}
+
 type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+/// A handle on the database. Clones share one pool.
+#[derive(Clone)]
+pub struct Store {
+    pool: AnyPool,
+    is_shared: bool,
+    id: Arc<str>,
+    committer: mpsc::UnboundedSender<commit::Request>,
+    written: Arc<Notify>,
+}
+
+impl Store {
+    async fn db(&self) -> Result<PoolConnection<Any>> {
+        Ok(self.pool.acquire().await?)
+    }
+}

@@ -1,50 +1,11 @@
-//! What Seedrack found at a template's endpoint, or at a publisher's site.
-
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+//! The last probe of each template's endpoint, and of each publisher's site.
 
 use super::{
     Result, Store,
-    settle::{Edit, Touched},
     sql::{insert, params},
+    transaction::Transaction,
 };
-use crate::seed::{DocId, Timestamp};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum ProbeOutcome {
-    /// An MCP server answered. Of a publisher's site: it names the space.
-    Reachable,
-    NeedsSignIn,
-    /// It wants OAuth, and registers no client by itself.
-    NeedsClientId,
-    NotMcp,
-    Unreachable,
-}
-
-impl ProbeOutcome {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Reachable => "reachable",
-            Self::NeedsSignIn => "needs_sign_in",
-            Self::NeedsClientId => "needs_client_id",
-            Self::NotMcp => "not_mcp",
-            Self::Unreachable => "unreachable",
-        }
-    }
-
-    pub fn is_alive(self) -> bool {
-        !matches!(self, Self::NotMcp | Self::Unreachable)
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Probe {
-    /// It counts only while the document names this URL.
-    pub url: String,
-    pub outcome: ProbeOutcome,
-    pub time: Timestamp,
-}
+use crate::{catalogue::Probe, seed::DocId};
 
 /// What was probed: a template's endpoint, or the site that a home document names.
 #[derive(Clone, Copy, Debug)]
@@ -60,7 +21,7 @@ impl Store {
         documents: &[DocId],
         probe: &Probe,
     ) -> Result<()> {
-        let mut edit = Edit::begin(&self.pool).await?;
+        let mut transaction = Transaction::begin(&self.pool).await?;
         let json = serde_json::to_string(probe)?;
         let rows = documents.iter().map(|id| params![id, &*json]).collect();
         let sql = match kind {
@@ -73,11 +34,7 @@ impl Store {
                 ON CONFLICT (document) DO UPDATE SET probe = excluded.probe"
             }
         };
-        insert(&mut edit.tx, sql, rows).await?;
-        let mut touched = Touched::default();
-        documents.iter().for_each(|id| touched.changed(id.clone(), None));
-        edit.finish(touched).await?;
-        self.written.notify_one();
-        Ok(())
+        insert(&mut transaction.db, sql, rows).await?;
+        self.commit_changed(transaction, documents).await
     }
 }

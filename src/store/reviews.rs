@@ -1,30 +1,10 @@
 //! Reviews: the verified comments on a template.
 
-use serde::{Deserialize, Serialize};
-
 use super::{
-    Entry, Result, Store,
-    sql::{Param, params, select},
+    Result, Store,
+    sql::{Json, Param, params, select},
 };
-use crate::seed::{Block, Cid, CommentId, Timestamp, Version};
-
-/// The newest version of one comment, with its secrets masked.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Review {
-    /// Holds the signer, and the time at which it claims to have been written.
-    pub id: CommentId,
-    pub cid: Cid,
-    /// The version that it says it was written on.
-    pub version: Option<Version>,
-    /// When Seedrack first held it.
-    pub seen: Timestamp,
-    pub is_edited: bool,
-    /// Whether its signer may write the template.
-    pub is_by_publisher: bool,
-    /// What it answers, which may since have been deleted or blocked.
-    pub reply_to: Option<CommentId>,
-    pub body: Vec<Block>,
-}
+use crate::catalogue::{Entry, Review};
 
 /// The thread first seen last comes first, and a thread's replies follow its first comment.
 #[derive(Clone, Debug, Default)]
@@ -47,14 +27,13 @@ impl Store {
             return Ok(Reviews::default());
         }
         let db = &mut *self.db().await?;
-        let sql = concat!("SELECT COUNT(*) ", unblocked_reviews!());
-        let (total,): (i64,) = select(db, sql, params![&entry.id]).await?.pop().unwrap_or_default();
-        let [offset, limit] = [offset, limit].map(|count| i64::try_from(count).unwrap_or(total));
+        let sql = concat!("SELECT COUNT(*) AS total ", unblocked_reviews!());
+        let total: usize = select(db, sql, params![&entry.id]).await?.pop().unwrap_or_default();
+        let [offset, limit] = [offset, limit].map(|count| count.min(total) as i64);
         let sql =
             concat!("SELECT review ", unblocked_reviews!(), " ORDER BY place LIMIT $2 OFFSET $3");
-        let rows: Vec<(String,)> = select(db, sql, params![&entry.id, limit, offset]).await?;
-        let items = rows.iter().map(|(review,)| Ok(serde_json::from_str(review)?));
-        Ok(Reviews { total: total.unsigned_abs() as usize, items: items.collect::<Result<_>>()? })
+        let rows: Vec<Json<Review>> = select(db, sql, params![&entry.id, limit, offset]).await?;
+        Ok(Reviews { total, items: rows.into_iter().map(|json| json.0).collect() })
     }
 }
 

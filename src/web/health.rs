@@ -60,16 +60,16 @@ async fn metrics(State(state): State<AppState>) -> Result<impl IntoResponse, Pro
     let (view, templates) = (state.view(), By::<Gauge>::default());
     for (status, count) in view.catalogue.status_counts() {
         let count = count.try_into().unwrap_or(i64::MAX);
-        templates.get_or_create(&[("status", status.as_str().to_owned())]).set(count);
+        templates.get_or_create(&[("status", status.to_string())]).set(count);
     }
     registry.register("templates", "Templates in the catalogue", templates);
     registry.register(
         "log_seq",
         "The last log entry served",
-        ConstGauge::new(view.catalogue.seq()),
+        ConstGauge::new(view.catalogue.seq().0),
     );
 
-    let revision = ConstGauge::new(view.catalogue.revision());
+    let revision = ConstGauge::new(view.catalogue.revision().0);
     registry.register("revision", "The store's revision that is served", revision);
 
     let [requests, blobs, refusals] = [(); 3].map(|()| By::<Counter>::default());

@@ -7,11 +7,12 @@ use tokio_util::sync::CancellationToken;
 
 use super::{PublicUrl, metrics::Metrics, rate_limit::RateLimit};
 use crate::{
-    crawl::{Crawler, Found, Pins, SubmitError},
+    catalogue::Entry,
+    crawl::{Crawler, SubmitError},
     net::gateway::GatewayUrl,
     search::View,
-    seed::{DocUrl, Version},
-    store::{Detail, Entry, Store, StoreError},
+    seed::DocUrl,
+    store::{PinCache, Store},
 };
 
 const MAX_SUBMISSIONS_AT_ONCE: usize = 8;
@@ -24,7 +25,7 @@ pub(crate) struct Services {
     pub(crate) store: Store,
     pub(crate) views: watch::Receiver<Arc<View>>,
     pub(crate) crawler: Arc<Crawler>,
-    pub(crate) pins: Pins,
+    pub(crate) pins: PinCache,
     pub(crate) public_url: PublicUrl,
     pub(crate) gateways: Vec<GatewayUrl>,
     pub(crate) is_demo: bool,
@@ -54,28 +55,11 @@ impl Services {
         Arc::clone(&self.views.borrow())
     }
 
-    /// Any authorised version, whether it is a release or not.
-    pub(super) async fn pin(
-        &self,
-        entry: &Arc<Entry>,
-        version: &Version,
-    ) -> Result<Option<Found>, StoreError> {
-        self.pins.find(entry, version).await
-    }
-
-    pub(super) async fn detail(
-        &self,
-        entry: &Entry,
-        found: &Found,
-    ) -> Result<Arc<Detail>, StoreError> {
-        self.pins.detail(entry, found).await
-    }
-
     /// Crawls a document now, and returns once the view shows it.
     pub(super) async fn submit(&self, url: &DocUrl) -> Result<Arc<Entry>, SubmitError> {
         let _slot = self.open_requests.submissions.acquire().await;
         self.crawler.submit(&url.id).await?;
-        let ((revision, _), mut views) = (self.store.clock().await?, self.views.clone());
+        let (revision, mut views) = (self.store.clock().await?.revision, self.views.clone());
         let caught_up = views.wait_for(|view| view.catalogue.revision() >= revision);
         drop(tokio::time::timeout(CATCH_UP, caught_up).await);
         self.view().catalogue.get(&url.id).cloned().ok_or(SubmitError::OutOfScope)

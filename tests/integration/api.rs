@@ -2,9 +2,9 @@
 
 use reqwest::Method;
 use seedrack::{
+    catalogue::TakedownTarget,
     seed::{DocId, PathState, Role, Timestamp, Version, proof::Proven},
     server::Config,
-    store::BlockTarget,
 };
 use serde_json::{Value, json};
 
@@ -65,10 +65,10 @@ async fn private_and_blocked_content_leaves_every_reply() {
     let shows =
         async || all_replies(&site, id, &versions).await.to_lowercase().contains("zanzibar");
     let targets = [
-        BlockTarget::Template(id.clone()),
-        BlockTarget::Version(id.clone(), versions[1].clone()),
-        BlockTarget::Space(id.space),
-        BlockTarget::Signer(id.space),
+        TakedownTarget::Template(id.clone()),
+        TakedownTarget::Version(id.clone(), versions[1].clone()),
+        TakedownTarget::Space(id.space),
+        TakedownTarget::Signer(id.space),
     ];
     for target in &targets {
         assert!(shows().await);
@@ -223,7 +223,7 @@ async fn the_registry_api_pages_through_mcp_versions_and_reports_removals() {
     assert!(value.starts_with("Bearer {MCP_TOKEN_A_EXAMPLE_"), "{value}");
     assert_eq!(site.json("/v0.1/servers?search=SPAM&version=latest").await["metadata"]["count"], 1);
 
-    world.store.block(&BlockTarget::Template(spam.id().clone()), "Spam").await.unwrap();
+    world.store.block(&TakedownTarget::Template(spam.id().clone()), "Spam").await.unwrap();
     assert_eq!(site.json("/v0.1/servers?search=spam").await["metadata"]["count"], 0);
     let changed = site.json("/v0.1/servers?search=spam&updated_since=2020-01-01T00:00:00Z").await;
     assert_eq!(

@@ -1,7 +1,7 @@
 //! The classified difference between two versions, and their line diff.
 
 use seedrack::{
-    catalogue::{Credential, Difference, Facts, History, LineChange, Risk, classify, diff},
+    catalogue::{Credential, Difference, Digests, History, LineChange, Risk, classify, diff},
     lint::check,
     seed::{Cid, HashKind, SigningKey},
 };
@@ -10,9 +10,9 @@ use crate::lint::{document, template};
 
 const GUIDE: &str = "See https://docs.acme.example/a.\n";
 
-fn facts(text: &str) -> Facts {
+fn facts(text: &str) -> Digests {
     let document = document(text);
-    let facts = Facts::of(&document, &check(&document));
+    let facts = Digests::of(&document, &check(&document));
     // As they come back from the store.
     serde_json::from_str(&serde_json::to_string(&facts).unwrap()).unwrap()
 }

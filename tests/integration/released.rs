@@ -5,7 +5,7 @@ use std::path::Path;
 
 use seedrack::{
     seed::{Timestamp, proof::Proven},
-    store::{Catalogue, Database, Store},
+    store::{Database, Store},
 };
 use serde_json::Value;
 use sqlx::{
@@ -84,10 +84,10 @@ async fn the_database_of_release_0_1_opens_whole() {
     let proof = site.request(reqwest::Method::GET, &format!("/api/v1/proof?id={crm}")).await;
     let proof = proof.send().await.unwrap().bytes().await.unwrap();
     assert_eq!(Proven::from_bundle(&proof, Timestamp::now()).unwrap().id, crm);
-    let catalogue = Catalogue::load(&world.store, world.scope.clone()).await.unwrap();
+    let catalogue = world.store.catalogue(world.scope.clone()).await.unwrap();
     let reviews = world.store.reviews(catalogue.get(&crm).unwrap(), 0, 10).await.unwrap();
     assert_eq!(reviews.items[0].body[0].text, "Works well.");
-    assert_eq!(world.store.blocks().await.unwrap()[0].reason, "Spam");
+    assert_eq!(world.store.takedowns().await.unwrap()[0].reason, "Spam");
     assert_eq!(world.remote.take_requests(), [""; 0]);
 }
 

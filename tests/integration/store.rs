@@ -4,10 +4,11 @@ use std::{collections::HashSet, time::Duration};
 
 use futures_util::future::join_all;
 use seedrack::{
+    catalogue::TakedownTarget,
     crawl::{Crawler, rebuild},
     demo::Author,
     seed::{PathState, Role, Timestamp},
-    store::{BlockTarget, Duty, Store, StoreError},
+    store::{Duty, Store, StoreError},
 };
 use serde_json::Value;
 
@@ -34,7 +35,7 @@ async fn another_build_s_records_are_rebuilt_offline_and_primary_data_is_kept() 
     world.crawl().await;
     world.remote.gateway.claim(gone.id(), Some(PathState::Deleted));
     world.owner.publish(&mut plain, "---\nname: Notes\n---\n").unwrap();
-    world.store.block(&BlockTarget::Version(kept.id().clone(), blocked), "Leak").await.unwrap();
+    world.store.block(&TakedownTarget::Version(kept.id().clone(), blocked), "Leak").await.unwrap();
     let everything = async |site: Site| -> Vec<Value> {
         let mut replies = vec![site.json("/api/v1/changes").await];
         for id in [kept.id(), gone.id(), plain.id()] {
@@ -64,7 +65,7 @@ async fn the_log_tells_each_turn_once() {
         world.crawl().await;
         world.crawl().await;
     }
-    let target = BlockTarget::Space(id.space);
+    let target = TakedownTarget::Space(id.space);
     assert_eq!(world.store.block(&target, "Spam").await.unwrap(), 1);
     assert_eq!(
         [world.store.unblock(&target).await.unwrap(), world.store.unblock(&target).await.unwrap()],
@@ -122,7 +123,7 @@ async fn blocking_a_signer_takes_down_what_rests_on_the_key() {
     let mut own = world.owner.draft("/own").unwrap();
     writer.publish(&mut own, CRM).unwrap();
     let site = world.site().await;
-    world.store.block(&BlockTarget::Signer(writer.key.principal()), "Stolen").await.unwrap();
+    world.store.block(&TakedownTarget::Signer(writer.key.principal()), "Stolen").await.unwrap();
     assert_eq!(site.template(shared.id()).await["offered_version"], by_owner.to_string());
     let template = site.template(own.id()).await;
     assert_eq!([&template["status"], &template["block_reason"]], ["blocked", "Stolen"]);

@@ -1,8 +1,8 @@
 //! The update check, from signed blobs to the reply.
 
 use seedrack::{
+    catalogue::TakedownTarget,
     seed::{Blob, Cid, DocId, HashKind, PathState, Redirect, Role, Timestamp},
-    store::BlockTarget,
 };
 use serde_json::{Value, json};
 
@@ -262,7 +262,7 @@ async fn a_blocked_version_is_not_offered_and_shows_nothing_of_itself() {
     let world = World::new().await;
     let (mut draft, [first, bad]) = world.publish("/crm", [CRM, &on_host_b()]);
     let (site, id) = (world.site().await, &draft.id().clone());
-    world.store.block(&BlockTarget::Version(id.clone(), bad.clone()), "Malware").await.unwrap();
+    world.store.block(&TakedownTarget::Version(id.clone(), bad.clone()), "Malware").await.unwrap();
     assert_eq!(site.check(id, &first).await["status"], "current");
     let result = site.check(id, &bad).await;
     assert_eq!([&result["status"], &result["reason"]], ["blocked", "Malware"]);
@@ -273,7 +273,7 @@ async fn a_blocked_version_is_not_offered_and_shows_nothing_of_itself() {
     assert_eq!([&result["status"], &result["update"]["credential"]], ["update_available", "drop"]);
     assert!(!result.to_string().contains("b.example"));
 
-    world.store.block(&BlockTarget::Template(id.clone()), "Spam").await.unwrap();
+    world.store.block(&TakedownTarget::Template(id.clone()), "Spam").await.unwrap();
     assert_eq!(site.check(id, &first).await["status"], "blocked");
 }
 
@@ -285,7 +285,7 @@ async fn a_release_is_compared_with_the_last_one_that_could_be_installed() {
     let (faulty, _) =
         world.publish("/faulty", [CRM, &on_host_b().replace("https", "http"), &third]);
     let site = world.site().await;
-    world.store.block(&BlockTarget::Version(blocked.id().clone(), second), "Bad").await.unwrap();
+    world.store.block(&TakedownTarget::Version(blocked.id().clone(), second), "Bad").await.unwrap();
     for id in [blocked.id(), faulty.id()] {
         let versions = site.json(&format!("/api/v1/versions?id={id}")).await;
         assert_eq!(versions["items"][0]["changes"][0]["before"], "https://a.example");

@@ -1,13 +1,13 @@
 //! `seedrack lint --against`: what installers of an earlier version will be told.
 
 use crate::{
-    catalogue::{ChangeKind, Difference, Facts, History, SignIn, classify},
+    catalogue::{ChangeKind, Difference, Digests, History, SignIn, classify},
     lint::{self, Format, Reauthorization, Report, visible},
     seed::Document,
 };
 
 pub(super) fn compare(earlier: &Document, later: &Document) -> Difference {
-    let facts = |document| Facts::of(document, &lint::check(document));
+    let facts = |document| Digests::of(document, &lint::check(document));
     classify(&facts(earlier), &facts(later), &History::default())
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use ignore::WalkBuilder;
 
-use crate::{cli::remote::Link, seed::markdown::Form};
+use crate::{net::remote::Link, seed::markdown::Form};
 
 pub(super) enum Input {
     /// Named on the command line, so linted whatever it holds.

@@ -178,7 +178,11 @@ impl Args {
         Ok(Some(Linted { report: lint::check_update(&name, &bytes, &changes), difference, fixes }))
     }
 
-    fn lint_url(&self, link: &remote::Link, earlier: Option<&Document>) -> anyhow::Result<Linted> {
+    fn lint_url(
+        &self,
+        link: &crate::net::remote::Link,
+        earlier: Option<&Document>,
+    ) -> anyhow::Result<Linted> {
         let Proven { id, replayed, .. } = self.remote.replay(link)?;
         let difference = earlier.map(|earlier| against::compare(earlier, &replayed.document));
         let mut findings = lint::check(&replayed.document).findings;

@@ -4,9 +4,9 @@ use std::{num::NonZeroU16, time::Duration};
 
 use super::{duration, schema};
 use crate::{
+    catalogue::Scope,
     net::gateway::{GatewayUrl, Options},
     seed::Principal,
-    store::Scope,
 };
 
 #[derive(clap::Args)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
-use super::{Gateway, GatewayError, Pager, events::IdObject, reply::ListReply};
+use super::{ChangeTag, Gateway, GatewayError, Hints, Pager, events::IdObject, reply::ListReply};
 use crate::seed::{DocId, DocPath, Principal, Value, Version};
 
 #[derive(Clone, Debug, Serialize)]
@@ -15,40 +15,13 @@ pub enum DocumentFilter {
     PathMatch { path: DocPath },
 }
 
-/// The few attributes of a gateway's rendering that say whether a document is worth fetching.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Hints {
-    executor: Option<IgnoredAny>,
-    attributes_schema: Option<Value>,
-    child_attributes_schema: Option<Value>,
-    /// This and the next are the earlier names of the two above.
-    schema: Option<Value>,
-    children_schema: Option<Value>,
-}
-
-impl Hints {
-    pub fn has_executor(&self) -> bool {
-        self.executor.is_some()
-    }
-
-    pub fn schema(&self) -> Option<&str> {
-        self.attributes_schema.as_ref().or(self.schema.as_ref())?.as_text()
-    }
-
-    pub fn children_schema(&self) -> Option<&str> {
-        self.child_attributes_schema.as_ref().or(self.children_schema.as_ref())?.as_text()
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct Row {
     pub id: DocId,
     pub version: Option<Version>,
     pub hints: Hints,
     pub has_comments: bool,
-    /// Differs whenever the document gains a Ref, or a comment comes, changes or goes.
-    pub state: String,
+    pub tag: ChangeTag,
 }
 
 #[derive(Serialize)]
@@ -124,7 +97,7 @@ impl Gateway {
             version: version.as_deref().and_then(|version| version.parse().ok()),
             hints: metadata.unwrap_or_default(),
             has_comments: true,
-            state: version.unwrap_or_default(),
+            tag: ChangeTag::of(&version),
         };
         Ok(reply.items("results", "id")?.into_iter().map(row).collect())
     }
@@ -144,7 +117,7 @@ impl Listed {
         );
         self.redirect_info.is_none().then(|| Row {
             id: DocId { space: self.account, path: self.path.unwrap_or_default() },
-            state: format!("{state:?}"),
+            tag: ChangeTag::of(&state),
             version: self.version.as_deref().and_then(|version| version.parse().ok()),
             hints: self.metadata.unwrap_or_default(),
             has_comments: comment_count.as_ref().is_some_and(|count| *count != Value::Integer(0)),

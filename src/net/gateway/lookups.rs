@@ -9,26 +9,10 @@ use super::{
     events::IdObject,
     reply::{ListReply, read},
 };
-use crate::seed::{Blob, Cid, DocId, Principal, Version};
-
-/// What a gateway says that a path holds. No proof of it can be had.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Claim {
-    Document,
-    Deleted,
-    /// With the target, if it is an address that Seedrack can hold.
-    Redirect(Option<DocId>),
-    Private,
-    /// "Not found", or an error. It says nothing.
-    Unknown,
-}
-
-impl Claim {
-    pub fn is_gone(&self) -> bool {
-        !matches!(self, Self::Document | Self::Unknown)
-    }
-}
+use crate::{
+    catalogue::Claim,
+    seed::{Blob, Cid, DocId, Principal, Version},
+};
 
 /// A gateway's answer about one path.
 #[derive(Clone, Debug)]

@@ -3,6 +3,7 @@
 mod documents;
 mod error;
 mod events;
+mod hints;
 mod lookups;
 mod paging;
 mod refs;
@@ -10,10 +11,11 @@ mod reply;
 mod transport;
 mod url;
 
-pub use documents::{DocumentFilter, Hints, Row};
+pub use documents::{DocumentFilter, Row};
 pub use error::GatewayError;
 pub use events::{Event, EventKind, EventQuery};
-pub use lookups::{Claim, Resource, SiteConfig};
+pub use hints::{ChangeTag, Hints};
+pub use lookups::{Resource, SiteConfig};
 pub use paging::Pager;
 pub use transport::{Gateway, Options, client_builder, read_limited};
 pub use url::GatewayUrl;

@@ -5,6 +5,7 @@ use std::{
     time::Duration,
 };
 
+use backon::{ExponentialBuilder, Retryable};
 use bytes::{Bytes, BytesMut};
 use parking_lot::Mutex;
 use reqwest::{Client, ClientBuilder, RequestBuilder, Response, header};
@@ -19,7 +20,10 @@ const MAX_REPLY_BYTES: usize = 32 << 20;
 const MAX_ERROR_BYTES: usize = 64 << 10;
 const MAX_ATTEMPTS: u32 = 8;
 const MAX_ATTEMPTS_WHEN_UNREACHABLE: u32 = 3;
-const FIRST_BACKOFF: Duration = Duration::from_millis(50);
+const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_millis(25))
+    .with_jitter()
+    .without_max_times();
 /// A longer `Retry-After` fails the request, and all others until it has passed.
 const MAX_WAIT: Duration = Duration::from_secs(60);
 const MAX_PAUSE: Duration = Duration::from_secs(3600);
@@ -188,21 +192,14 @@ impl Gateway {
         limit: usize,
     ) -> Result<Bytes, GatewayError> {
         let mut attempt = 0;
-        loop {
+        let wait = |error: &GatewayError, backoff: Option<Duration>| {
             attempt += 1;
-            let error = match self.attempt(request(), limit).await {
-                Ok(body) => {
-                    self.failures_in_a_row.store(0, Relaxed);
-                    self.throttles_in_a_row.store(0, Relaxed);
-                    return Ok(body);
-                }
-                Err(error) => error,
-            };
-            match self.wait_before_retry(&error, attempt) {
-                Some(wait) => tokio::time::sleep(wait).await,
-                None => return Err(error),
-            }
-        }
+            self.wait_before_retry(error, attempt, backoff?)
+        };
+        let body = (|| self.attempt(request(), limit)).retry(BACKOFF).adjust(wait).await?;
+        self.failures_in_a_row.store(0, Relaxed);
+        self.throttles_in_a_row.store(0, Relaxed);
+        Ok(body)
     }
 
     async fn attempt(&self, request: RequestBuilder, limit: usize) -> Result<Bytes, GatewayError> {
@@ -225,8 +222,12 @@ impl Gateway {
     }
 
     /// `None` to give up.
-    fn wait_before_retry(&self, error: &GatewayError, attempt: u32) -> Option<Duration> {
-        let backoff = (FIRST_BACKOFF * 2u32.pow(attempt - 1)).mul_f64(0.5 + fastrand::f64() / 2.0);
+    fn wait_before_retry(
+        &self,
+        error: &GatewayError,
+        attempt: u32,
+        backoff: Duration,
+    ) -> Option<Duration> {
         let (wait, attempts) = match error {
             GatewayError::Unreachable(_) => (backoff, MAX_ATTEMPTS_WHEN_UNREACHABLE),
             GatewayError::Status(500..) => (backoff, MAX_ATTEMPTS),

@@ -4,6 +4,8 @@ use std::{fmt, str::FromStr};
 
 use url::Url;
 
+use crate::catalogue::GatewayName;
+
 /// Displays without any user name or password, so that it is safe in logs and on pages.
 #[derive(Clone, PartialEq, Eq)]
 pub struct GatewayUrl(Url);
@@ -14,6 +16,10 @@ pub struct GatewayUrlError;
 
 impl GatewayUrl {
     pub const DEFAULT: &str = "https://hyper.media";
+
+    pub fn name(&self) -> GatewayName {
+        GatewayName(self.to_string().into())
+    }
 
     pub(super) fn join(&self, path: &str) -> Url {
         let mut url = self.0.clone();

@@ -7,8 +7,8 @@ use reqwest::{
 use serde::Deserialize;
 use url::Url;
 
+use crate::catalogue::ProbeOutcome;
 use crate::net::guard::Guarded;
-use crate::store::ProbeOutcome;
 
 #[derive(Deserialize)]
 struct Resource {

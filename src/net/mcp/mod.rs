@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 use sse_stream::{Sse, SseStream};
 use url::Url;
 
+use crate::catalogue::ProbeOutcome;
 use crate::net::guard::{Guarded, MAX_REPLY_BYTES};
-use crate::store::ProbeOutcome;
 
 const MODERN: &str = "2026-07-28";
 const LEGACY: &str = "2025-11-25";

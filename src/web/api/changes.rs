@@ -7,8 +7,8 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{Params, Problem, problem::Problems};
 use crate::{
+    catalogue::{Event, LogEntry, Seq},
     seed::{DocId, Timestamp, Version},
-    store::{Event, LogEntry},
     web::AppState,
 };
 
@@ -27,7 +27,7 @@ pub(super) struct Place {
 
 /// A place in the log. The entry's time tells it from one that took its number after a restore.
 struct Cursor {
-    seq: i64,
+    seq: Seq,
     time: Option<Timestamp>,
 }
 
@@ -37,13 +37,13 @@ impl Cursor {
             Some((seq, time)) => (seq, Some(Timestamp(i64::from_str_radix(time, 16).ok()?))),
             None => (text, None),
         };
-        Some(Self { seq: seq.parse().ok()?, time })
+        Some(Self { seq: Seq(seq.parse().ok()?), time })
     }
 }
 
 impl fmt::Display for Cursor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.seq)?;
+        write!(f, "{}", self.seq.0)?;
         self.time.map_or(Ok(()), |time| write!(f, "-{:x}", time.0))
     }
 }
@@ -66,7 +66,7 @@ struct LogItem {
 
 impl From<LogEntry> for LogItem {
     fn from(LogEntry { seq, time, id, event, version }: LogEntry) -> Self {
-        Self { seq, time: time.to_string(), id, event, version }
+        Self { seq: seq.0, time: time.to_string(), id, event, version }
     }
 }
 
@@ -86,20 +86,20 @@ pub(super) async fn changes(
     let foreign =
         || Problem::bad_request("this cursor is not from this log; start again without one");
     let given = match cursor.as_deref() {
-        None | Some("") => Cursor { seq: 0, time: None },
+        None | Some("") => Cursor { seq: Seq(0), time: None },
         Some("now") => Cursor { seq: state.view().catalogue.seq(), time: None },
         Some(cursor) => Cursor::parse(cursor).ok_or_else(foreign)?,
     };
     // From the store, since another replica may have given a cursor that this one is about to reach.
     let (mut cursor, mut time) = (given.seq, state.store.log_time(given.seq).await?);
-    if (cursor > 0 && time.is_none()) || (given.time.is_some() && given.time != time) {
+    if (cursor > Seq(0) && time.is_none()) || (given.time.is_some() && given.time != time) {
         return Err(foreign());
     }
     let (mut views, mut items) = (state.views.clone(), Vec::new());
     while items.is_empty() {
         // Only as far as the view goes, so that the other routes already agree with each entry.
         let view = views.borrow_and_update().clone();
-        let through = view.catalogue.seq().min(cursor.saturating_add(PAGE));
+        let through = view.catalogue.seq().min(Seq(cursor.0.saturating_add(PAGE)));
         if through > cursor {
             let entries = state.store.log(cursor, through).await?;
             time = entries.last().map(|entry| entry.time);

@@ -44,14 +44,15 @@ pub(super) async fn diff(
     Params(DiffQuery { id, from, to }): Params<DiffQuery>,
 ) -> Result<Json<DiffReply>, Problem> {
     let entry = lookup::entry(&state, &id)?;
-    let from = lookup::showable(&state, &entry, Some(&from)).await?;
-    let to = lookup::showable(&state, &entry, to.as_ref()).await?;
-    let (before, after) = tokio::try_join!(state.detail(&entry, &from), state.detail(&entry, &to))?;
+    let from = lookup::find(&state, &entry, entry.asked(Some(&from))?).await?;
+    let to = lookup::find(&state, &entry, entry.asked(to.as_ref())?).await?;
+    let (from, to) = (from.access(&entry)?, to.access(&entry)?);
+    let (before, after) = tokio::try_join!(state.store.detail(from), state.store.detail(to))?;
     let lines =
         tokio::task::spawn_blocking(move || catalogue::diff(&before.document, &after.document))
             .await?;
-    let (from, to) = (from.pin(&entry), to.pin(&entry));
-    let difference = entry.difference(&from, &to);
-    let (from, to, summary) = (from.version.clone(), to.version.clone(), difference.to_string());
+    let difference = entry.difference(from.pin(), to);
+    let ([from, to], summary) =
+        ([from, to].map(|it| it.pin().version.clone()), difference.to_string());
     Ok(Json(DiffReply { id, from, to, summary, difference, lines }))
 }

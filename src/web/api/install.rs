@@ -8,7 +8,7 @@ use super::{
     problem::Problems,
 };
 use crate::{
-    store::{Bar, Status},
+    catalogue::NotInstallable,
     template::{Manifest, Template},
     web::{AppState, links},
 };
@@ -36,28 +36,26 @@ pub(super) async fn install(
     State(state): State<AppState>,
     Params(VersionQuery { id, version }): Params<VersionQuery>,
 ) -> Result<Json<InstallReply>, Problem> {
-    let refuse = |bar| Problem::new(StatusCode::CONFLICT, bar);
     let entry = lookup::entry(&state, &id)?;
-    let version = version.as_ref().or(entry.shown().map(|release| &release.version));
-    let Some(version) = version.filter(|_| !entry.standing.is_concealed()) else {
-        let is_withdrawn = entry.standing.status == Status::Withdrawn;
-        return Err(refuse(if is_withdrawn { Bar::Withdrawn } else { Bar::Blocked }));
-    };
-    let found = lookup::find(&state, &entry, version).await?;
-    let pin = found.pin(&entry);
-    if let Some(bar) = entry.bar_to_installing(&pin) {
-        return Err(refuse(bar));
-    }
+    let found =
+        lookup::find(&state, &entry, entry.asked(version.as_ref()).map_err(refuse)?).await?;
+    let visible = found.access(&entry).map_err(refuse)?;
+    visible.installable().map_err(refuse)?;
 
+    let pin = visible.pin();
     let template = match &entry.template {
         Some(offered) if entry.offered().is_some_and(|release| release.version == *pin.version) => {
             Template::clone(offered)
         }
-        _ => state.detail(&entry, &found).await?.template.clone(),
+        _ => state.store.detail(visible).await?.template.clone(),
     };
     let template = Template { deprecated: entry.deprecation(&pin).map(str::to_owned), ..template };
     Ok(Json(InstallReply {
         proof_url: format!("{}{}", state.public_url, links::api("proof", &id, pin.version)),
         manifest: Manifest::new(id, pin.version.clone(), pin.verdict.genesis, template),
     }))
+}
+
+fn refuse(reason: impl Into<NotInstallable>) -> Problem {
+    Problem::new(StatusCode::CONFLICT, reason.into())
 }

@@ -8,9 +8,8 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::Problem;
 use crate::{
-    crawl::Found,
+    catalogue::{Entry, Found, Hidden, Probe, ProbeOutcome, Publisher},
     seed::{DocId, Principal, Version},
-    store::{Entry, Probe, ProbeOutcome, Publisher},
     web::AppState,
 };
 
@@ -40,29 +39,15 @@ pub(super) async fn find(
     entry: &Arc<Entry>,
     version: &Version,
 ) -> Result<Found, Problem> {
-    let found = state.pin(entry, version).await?;
+    let found = state.pins.find(entry, version).await?;
     found.ok_or_else(|| {
         Problem::not_found(format!("version {version} is not verified at this address"))
     })
 }
 
-/// The version asked for, or else the one that stands for the template, if its content may be shown.
-pub(super) async fn showable(
-    state: &AppState,
-    entry: &Arc<Entry>,
-    version: Option<&Version>,
-) -> Result<Found, Problem> {
-    let version = version.or(entry.shown().map(|release| &release.version));
-    let Some(version) = version.filter(|_| !entry.standing.is_concealed()) else {
-        let status = entry.standing.status.as_str();
-        return Err(Problem::new(StatusCode::GONE, format!("this template is {status}")));
-    };
-    let found = find(state, entry, version).await?;
-    match entry.block_of(&found.pin(entry)) {
-        Some(reason) => {
-            Err(Problem::new(StatusCode::GONE, format!("this version is blocked: {reason}")))
-        }
-        None => Ok(found),
+impl From<Hidden<'_>> for Problem {
+    fn from(hidden: Hidden<'_>) -> Self {
+        Self::new(StatusCode::GONE, hidden)
     }
 }
 

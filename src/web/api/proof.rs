@@ -22,9 +22,10 @@ pub(super) async fn proof(
     Params(VersionQuery { id, version }): Params<VersionQuery>,
 ) -> Result<impl IntoResponse, Problem> {
     let entry = lookup::entry(&state, &id)?;
-    let version =
-        lookup::showable(&state, &entry, version.as_ref()).await?.pin(&entry).version.clone();
-    let (blobs, name) = (state.store.blobs(&id).await?, version.heads()[0].short());
+    let found = lookup::find(&state, &entry, entry.asked(version.as_ref())?).await?;
+    let visible = found.access(&entry)?;
+    let (blobs, version) = (state.store.proof_blobs(visible).await?, visible.pin().version.clone());
+    let name = version.heads()[0].short();
     let file = tokio::task::spawn_blocking(move || bundle(&id, &version, &blobs)).await?;
     let headers = [
         (header::CONTENT_TYPE, "application/vnd.ipld.car".to_owned()),

@@ -14,9 +14,9 @@ use super::{
     problem::Problems,
 };
 use crate::{
+    catalogue::{Entry, ProbeOutcome},
     search::{Facet, Search, Sort},
     seed::{DocId, Principal, Version},
-    store::{Entry, ProbeOutcome},
     template::{Auth, Executor, Mode},
     web::AppState,
 };
@@ -141,7 +141,7 @@ pub(super) async fn search(
         (Facet::Auth, query.auth.map(Auth::as_str)),
         (Facet::Mode, query.mode.map(Mode::as_str)),
         (Facet::Category, query.category.as_deref()),
-        (Facet::Probe, query.probe.map(ProbeOutcome::as_str)),
+        (Facet::Probe, query.probe.map(Into::into)),
         (Facet::Verified, (query.verified == Some(true)).then_some("true")),
     ];
     let search = Search {

@@ -9,9 +9,9 @@ use utoipa::ToSchema;
 
 use super::{Problem, problem::Problems};
 use crate::{
+    catalogue::Status,
     crawl::SubmitError,
     seed::{DocId, DocUrl, Version},
-    store::Status,
     web::AppState,
 };
 
@@ -45,7 +45,7 @@ pub(super) async fn submit(
     let Submission { url } = serde_json::from_slice(&body?).map_err(Problem::bad_request)?;
     let entry = state.submit(&url).await?;
     Ok(Json(Submitted {
-        status: entry.standing.status,
+        status: entry.state.status,
         version: entry.releases().last().map(|newest| newest.version.clone()),
         offered_version: entry.offered().map(|offered| offered.version.clone()),
         page: format!("{}{}", state.public_url, url.id.web_path()),

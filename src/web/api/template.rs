@@ -12,10 +12,9 @@ use super::{
     problem::Problems,
 };
 use crate::{
-    crawl::Found,
+    catalogue::{Found, Status, Withdrawal},
     lint::Finding,
     seed::{DocId, Document, Principal, Version},
-    store::{Status, Withdrawal},
     template::Template,
     web::AppState,
 };
@@ -59,34 +58,30 @@ pub(super) async fn template(
     Params(VersionQuery { id, version }): Params<VersionQuery>,
 ) -> Result<Response, Problem> {
     let entry = lookup::entry(&state, &id)?;
-    let standing = &entry.standing;
     let found = match &version {
-        Some(_) if standing.is_concealed() => None,
-        Some(version) => Some(lookup::find(&state, &entry, version).await?),
-        None => {
-            let mut releases = entry.releases().iter();
-            releases
-                .rposition(|release| standing.version_block(&release.version).is_none())
-                .map(Found::Release)
+        Some(version) if entry.asked(Some(version)).is_ok() => {
+            Some(lookup::find(&state, &entry, version).await?)
         }
+        Some(_) => None,
+        None => entry.newest_visible().map(|newest| Found::Release(newest.pin().place)),
     };
     let pin = found.as_ref().map(|found| found.pin(&entry));
-    let block_reason = standing.block_reason.as_deref().or_else(|| entry.block_of(&pin?));
-    let detail = match &found {
-        Some(found) if block_reason.is_none() => Some(state.detail(&entry, found).await?),
+    let block_reason = entry.state.block_reason.as_deref().or_else(|| entry.block_reason(pin?));
+    let detail = match pin.map(|pin| entry.access(pin)) {
+        Some(Ok(visible)) => Some(state.store.detail(visible).await?),
         _ => None,
     };
     let detail = detail.as_deref();
     let reply = TemplateReply {
         id: &id,
-        status: standing.status,
+        status: entry.state.status,
         version: pin.map(|pin| pin.version),
         offered_version: entry.offered().map(|release| &release.version),
         signer: pin.map(|pin| entry.releases()[pin.place].signer),
         publisher: (&*entry.publisher).into(),
         first_seen: entry.first_seen.to_string(),
-        withdrawal: standing.withdrawal.as_ref(),
-        moved_to: standing.moved_to.as_ref(),
+        withdrawal: entry.state.withdrawal.as_ref(),
+        moved_to: entry.state.moved_to.as_ref(),
         block_reason,
         unverified: entry.unverified(),
         probe: entry.probe.as_ref().map(Into::into),

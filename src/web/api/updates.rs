@@ -1,5 +1,3 @@
-use std::borrow::Cow;
-
 use axum::{
     body::Bytes,
     extract::{State, rejection::BytesRejection},
@@ -12,14 +10,8 @@ use utoipa::ToSchema;
 
 use super::{Problem, problem::Problems, status::FreshnessInfo};
 use crate::{
-    catalogue::{Change, Credential, Difference, Risk},
-    lint::RuleId,
-    seed::DocId,
-    template::install_url,
-    web::{
-        AppState,
-        updates::{Advice, UpdateStatus, check},
-    },
+    catalogue::{Install, UpdateResult},
+    web::{AppState, updates::check},
 };
 
 const MAX_INSTALLS: usize = 10_000;
@@ -32,81 +24,11 @@ struct Installs<'a> {
     installs: Vec<&'a RawValue>,
 }
 
-#[derive(Default, Deserialize, ToSchema)]
-struct Install<'a> {
-    #[serde(borrow)]
-    #[schema(value_type = DocId)]
-    id: Option<Text<'a>>,
-    #[serde(borrow)]
-    #[schema(value_type = crate::seed::Version)]
-    version: Option<Text<'a>>,
-}
-
-/// Borrowed from the request unless it has escapes.
-#[derive(Deserialize, Serialize)]
-struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
-
 #[derive(Serialize, ToSchema)]
 struct UpdateResults<'a> {
     #[serde(flatten)]
     freshness: FreshnessInfo,
     results: Vec<UpdateResult<'a>>,
-}
-
-#[derive(Serialize, ToSchema)]
-struct UpdateResult<'a> {
-    /// As it was sent, like `version`.
-    #[schema(value_type = Option<String>)]
-    id: Option<Text<'a>>,
-    #[schema(value_type = Option<String>)]
-    version: Option<Text<'a>>,
-    status: UpdateStatus,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    moved_to: Option<&'a DocId>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    update: Option<Update>,
-    /// The rules that a known pin breaks.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pin_errors: Option<Vec<RuleId>>,
-    /// For a known pin: the author's message if it, or the offered version, is deprecated.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<String>)]
-    deprecated: Option<Option<String>>,
-    /// The operator's reason for a block, or why the answer is not final.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<String>,
-    /// Why a version newer than all that are known could not be verified.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    unverified: Option<&'a str>,
-}
-
-#[derive(Serialize, ToSchema)]
-struct Update {
-    version: String,
-    install_url: String,
-    risk: Risk,
-    credential: Credential,
-    changes: Vec<Change>,
-}
-
-impl<'a> UpdateResult<'a> {
-    fn new((Install { id, version }, advice): (Install<'a>, Advice<'a>)) -> Self {
-        let Advice { status, update, pin_errors, deprecated, reason, .. } = advice;
-        let moved_to = advice.moved_to.map(|entry| &entry.id);
-        let update = update.zip(id.as_ref()).map(|((release, difference), Text(id))| {
-            let (version, Difference { risk, credential, changes, .. }) =
-                (release.version.to_string(), difference);
-            // An id has one text form, and writing a key out again costs more than all the rest.
-            let install_url = match moved_to {
-                Some(target) => install_url(target, &version),
-                None => install_url(id, &version),
-            };
-            Update { version, install_url, risk, credential, changes }
-        });
-        let deprecated = pin_errors.is_some().then_some(deprecated);
-        let unverified = advice.moved_to.or(advice.entry).and_then(|entry| entry.unverified());
-        Self { id, version, status, moved_to, update, pin_errors, deprecated, reason, unverified }
-    }
 }
 
 /// For each install, whether an update is available and whether its credential survives

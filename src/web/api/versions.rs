@@ -8,10 +8,9 @@ use utoipa::ToSchema;
 
 use super::{Params, Problem, TemplateQuery, lookup, problem::Problems};
 use crate::{
-    catalogue::{Change, Release, Risk},
+    catalogue::{Change, Entry, Release, Risk},
     lint::RuleId,
     seed::{Cid, Principal, Version},
-    store::Entry,
     web::AppState,
 };
 
@@ -50,8 +49,8 @@ impl<'a> VersionItem<'a> {
             first_seen: release.seen.to_string(),
             signer: release.signer,
             r#ref: release.reference,
-            offered: entry.standing.offered == Some(place),
-            block_reason: entry.standing.version_block(&release.version),
+            offered: entry.state.offered == Some(place),
+            block_reason: entry.pin(place).and_then(|pin| entry.block_reason(pin)),
             errors: release.verdict.error_count,
             error_rules: &release.verdict.errors,
             risk: step.as_ref().map(|step| step.risk),

@@ -7,9 +7,9 @@ use axum::{
 };
 
 use crate::{
+    catalogue,
     lint::{RuleId, visible},
     seed::{DocId, Timestamp, Version},
-    store,
     web::{PublicUrl, etag},
 };
 
@@ -39,7 +39,7 @@ pub(super) fn iri(id: &DocId, version: Option<&Version>) -> String {
     format!("{}{pin}", id.web_path().replacen("/hm/", "hm://", 1))
 }
 
-pub(super) fn name_of(entry: &store::Entry) -> String {
+pub(super) fn name_of(entry: &catalogue::Entry) -> String {
     let name =
         entry.template.as_ref().map(|template| &template.name).filter(|name| !name.is_empty());
     name.cloned().unwrap_or_else(|| entry.id.to_string())
@@ -49,7 +49,7 @@ pub(super) fn names_of(rules: &[RuleId]) -> String {
     rules.iter().map(|rule| rule.as_str()).collect::<Vec<_>>().join(", ")
 }
 
-pub(super) fn author_of(publisher: &store::Publisher) -> String {
+pub(super) fn author_of(publisher: &catalogue::Publisher) -> String {
     let key = publisher.space.short();
     publisher.name.as_ref().map_or_else(|| key.clone(), |name| format!("{name} ({key})"))
 }

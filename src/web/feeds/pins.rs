@@ -13,14 +13,10 @@ use super::{
     releases::departure,
 };
 use crate::{
+    catalogue::{Advice, UpdateStatus},
     seed::{DocId, DocUrl, Version},
     template::install_url,
-    web::{
-        AppState,
-        api::Problem,
-        links,
-        updates::{Advice, UpdateStatus, check},
-    },
+    web::{AppState, api::Problem, links, updates::check},
 };
 
 pub(super) async fn feed(

@@ -10,8 +10,8 @@ use axum::{
 
 use super::atom::{Channel, Item, author_of, iri, name_of, names_of};
 use crate::{
+    catalogue::{Entry, Status},
     seed::Principal,
-    store::{Entry, Status},
     web::{
         AppState,
         api::{Params, Problem, TemplateQuery, entry},
@@ -86,7 +86,7 @@ pub(super) async fn of_publisher(
     let (space, view) = (space.ok_or_else(unknown)?, state.view());
     let publisher = &view.catalogue.in_space(space).next().ok_or_else(unknown)?.publisher;
     let listed =
-        view.catalogue.in_space(space).filter(|entry| entry.standing.status == Status::Listed);
+        view.catalogue.in_space(space).filter(|entry| entry.state.status == Status::Listed);
     let releases =
         listed.flat_map(|entry| (0..entry.releases().len()).map(move |place| (entry, place)));
     let releases =
@@ -105,7 +105,7 @@ pub(super) async fn of_publisher(
 }
 
 fn release_item(entry: &Entry, place: usize) -> Option<Item> {
-    let pin = entry.pin(place).filter(|pin| entry.block_of(pin).is_none())?;
+    let pin = entry.visible(place)?.pin();
     let news = match entry.step(place) {
         _ if !pin.verdict.errors.is_empty() => {
             format!("Not offered, because it has errors: {}.", names_of(&pin.verdict.errors))
@@ -127,12 +127,7 @@ fn release_item(entry: &Entry, place: usize) -> Option<Item> {
 fn departure_item(entry: &Entry) -> Option<Item> {
     let news = departure(entry)?;
     Some(Item {
-        id: format!(
-            "{}#{}-{}",
-            iri(&entry.id, None),
-            entry.standing.status.as_str(),
-            entry.logged_at.0
-        ),
+        id: format!("{}#{}-{}", iri(&entry.id, None), entry.state.status, entry.logged_at.0),
         title: format!("{news} ({})", name_of(entry)),
         summary: news,
         author: author_of(&entry.publisher),
@@ -143,13 +138,12 @@ fn departure_item(entry: &Entry) -> Option<Item> {
 
 /// Why a template is no longer on offer at its address.
 pub(super) fn departure(entry: &Entry) -> Option<String> {
-    let standing = &entry.standing;
-    if let Some(reason) = &standing.block_reason {
+    if let Some(reason) = &entry.state.block_reason {
         return Some(format!("Blocked by this marketplace: {reason}"));
-    } else if let Some(target) = &standing.moved_to {
+    } else if let Some(target) = &entry.state.moved_to {
         return Some(format!("Has moved to {target}."));
     }
-    let withdrawal = standing.withdrawal.as_ref()?;
+    let withdrawal = entry.state.withdrawal.as_ref()?;
     let source = if withdrawal.gateway.is_some() { "a gateway says that " } else { "" };
     Some(format!("Withdrawn: {source}{}.", withdrawal.cause))
 }

@@ -12,8 +12,8 @@ use axum::{
 
 use super::{error::ErrorPage, fields::Fields};
 use crate::{
+    catalogue::{Entry, Status},
     seed::DocId,
-    store::{Entry, Status},
     web::AppState,
 };
 
@@ -35,19 +35,18 @@ impl Badge {
     }
 
     fn of(entry: &Entry, show: Option<&str>) -> Self {
-        let (standing, mut releases) = (&entry.standing, entry.releases().iter());
-        let is_here = matches!(standing.status, Status::Listed | Status::Invalid);
-        let newest = releases.rfind(|release| standing.version_block(&release.version).is_none());
+        let is_here = matches!(entry.state.status, Status::Listed | Status::Invalid);
+        let newest = entry.newest_visible().map(|newest| newest.pin());
         match (show, newest.filter(|_| is_here), entry.offered()) {
             (Some("lint"), Some(newest), _) if newest.verdict.errors.is_empty() => {
                 Self::new("lint", "passing", GOOD)
             }
             (Some("lint"), Some(_), _) => Self::new("lint", "failing", BAD),
-            (.., None) => Self::new("seedrack", standing.status.as_str(), BAD),
+            (.., None) => Self::new("seedrack", <&str>::from(entry.state.status), BAD),
             (Some("version"), _, Some(offered)) => {
                 Self::new("seedrack", offered.version.short(), GOOD)
             }
-            (.., Some(offered)) if offered.verdict.facts.deprecated().is_some() => {
+            (.., Some(offered)) if offered.verdict.digests.deprecated().is_some() => {
                 Self::new("seedrack", "deprecated", DOUBTFUL)
             }
             _ => Self::new("seedrack", "listed", GOOD),

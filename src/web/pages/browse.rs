@@ -16,8 +16,9 @@ use super::{
     wording::{Label, counted, number},
 };
 use crate::{
+    catalogue::ProbeOutcome,
     search::{Facet, Results, Search, Sort, View},
-    store::{GatewayReport, ProbeOutcome},
+    store::GatewayReport,
     template::{Auth, Executor, Mode},
     web::{AppState, links},
 };

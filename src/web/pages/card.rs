@@ -11,8 +11,8 @@ use super::{
     wording::Label,
 };
 use crate::{
+    catalogue::{Entry, Status},
     search::Highlighter,
-    store::{Entry, Status},
     template::{self, Mode, UrlPattern},
     web::links,
 };
@@ -60,7 +60,7 @@ impl Card {
         let mark = |text: &str| highlighted(text, &highlighter.ranges(text));
         let dead =
             entry.probe.as_ref().map(|probe| probe.outcome).filter(|probe| !probe.is_alive());
-        let status = Some(entry.standing.status).filter(|status| *status != Status::Listed);
+        let status = Some(entry.state.status).filter(|status| *status != Status::Listed);
         let chips = [
             status.map(|status| ("error", status.label())),
             template.deprecated.as_ref().map(|_| ("error", "Deprecated")),
@@ -85,7 +85,7 @@ impl Card {
 
     /// Says what the offered release changed.
     pub(super) fn of_release(entry: &Entry) -> Option<Self> {
-        let place = entry.standing.offered?;
+        let place = entry.state.offered?;
         let chip = match entry.step(place) {
             Some(step) => {
                 (step.risk.as_str(), format!("Release {}: {}", place + 1, step.risk).into())

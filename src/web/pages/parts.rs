@@ -4,10 +4,9 @@ use askama::Template;
 
 use super::text::{Prose, clip};
 use crate::{
-    catalogue::Difference,
+    catalogue::{Catalogue, Difference, Publisher},
     lint::Finding,
     seed::{DocId, Principal, Timestamp},
-    store::{Catalogue, Publisher},
 };
 
 /// An account. Anyone can take any name, so the short key always stands beside it.
@@ -31,7 +30,7 @@ impl Who {
     }
 
     pub(super) fn account(catalogue: &Catalogue, key: Principal) -> Self {
-        match catalogue.in_space(key).find(|entry| !entry.standing.is_concealed()) {
+        match catalogue.in_space(key).find(|entry| !entry.state.is_concealed()) {
             Some(entry) => Self::publisher(&entry.publisher),
             None => Self { key, name: None, domain: None, has_page: false },
         }

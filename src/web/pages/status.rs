@@ -2,6 +2,7 @@
 
 use askama::Template;
 use axum::extract::State;
+use strum::EnumCount;
 
 use super::{
     error::ErrorPage,
@@ -10,8 +11,9 @@ use super::{
     wording::{counted, number},
 };
 use crate::{
+    catalogue::{Catalogue, Status},
     seed::{DocId, Timestamp},
-    store::{Catalogue, GatewayReport, GatewayState, Status},
+    store::{GatewayReport, GatewayState},
     web::{AppState, links},
 };
 
@@ -19,7 +21,7 @@ use crate::{
 #[template(path = "status.html")]
 struct StatusPage<'a> {
     catalogue: &'a Catalogue,
-    counts: [(Status, usize); Status::ALL.len()],
+    counts: [(Status, usize); Status::COUNT],
     gateways: Vec<GatewayReport>,
     staleness: Option<String>,
 }
@@ -27,7 +29,7 @@ struct StatusPage<'a> {
 impl StatusPage<'_> {
     /// A stranger's refused Ref can name any path, which is no text to repeat.
     fn may_name(&self, id: &DocId) -> bool {
-        self.catalogue.get(id).is_some_and(|entry| !entry.standing.is_concealed())
+        self.catalogue.get(id).is_some_and(|entry| !entry.state.is_concealed())
     }
 }
 
@@ -35,7 +37,7 @@ pub(super) async fn reports(state: &AppState) -> Result<Vec<GatewayReport>, Erro
     let mut reports = Vec::new();
     // This process's own state, since a store that cannot be written holds an old one.
     for (url, own) in Vec::from_iter(state.crawler.states()) {
-        let report = state.store.gateway_report(&url.to_string()).await?;
+        let report = state.store.gateway_report(&url.name()).await?;
         let is_known = own != GatewayState::default();
         reports.push(GatewayReport { state: is_known.then_some(own), ..report });
     }

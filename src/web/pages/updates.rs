@@ -13,14 +13,10 @@ use super::{
     wording::{Label, counted},
 };
 use crate::{
-    catalogue::Risk,
+    catalogue::{Advice, Entry, Risk, UpdateStatus},
     seed::{AddressError, DocUrl},
-    store::Entry,
     template::install_url,
-    web::{
-        AppState, links,
-        updates::{self, Advice, UpdateStatus},
-    },
+    web::{AppState, links, updates},
 };
 
 const MAX_LINES: usize = 1000;

@@ -1,8 +1,7 @@
 //! Plain words for the values that several pages show.
 
 use crate::{
-    catalogue::Risk,
-    store::{ProbeOutcome, Status},
+    catalogue::{ProbeOutcome, Risk, Status},
     template::{Auth, Executor, Mode},
 };
 

@@ -2,8 +2,8 @@
 
 use axum::{Json, http::StatusCode};
 use seedrack::{
+    catalogue::TakedownTarget,
     seed::{DocId, Draft, PathState, Redirect},
-    store::BlockTarget,
 };
 use serde_json::json;
 
@@ -115,7 +115,11 @@ async fn a_blocked_version_stays_blocked_after_a_move() {
     let (mut draft, [first, bad]) =
         world.publish("/crm", [CRM, &CRM.replace("a.example", "b.example")]);
     let (origin, site) = (draft.id().clone(), world.site().await);
-    world.store.block(&BlockTarget::Version(origin.clone(), bad.clone()), "Malware").await.unwrap();
+    world
+        .store
+        .block(&TakedownTarget::Version(origin.clone(), bad.clone()), "Malware")
+        .await
+        .unwrap();
     move_to(&world, &mut draft, "/moved");
     world.crawl().await;
     for pin in [&first, &bad] {

@@ -14,8 +14,7 @@ async fn swept(world: &World, poll: Duration) -> Site {
     let site = world
         .serve(Config { crawl: Some(Intervals { poll, sweep: NEVER }), ..world.config() })
         .await;
-    let state =
-        async || world.store.gateway_report(&world.remote.url.to_string()).await.unwrap().state;
+    let state = async || world.store.gateway_report(&world.remote.url.name()).await.unwrap().state;
     eventually("the first sweep ends", async || {
         state().await.is_some_and(|state| state.swept.is_some())
     })

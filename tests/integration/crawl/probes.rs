@@ -1,7 +1,7 @@
 //! Every address here is this test's own server on loopback.
 
 use axum::{Json, http::StatusCode, response::Html};
-use seedrack::{probe::Prober, seed::Draft, server::Config, store::Catalogue};
+use seedrack::{probe::Prober, seed::Draft, server::Config};
 use serde_json::json;
 
 use crate::support::{CRM, Remote, Site, World, eventually};
@@ -109,7 +109,7 @@ async fn a_home_document_that_is_a_template_has_a_probe_of_its_site_and_one_of_i
     // A later template's probe shows that another round has passed, and it alone wrote anything.
     let (later, _) = world.publish("/later", [&text]);
     let revision = async || {
-        let catalogue = Catalogue::load(&world.store, world.scope.clone()).await.unwrap();
+        let catalogue = world.store.catalogue(world.scope.clone()).await.unwrap();
         catalogue.get(home.id()).unwrap().revision
     };
     let settled = revision().await;

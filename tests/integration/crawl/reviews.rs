@@ -1,13 +1,13 @@
 use seedrack::{
+    catalogue::{Review, TakedownTarget},
     seed::{Blob, Block, Comment, DocId, Remark, Signed, Timestamp},
-    store::{BlockTarget, Catalogue, Review},
 };
 
 use crate::support::{CRM, World};
 
 async fn reviews(world: &World, id: &DocId) -> Vec<Review> {
     world.crawl().await;
-    let catalogue = Catalogue::load(&world.store, world.scope.clone()).await.unwrap();
+    let catalogue = world.store.catalogue(world.scope.clone()).await.unwrap();
     world.store.reviews(catalogue.get(id).unwrap(), 0, 100).await.unwrap().items
 }
 
@@ -41,7 +41,7 @@ async fn edits_deletions_and_replies_are_followed_and_only_the_author_s_count() 
 
     let spam = vandal.comment(&draft, Remark::New, "Spam").unwrap();
     assert_eq!(texts(&reviews(&world, draft.id()).await), ["Spam", "Fast now", "Fixed"]);
-    world.store.block(&BlockTarget::Review(signed(&spam).id), "Spam").await.unwrap();
+    world.store.block(&TakedownTarget::Review(signed(&spam).id), "Spam").await.unwrap();
     reader.now = vandal.now;
     reader.comment(&draft, Remark::Edit(signed(&first).id), "").unwrap();
     assert_eq!(texts(&reviews(&world, draft.id()).await), ["Fixed"]);

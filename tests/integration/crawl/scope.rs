@@ -1,6 +1,6 @@
 //! `--space`, `--type` and submissions.
 
-use seedrack::{seed::DocId, store::BlockTarget};
+use seedrack::{catalogue::TakedownTarget, seed::DocId};
 use serde_json::json;
 
 use crate::support::{CRM, Site, World};
@@ -47,7 +47,7 @@ async fn a_type_is_the_document_s_schema_or_else_its_parent_s() {
     assert!(site.has(renamed.id()).await && site.has(heir.id()).await);
     for outsider in &outsiders {
         assert_eq!(submit(&site, outsider.id()).await, 422);
-        assert!(!world.store.known().await.unwrap().contains_key(outsider.id()));
+        assert!(!world.store.summaries().await.unwrap().contains_key(outsider.id()));
     }
     let (late, _) = world.publish("/in/late", [CRM]);
     assert_eq!(submit(&site, late.id()).await, 200);
@@ -63,7 +63,7 @@ async fn a_submission_lists_a_template_at_once_and_stores_nothing_else() {
     let site = world.serve(world.config()).await;
     let (plain, _) = world.publish("/plain", ["---\nname: Notes\n---\n"]);
     let (blocked, _) = world.publish("/blocked", [CRM]);
-    world.store.block(&BlockTarget::Template(blocked.id().clone()), "Spam").await.unwrap();
+    world.store.block(&TakedownTarget::Template(blocked.id().clone()), "Spam").await.unwrap();
     assert_eq!(submit(&site, plain.id()).await, 422);
     assert_eq!(submit(&site, blocked.id()).await, 403);
     assert_eq!(submit(&site, world.owner.draft("/nothing").unwrap().id()).await, 404);
@@ -71,7 +71,7 @@ async fn a_submission_lists_a_template_at_once_and_stores_nothing_else() {
         site.post("/api/v1/submissions", &json!({ "url": "https://a.example/x" })).await.0,
         400
     );
-    assert!(world.store.known().await.unwrap().is_empty());
+    assert!(world.store.summaries().await.unwrap().is_empty());
 
     world.publish("", ["---\nname: Acme\n---\n"]);
     let (draft, _) = world.publish("/crm", [CRM]);

@@ -46,7 +46,7 @@ async fn a_stranger_s_ref_counts_only_once_a_capability_covers_it() {
     let template = site.template(draft.id()).await;
     assert_eq!([&template["status"], &template["version"]], ["listed", &genuine.to_string()]);
     assert!(!template.to_string().contains("evil.example"));
-    assert_eq!(world.store.gateway_report(&world.remote.url.to_string()).await.unwrap().refused, 1);
+    assert_eq!(world.store.gateway_report(&world.remote.url.name()).await.unwrap().refused, 1);
 
     world.owner.grant(&writer, Role::Writer, "/connectors").unwrap();
     world.crawl().await;
@@ -110,7 +110,7 @@ async fn a_version_dated_in_the_future_waits() {
         [&template["version"], &template["unverified"]],
         [&*good.to_string(), "a Change is dated in the future"]
     );
-    assert_eq!(world.store.unfinished(&world.remote.url.to_string()).await.unwrap().len(), 1);
+    assert_eq!(world.store.unfinished(&world.remote.url.name()).await.unwrap().len(), 1);
 }
 
 #[tokio::test]

@@ -1,7 +1,7 @@
 //! A credential is printed nowhere.
 
 use seedrack::{
-    catalogue::{Facts, History, classify, diff},
+    catalogue::{Digests, History, classify, diff},
     lint::{Format, Report, check, check_source, mask},
 };
 
@@ -67,8 +67,9 @@ fn no_report_page_fact_or_diff_holds_a_credential() {
         let leaky = document(&text);
         let (checked, mut masked) = (check(&leaky), leaky.clone());
         mask(&mut masked);
-        let facts = Facts::of(&leaky, &checked);
-        let difference = classify(&Facts::of(&clean, &check(&clean)), &facts, &History::default());
+        let facts = Digests::of(&leaky, &checked);
+        let difference =
+            classify(&Digests::of(&clean, &check(&clean)), &facts, &History::default());
         let printed = format!(
             "{checked:?} {masked:?} {facts:?} {difference} {:?}",
             diff(&clean, &checked.shown)

@@ -6,7 +6,7 @@ use proptest::{
     test_runner::{Config, RngSeed},
 };
 use seedrack::{
-    catalogue::{Facts, History, classify},
+    catalogue::{Digests, History, classify},
     lint::{Finding, Format, Report, RuleId, check, check_source, fix, read_document},
     seed::{BlobSet, Block, DocId, Document, Draft, Replayer, SigningKey, Timestamp, markdown},
 };
@@ -159,7 +159,7 @@ proptest! {
         let (own, signed) = (document(&text), published(&document(&text)));
         prop_assert_eq!(without_places(check_source("t.md", &text).findings), without_places(check(&signed).findings));
 
-        let facts = |document| Facts::of(document, &check(document));
+        let facts = |document| Digests::of(document, &check(document));
         prop_assert_eq!(classify(&facts(&own), &facts(&signed), &History::default()).changes, []);
     }
 
@@ -190,7 +190,7 @@ proptest! {
         let printed = report.render(Format::Text, false);
         prop_assert!(!printed.contains(|c: char| c.is_control() && c != '\n'), "{printed:?}");
         if let Some(document) = read_document("t.md", text.as_bytes()) {
-            Facts::of(&document, &check(&document));
+            Digests::of(&document, &check(&document));
         }
         let (fixed, _) = fix("t.md", text.into_bytes());
         prop_assert_eq!(fix("t.md", fixed.clone()), (fixed, 0));

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use seedrack::{
-    crawl::fetch_document,
     demo::{Author, MockGateway, Running},
+    net::fetch::fetch_document,
     net::gateway::{Gateway, Options},
     seed::{DocUrl, Document, Draft, Role, SigningKey, Timestamp, proof::Proven},
 };
@@ -44,7 +44,7 @@ impl Network {
 
     fn blobs(&self, url: &DocUrl) -> seedrack::seed::BlobSet {
         let gateway = Gateway::new(self.running.url.clone(), Options::default()).unwrap();
-        self.runtime.block_on(fetch_document(&gateway, &url.id)).unwrap().blobs
+        self.runtime.block_on(fetch_document(&gateway, &url.id, &[])).unwrap().0.held.blobs
     }
 
     fn read(&self, url: &DocUrl) -> Document {

@@ -3,8 +3,8 @@
 use axum::http::StatusCode;
 use reqwest::Method;
 use seedrack::{
+    catalogue::TakedownTarget,
     seed::{DocId, PathState, Version},
-    store::BlockTarget,
 };
 use serde_json::json;
 
@@ -82,7 +82,7 @@ async fn a_blocked_pin_leads_with_the_block_as_a_new_entry() {
     let entry = |feed: &str| feed.parse::<atom_syndication::Feed>().unwrap().entries.remove(0);
     let before = entry(&told(&site, id, [&pin, &newer]).await[2]);
 
-    world.store.block(&BlockTarget::Version(id.clone(), pin.clone()), "Malware").await.unwrap();
+    world.store.block(&TakedownTarget::Version(id.clone(), pin.clone()), "Malware").await.unwrap();
     let [_, page, feed] = told(&site, id, [&pin, &newer]).await;
     let said = ["Blocked Your pinned version is blocked: Malware", &id.pinned(&newer)];
     assert_says(&page, &said, &["Routine"]);
@@ -117,7 +117,7 @@ async fn a_difference_is_true_after_a_block_backwards_and_against_itself() {
     let (draft, [bad, good, last]) =
         world.publish("/crm", [&first, &second, &format!("{second}\nMore.\n")]);
     let (site, id) = (world.site().await, draft.id());
-    world.store.block(&BlockTarget::Version(id.clone(), bad.clone()), "Malware").await.unwrap();
+    world.store.block(&TakedownTarget::Version(id.clone(), bad.clone()), "Malware").await.unwrap();
     for text in told(&site, id, [&bad, &good]).await {
         let said = ["Moves to b.example.", "Is renamed to Sales.", "one of its params"];
         assert_says(&text, &said, &["from nothing", "for nothing"]);

@@ -2,8 +2,8 @@
 
 use reqwest::{Method, header};
 use seedrack::{
+    catalogue::TakedownTarget,
     seed::{Blob, PathState, Remark, Role},
-    store::BlockTarget,
 };
 
 use super::{assert_says, post, read};
@@ -86,7 +86,7 @@ async fn a_cached_page_follows_blocks_and_withdrawals() {
 
     let diff = format!("{path}/:diff?from={first}&to={second}");
     assert_says(&read(&site, &diff).await, &["shoe size"], &[]);
-    world.store.block(&BlockTarget::Version(id.clone(), first.clone()), "rude").await.unwrap();
+    world.store.block(&TakedownTarget::Version(id.clone(), first.clone()), "rude").await.unwrap();
     assert_says(&read(&site, &diff).await, &["is blocked"], &["shoe size"]);
     for view in [format!("?v={first}"), format!("/:source?v={first}"), format!("/:diff?to={first}")]
     {
@@ -103,7 +103,7 @@ async fn a_cached_page_follows_blocks_and_withdrawals() {
         &["CRM"],
     );
 
-    world.store.block(&BlockTarget::Template(id.clone()), "malware").await.unwrap();
+    world.store.block(&TakedownTarget::Template(id.clone()), "malware").await.unwrap();
     for view in ["", "/:versions", "/:diff", "/:reviews", "/:source", "/:setup"] {
         let (status, html) = site.get(&format!("{path}{view}")).await;
         assert_eq!(status, 410);

@@ -1,6 +1,6 @@
 //! The index agrees with the store, whatever happened to either.
 
-use seedrack::{server::Config, store::BlockTarget};
+use seedrack::{catalogue::TakedownTarget, server::Config};
 
 use crate::support::{CRM, Site, World, eventually};
 
@@ -31,7 +31,7 @@ async fn releases_renames_and_blocks_show_in_search() {
         [0, 1, 0]
     );
 
-    let target = BlockTarget::Space(draft.id().space);
+    let target = TakedownTarget::Space(draft.id().space);
     world.store.block(&target, "spam").await.unwrap();
     assert_eq!(hits(&site, "journal").await, 0);
     world.store.unblock(&target).await.unwrap();
@@ -50,7 +50,7 @@ async fn an_index_that_missed_changes_catches_up_whatever_the_revisions_say() {
             .unwrap(),
     );
 
-    world.store.block(&BlockTarget::Template(gone.id().clone()), "spam").await.unwrap();
+    world.store.block(&TakedownTarget::Template(gone.id().clone()), "spam").await.unwrap();
     world.publish("/b", [&CRM.replace("CRM", "Journal")]);
     world.crawl().await;
     // As in a database that was restored, and then took another course.

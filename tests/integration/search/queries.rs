@@ -2,8 +2,8 @@
 
 use proptest::prelude::*;
 use seedrack::{
+    catalogue::ProbeOutcome,
     search::{Facet, Listing, Search, Sort},
-    store::ProbeOutcome,
 };
 
 use super::{Shelf, first_ten, listing};

@@ -7,12 +7,13 @@ mod site;
 use std::time::Duration;
 
 use seedrack::{
+    catalogue::Scope,
     crawl::{Crawler, Leftovers},
     demo::Author,
     net::gateway::{GatewayUrl, Options},
     seed::{Blob, Draft, Timestamp, Version, markdown},
     server::Config,
-    store::{Database, Scope, Store},
+    store::{Database, Store},
 };
 use sqlx::{AssertSqlSafe, Connection};
 use tempfile::TempDir;

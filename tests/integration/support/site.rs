@@ -30,7 +30,7 @@ impl Site {
 
     /// A request, once the site shows all that is committed.
     pub(crate) async fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        let (revision, _) = self.store.clock().await.unwrap();
+        let revision = self.store.clock().await.unwrap().revision.0;
         eventually("the site follows its store", async || {
             let metrics = self.client.get(format!("{}/metrics", self.url)).send().await.unwrap();
             let metrics = metrics.text().await.unwrap();

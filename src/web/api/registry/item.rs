@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use super::name;
 use crate::{
-    catalogue::Release,
+    catalogue::{Entry, Release, Visible},
     mcp::ServerJson,
     seed::{DocId, Principal, Timestamp, Version},
-    store::{Entry, StoreError},
+    store::StoreError,
     template::one_line,
     web::{AppState, links},
 };
@@ -19,7 +19,7 @@ pub(super) struct ServerVersion<'a> {
     pub(super) entry: &'a Entry,
     pub(super) version: &'a Version,
     /// `None` if its content may not be shown.
-    release: Option<&'a Release>,
+    visible: Option<Visible<'a>>,
 }
 
 #[derive(Serialize)]
@@ -66,23 +66,21 @@ struct Provenance {
 impl<'a> ServerVersion<'a> {
     /// Oldest first.
     pub(super) fn all_of(entry: &'a Entry) -> impl DoubleEndedIterator<Item = Self> {
-        let releases =
-            entry.releases().iter().filter(|release| release.verdict.suits_mcp_clients());
-        let releases = releases.map(move |release| {
-            let is_blocked = entry.standing.version_block(&release.version).is_some();
-            Self { entry, version: &release.version, release: (!is_blocked).then_some(release) }
-        });
-        releases.chain(entry.recalled.iter().map(move |version| Self {
-            entry,
-            version,
-            release: None,
-        }))
+        let releases = entry.releases().iter().enumerate();
+        let releases = releases.filter(|(_, release)| release.verdict.suits_mcp_clients());
+        let releases = releases.map(|(place, release)| (&release.version, entry.visible(place)));
+        let recalled = entry.recalled.iter().map(|version| (version, None));
+        releases.chain(recalled).map(move |(version, visible)| Self { entry, version, visible })
+    }
+
+    fn release(&self) -> Option<&'a Release> {
+        self.entry.releases().get(self.visible?.pin().place)
     }
 
     pub(super) fn is_deleted(&self) -> bool {
         let is_offered =
             self.entry.offered().is_some_and(|offer| offer.verdict.suits_mcp_clients());
-        self.release.is_none() || !is_offered
+        self.visible.is_none() || !is_offered
     }
 
     pub(super) fn is_latest(&self) -> bool {
@@ -95,8 +93,8 @@ impl<'a> ServerVersion<'a> {
     }
 
     fn official(&self) -> Official {
-        let deprecated = [self.entry.offered(), self.release].into_iter().flatten();
-        let message = deprecated.filter_map(|release| release.verdict.facts.deprecated()).next();
+        let deprecated = [self.entry.offered(), self.release()].into_iter().flatten();
+        let message = deprecated.filter_map(|release| release.verdict.digests.deprecated()).next();
         let (status, message) = match message {
             _ if self.is_deleted() => (Lifecycle::Deleted, None),
             Some(message) => (Lifecycle::Deprecated, Some(one_line(message, MAX_MESSAGE_CHARS))),
@@ -106,7 +104,7 @@ impl<'a> ServerVersion<'a> {
             status,
             status_message: message,
             published_at: self
-                .release
+                .release()
                 .map_or(self.entry.first_seen, |release| release.seen)
                 .to_string(),
             updated_at: self.updated().to_string(),
@@ -119,11 +117,11 @@ pub(super) async fn replies(
     state: &AppState,
     items: &[ServerVersion<'_>],
 ) -> Result<Vec<Reply>, StoreError> {
-    let wanted: Vec<_> = items.iter().map(|item| (&item.entry.id, item.version)).collect();
-    let templates = state.store.templates(&wanted).await?;
-    let reply = |(item, template): (&ServerVersion<'_>, Option<_>)| {
-        let (id, signer) = (item.entry.id.clone(), item.release.map(|release| release.signer));
-        let template = template.filter(|_| item.release.is_some());
+    let visible: Vec<_> = items.iter().filter_map(|item| item.visible).collect();
+    let mut templates = state.store.templates(&visible).await?.into_iter();
+    let reply = |item: &ServerVersion<'_>| {
+        let (id, signer) = (item.entry.id.clone(), item.release().map(|release| release.signer));
+        let template = item.visible.and_then(|_| templates.next()?);
         Reply {
             server: ServerJson {
                 name: name::of(item.entry),
@@ -134,5 +132,5 @@ pub(super) async fn replies(
             meta: Meta { official: item.official(), template: Provenance { id, signer } },
         }
     };
-    Ok(items.iter().zip(templates).map(reply).collect())
+    Ok(items.iter().map(reply).collect())
 }

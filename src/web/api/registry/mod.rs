@@ -15,8 +15,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Params, Problem};
 use crate::{
+    catalogue::{Catalogue, Entry},
     seed::{DocId, DocUrl, Timestamp, Version},
-    store::{Catalogue, Entry},
     web::AppState,
 };
 use item::{Reply, ServerVersion};

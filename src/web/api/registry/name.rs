@@ -4,8 +4,8 @@ use regex::{Regex, RegexBuilder};
 use sha2::{Digest, Sha256};
 
 use crate::{
+    catalogue::{Catalogue, Entry},
     seed::{DocPath, Version},
-    store::{Catalogue, Entry},
     text::hex,
 };
 

@@ -45,7 +45,7 @@ struct DiffRow<'a> {
 
 impl Comparison<'_> {
     fn name(pin: &Pin) -> String {
-        match pin.is_release {
+        match pin.is_release() {
             true => format!("release {}", pin.place + 1),
             false => format!("version {}", pin.version.short()),
         }
@@ -133,12 +133,13 @@ pub(super) async fn show(request: &TemplateRequest<'_>) -> Result<Page, ErrorPag
     };
     let from = earlier.pin(entry);
 
-    let after = request.detail(&later).await?;
+    let visible = request.access(&later)?;
+    let after = request.state.store.detail(visible).await?;
     let template = after.template.clone();
-    let text = match entry.block_of(&from) {
-        Some(_) => None,
-        None => {
-            let before = request.detail(&earlier).await?;
+    let text = match entry.access(from) {
+        Err(_) => None,
+        Ok(from) => {
+            let before = request.state.store.detail(from).await?;
             Some(
                 tokio::task::spawn_blocking(move || diff(&before.document, &after.document))
                     .await?,
@@ -152,7 +153,7 @@ pub(super) async fn show(request: &TemplateRequest<'_>) -> Result<Page, ErrorPag
     let comparison = Comparison {
         from,
         to,
-        difference: entry.difference(&from, &to),
+        difference: entry.difference(from, visible),
         parts: text.is_some().then(|| shown.chunk_by(|a, b| a.part == b.part).collect()),
         picker: Picker { entry, from: from.version, to: to.version },
         pager: paging.pager(

@@ -4,8 +4,7 @@ use askama::Template;
 use axum::http::StatusCode;
 
 use crate::{
-    catalogue::{Pin, Risk},
-    store::{Entry, Status, Withdrawal},
+    catalogue::{Entry, Pin, Risk, Status, Withdrawal},
     web::links,
     web::pages::{error::ErrorPage, text::clip},
 };
@@ -41,7 +40,7 @@ fn why_withdrawn(Withdrawal { cause, gateway }: &Withdrawal) -> String {
 
 /// The page of a template that may not be shown at all.
 pub(super) fn concealed(entry: &Entry) -> ErrorPage {
-    let (title, text) = match (&entry.standing.block_reason, &entry.standing.withdrawal) {
+    let (title, text) = match (&entry.state.block_reason, &entry.state.withdrawal) {
         (Some(reason), _) => (
             "This connector is blocked",
             format!("This marketplace’s operator took it down: {reason}"),
@@ -56,8 +55,7 @@ pub(super) fn concealed(entry: &Entry) -> ErrorPage {
 }
 
 fn of_template(entry: &Entry) -> Vec<Notice> {
-    let status = match (entry.standing.status, &entry.standing.moved_to, &entry.standing.withdrawal)
-    {
+    let status = match (entry.state.status, &entry.state.moved_to, &entry.state.withdrawal) {
         (_, Some(target), withdrawal) => {
             let evidence = withdrawal.as_ref().map(why_withdrawn).unwrap_or_default();
             let text = format!(
@@ -90,11 +88,10 @@ fn of_template(entry: &Entry) -> Vec<Notice> {
 
 pub(super) fn of_version(entry: &Entry, pin: &Pin) -> Vec<Notice> {
     let (id, mut notices) = (&entry.id, of_template(entry));
-    let offered = entry.standing.offered.and_then(|place| entry.pin(place));
     let newest = entry.pin(entry.releases().len().saturating_sub(1));
-    match offered {
-        Some(offered) if pin.rank() < offered.rank() => {
-            let difference = entry.difference(pin, &offered);
+    match entry.offer().map(|offer| (offer, offer.pin())) {
+        Some((offer, offered)) if pin.rank() < offered.rank() => {
+            let difference = entry.difference(*pin, offer);
             let tone = match difference.risk {
                 Risk::Routine => "info",
                 risk => risk.as_str(),
@@ -106,18 +103,15 @@ pub(super) fn of_version(entry: &Entry, pin: &Pin) -> Vec<Notice> {
                 notice.linking(links::diff(id, pin.version, offered.version), "See what changed"),
             );
         }
-        Some(offered) if pin.rank() > offered.rank() => {
+        Some((_, offered)) if pin.rank() > offered.rank() => {
             let notice =
                 Notice::new("error", "This version is not on offer.", "An earlier one is.");
             notices.push(notice.linking(links::template(id), "Open the offered version"));
         }
-        Some(offered) => {
+        Some((_, offered)) => {
             notices.extend(newest.filter(|newest| newest.place > offered.place).map(|newest| {
-                let why = if entry.block_of(&newest).is_some() {
-                    "is blocked"
-                } else {
-                    "has lint errors"
-                };
+                let why =
+                    if entry.access(newest).is_err() { "is blocked" } else { "has lint errors" };
                 let text = format!("Release {} {why}, so this one is offered.", newest.place + 1);
                 Notice::new("warning", "The newest release is held back.", text)
                     .linking(links::tab(id, "versions"), "See the versions")

@@ -10,10 +10,9 @@ use super::{
     setup::Setup,
 };
 use crate::{
-    catalogue::{Pin, Release},
+    catalogue::{Detail, Entry, NotInstallable, Pin, Release},
     lint::Finding,
     seed::{Principal, Role},
-    store::{Detail, Entry},
     template::{Executor, Mode, ParamKind, RoleName, Template, UrlPattern},
     web::links,
     web::pages::{
@@ -39,6 +38,7 @@ struct Overview<'a> {
     request: &'a TemplateRequest<'a>,
     entry: &'a Entry,
     pin: Pin<'a>,
+    installable: Result<(), NotInstallable>,
     /// The release that is this version, or first contained it.
     release: &'a Release,
     template: &'a Template,
@@ -120,7 +120,8 @@ fn namesakes<'a>(
 pub(super) async fn show(request: &TemplateRequest<'_>) -> Result<Page, ErrorPage> {
     let entry = request.entry;
     let found = request.asked("v").await?;
-    let detail = request.detail(&found).await?;
+    let visible = request.access(&found)?;
+    let detail = request.state.store.detail(visible).await?;
     let (Detail { template, findings, authors, .. }, shared) = (&*detail, Arc::clone(&detail));
     let threads = Threads::read(request, 0, REVIEWS).await?;
     let render = move || {
@@ -128,18 +129,19 @@ pub(super) async fn show(request: &TemplateRequest<'_>) -> Result<Page, ErrorPag
     };
     let guide = tokio::task::spawn_blocking(render).await??;
 
-    let pin = found.pin(entry);
+    let pin = visible.pin();
     let overview = Overview {
         request,
         entry,
         pin,
+        installable: visible.installable(),
         release: entry.releases().get(pin.place).ok_or_else(ErrorPage::no_page)?,
         template,
         findings,
         authors,
         namesakes: namesakes(request, template)?,
         guide,
-        setup: Setup::new(request, &pin, template, None),
+        setup: Setup::new(visible, template, None),
         threads,
     };
     let page = request.page(Tab::Overview, "", Some((&pin, template)), &overview)?;

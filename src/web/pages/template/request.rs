@@ -7,11 +7,9 @@ use axum::http::StatusCode;
 
 use super::notices::{self, Notice};
 use crate::{
-    catalogue::Pin,
-    crawl::Found,
+    catalogue::{Entry, Found, Hidden, Pin, Visible},
     search::View,
     seed::{DocId, Principal, Version},
-    store::{Detail, Entry},
     template::Template,
     web::{
         AppState, links,
@@ -72,7 +70,7 @@ impl<'a> TemplateRequest<'a> {
     pub(super) async fn named(&self, field: &str) -> Result<Option<Found>, ErrorPage> {
         let Some(text) = self.fields.get(field) else { return Ok(None) };
         let found = match text.parse::<Version>() {
-            Ok(version) => self.state.pin(self.entry, &version).await?,
+            Ok(version) => self.state.pins.find(self.entry, &version).await?,
             Err(_) => None,
         };
         let text = "No key that may write this template has published that version, as far as Seedrack has seen.";
@@ -82,7 +80,7 @@ impl<'a> TemplateRequest<'a> {
     }
 
     pub(super) async fn release(&self, version: &Version) -> Result<Found, ErrorPage> {
-        self.state.pin(self.entry, version).await?.ok_or_else(ErrorPage::no_page)
+        self.state.pins.find(self.entry, version).await?.ok_or_else(ErrorPage::no_page)
     }
 
     /// The version that `field` names, or else the one that stands for the template. Seed's `&l`
@@ -95,17 +93,12 @@ impl<'a> TemplateRequest<'a> {
         }
     }
 
-    /// The only way in which a page gets a version's content.
-    pub(super) async fn detail(&self, found: &Found) -> Result<Arc<Detail>, ErrorPage> {
-        if let Some(reason) = self.entry.block_of(&found.pin(self.entry)) {
+    pub(super) fn access(&self, found: &'a Found) -> Result<Visible<'a>, ErrorPage> {
+        found.access(self.entry).map_err(|hidden| {
+            let Hidden::Version(reason) = hidden else { return notices::concealed(self.entry) };
             let text = format!("This marketplace’s operator took it down: {reason}");
-            return Err(self.with_ways_out(ErrorPage::new(
-                StatusCode::GONE,
-                "This version is blocked",
-                text,
-            )));
-        }
-        Ok(self.state.detail(self.entry, found).await?)
+            self.with_ways_out(ErrorPage::new(StatusCode::GONE, "This version is blocked", text))
+        })
     }
 
     fn with_ways_out(&self, error: ErrorPage) -> ErrorPage {

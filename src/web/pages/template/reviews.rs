@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::request::{Tab, TemplateRequest};
 use crate::{
-    store::Review,
+    catalogue::Review,
     web::links,
     web::pages::{
         error::ErrorPage,

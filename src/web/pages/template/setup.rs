@@ -8,7 +8,7 @@ use url::Url;
 
 use super::request::{Tab, TemplateRequest};
 use crate::{
-    catalogue::Pin,
+    catalogue::Visible,
     lint::{RuleId, Severity, check, mask_text},
     mcp::{ClientConfigs, Connection, REDIRECT_URIS, SecretHeader, is_literal},
     seed::{DocId, Document},
@@ -124,14 +124,11 @@ impl<'a> Setup<'a> {
 
     /// `None` unless the version is an `mcp` template that may be installed.
     pub(super) fn new(
-        request: &TemplateRequest,
-        pin: &Pin,
+        version: Visible,
         template: &'a Template,
         form: Option<&Fields>,
     ) -> Option<Self> {
-        if template.executor != Some(Executor::Mcp)
-            || request.entry.bar_to_installing(pin).is_some()
-        {
+        if template.executor != Some(Executor::Mcp) || version.installable().is_err() {
             return None;
         }
         let pattern = UrlPattern::new(&template.service.as_ref()?.url);
@@ -140,9 +137,10 @@ impl<'a> Setup<'a> {
         needed.extend((template.auth == Some(Auth::Oauth)).then_some(CLIENT_ID));
         let params = template.params.iter().filter(|param| needed.contains(param.name.as_str()));
         let inputs: Vec<_> = params.map(|param| ParamField::new(param, form)).collect();
+        let id = &version.entry().id;
         Some(Self {
-            action: format!("{}?v={}", links::tab(&request.entry.id, "setup"), pin.version),
-            clients: clients(&request.entry.id, template, &pattern, &inputs),
+            action: format!("{}?v={}", links::tab(id, "setup"), version.pin().version),
+            clients: clients(id, template, &pattern, &inputs),
             inputs,
         })
     }
@@ -153,11 +151,12 @@ pub(super) async fn show(
     form: Option<&Fields>,
 ) -> Result<Page, ErrorPage> {
     let found = request.asked("v").await?;
-    let (pin, detail) = (found.pin(request.entry), request.detail(&found).await?);
-    let setup = Setup::new(request, &pin, &detail.template, form).ok_or_else(|| {
-        let why = request.entry.bar_to_installing(&pin).map_or_else(
+    let visible = request.access(&found)?;
+    let (pin, detail) = (visible.pin(), request.state.store.detail(visible).await?);
+    let setup = Setup::new(visible, &detail.template, form).ok_or_else(|| {
+        let why = visible.installable().err().map_or_else(
             || "Only an mcp template works in other clients.".to_owned(),
-            |bar| bar.to_string(),
+            |why| why.to_string(),
         );
         ErrorPage::not_found("There is nothing to set up", why)
             .linking(links::template(&request.entry.id), "Open the connector")

@@ -17,7 +17,7 @@ struct SourceTab<'a> {
 
 pub(super) async fn show(request: &TemplateRequest<'_>) -> Result<Page, ErrorPage> {
     let found = request.asked("v").await?;
-    let detail = request.detail(&found).await?;
+    let detail = request.state.store.detail(request.access(&found)?).await?;
     let template = detail.template.clone();
     let html = tokio::task::spawn_blocking(move || {
         Renderer::default().file(&markdown::render(&detail.document))

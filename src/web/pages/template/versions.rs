@@ -4,9 +4,8 @@ use askama::Template;
 
 use super::request::{Tab, TemplateRequest};
 use crate::{
-    catalogue::{Difference, Release},
+    catalogue::{Difference, Entry, Release},
     seed::Version,
-    store::Entry,
     web::links,
     web::pages::{
         error::ErrorPage,
@@ -59,7 +58,7 @@ pub(super) fn show(request: &TemplateRequest) -> Result<Page, ErrorPage> {
     let steps = places.map(|(place, release)| Step {
         place,
         release,
-        block: entry.standing.version_block(&release.version),
+        block: entry.pin(place).and_then(|pin| entry.block_reason(pin)),
         difference: entry.step(place),
     });
     let timeline = Timeline {

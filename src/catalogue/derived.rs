@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{catalogue::Release, net::gateway::Claim};
+use super::{Claim, Release};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -16,7 +16,7 @@ use crate::{
 const MAX_SHOWN_CHARS: usize = 300;
 /// Past this many, a template's other references are compared as one.
 const MAX_REFERENCES: usize = 128;
-/// Likewise.
+/// Past this many, its other params are compared as one.
 const MAX_PARAMS: usize = 64;
 
 /// Half a SHA-256 hash: a publisher must not be able to make two texts compare equal.
@@ -33,12 +33,12 @@ impl Digest {
 
 /// Compared by the unmasked text's digest, and shown masked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Fact {
+pub(super) struct Field {
     pub digest: Digest,
     pub shown: Option<Arc<str>>,
 }
 
-impl Fact {
+impl Field {
     fn new(compared: &impl Serialize, shown: Option<&str>) -> Self {
         Self {
             digest: Digest::of(compared),
@@ -48,76 +48,77 @@ impl Fact {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct ParamFacts {
-    pub name: Fact,
+pub(super) struct ParamDigests {
+    pub name: Field,
     pub details: Digest,
     /// Its default and choices, if it has any and is outside the origin.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub presets: Option<Box<Fact>>,
+    pub presets: Option<Box<Field>>,
 }
 
 /// Small, and free of secrets.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Facts {
+pub struct Digests {
     pub(super) terms: Arc<Terms>,
     pub(super) code: Digest,
     pub(super) guide: Digest,
     pub(super) details: Digest,
 }
 
-/// The facts that a change can name, which most releases leave as they were.
+/// The digests that a change can name, which most releases leave as they were.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Terms {
-    pub(super) origin: Fact,
+    pub(super) origin: Field,
     /// The defaults and choices of the params inside the origin.
-    pub(super) origin_presets: Fact,
+    pub(super) origin_presets: Field,
     /// Compared by what follows the origin.
-    pub(super) url: Fact,
-    pub(super) executor: Fact,
-    pub(super) auth: Fact,
+    pub(super) url: Field,
+    pub(super) executor: Field,
+    pub(super) auth: Field,
     pub(super) mode: Mode,
-    pub(super) name: Fact,
-    pub(super) deprecated: Fact,
+    pub(super) name: Field,
+    pub(super) deprecated: Field,
     /// Sorted by the name's digest.
-    pub(super) params: Box<[ParamFacts]>,
+    pub(super) params: Box<[ParamDigests]>,
     /// Sorted by digest.
-    pub(super) references: Box<[Fact]>,
+    pub(super) references: Box<[Field]>,
 }
 
-impl Facts {
+impl Digests {
     pub fn of(unmasked: &Document, checked: &Checked) -> Self {
         let (own, shown) = (Template::read(unmasked), &checked.template);
         let url = service_url(unmasked).map(UrlPattern::new);
         let shown_url = service_url(&checked.shown).map(UrlPattern::new);
-        let attribute = |key: &str| Fact::new(&unmasked.metadata.get(key), checked.shown.text(key));
+        let attribute =
+            |key: &str| Field::new(&unmasked.metadata.get(key), checked.shown.text(key));
         let service = shown.service.as_ref();
         let header = own
             .roles
             .first()
             .map(|role| (role.name, role.header.as_deref().map(str::to_ascii_lowercase)));
         let terms = Terms {
-            origin: Fact::new(
+            origin: Field::new(
                 &url.as_ref().map(UrlPattern::origin),
                 service.map(|service| &*service.origin),
             ),
-            origin_presets: Fact::new(
+            origin_presets: Field::new(
                 &presets(&own, url.as_ref()),
                 Some(&presets_in_words(shown, shown_url.as_ref())),
             ),
-            url: Fact::new(
+            url: Field::new(
                 &url.as_ref().map(|url| &url.text[url.origin_end..]),
                 service.map(|service| &*service.url),
             ),
             executor: attribute("executor"),
-            auth: Fact::new(
+            auth: Field::new(
                 &(unmasked.metadata.get("auth"), header),
                 auth_in_words(shown).as_deref(),
             ),
             mode: own.mode,
-            name: Fact::new(&unmasked.metadata.get("name"), Some(&shown.name)),
-            deprecated: Fact::new(&own.deprecated, shown.deprecated.as_deref()),
+            name: Field::new(&unmasked.metadata.get("name"), Some(&shown.name)),
+            deprecated: Field::new(&own.deprecated, shown.deprecated.as_deref()),
             params: params(&own, shown, url.as_ref()).into(),
-            references: reference_facts(checked).into(),
+            references: reference_digests(checked).into(),
         };
         Self {
             terms: terms.into(),
@@ -201,34 +202,34 @@ fn auth_in_words(template: &Template) -> Option<String> {
     })
 }
 
-fn params(own: &Template, shown: &Template, url: Option<&UrlPattern>) -> Vec<ParamFacts> {
+fn params(own: &Template, shown: &Template, url: Option<&UrlPattern>) -> Vec<ParamDigests> {
     let in_origin = in_origin(url);
     let masked: HashMap<&str, &Param> = shown.params.iter().map(|it| (&*it.name, it)).collect();
-    let facts = own.params.iter().map(|param| {
+    let digests = own.params.iter().map(|param| {
         let masked = masked.get(&*param.name).copied();
         let presets = Presets::of(param).filter(|_| !in_origin(&param.name)).map(|presets| {
             let words = masked.and_then(Presets::of).map(|it| it.in_words(|text| text.into()));
-            Fact::new(&presets, words.as_deref()).into()
+            Field::new(&presets, words.as_deref()).into()
         });
-        ParamFacts {
-            name: Fact::new(&param.name, Some(masked.map_or("****", |param| &param.name))),
+        ParamDigests {
+            name: Field::new(&param.name, Some(masked.map_or("****", |param| &param.name))),
             details: Digest::of(&param.description),
             presets,
         }
     });
-    let mut facts: Vec<_> = facts.collect();
-    if facts.len() > MAX_PARAMS {
-        let others = facts.split_off(MAX_PARAMS);
+    let mut digests: Vec<_> = digests.collect();
+    if digests.len() > MAX_PARAMS {
+        let others = digests.split_off(MAX_PARAMS);
         let names: Vec<_> = others.iter().map(|param| param.name.digest).collect();
         let presets: Vec<_> = others.iter().map(|param| &param.presets).collect();
-        facts.push(ParamFacts {
-            name: Fact::new(&names, Some("one of many")),
+        digests.push(ParamDigests {
+            name: Field::new(&names, Some("one of many")),
             details: Digest::of(&others),
-            presets: Some(Fact::new(&presets, None).into()),
+            presets: Some(Field::new(&presets, None).into()),
         });
     }
-    facts.sort_by_key(|param| param.name.digest);
-    facts
+    digests.sort_by_key(|param| param.name.digest);
+    digests
 }
 
 /// Block ids make no difference, and a tool's text is compared as code.
@@ -249,16 +250,16 @@ fn guide(document: &Document) -> Digest {
     Digest::of(&blocks.collect::<Vec<_>>())
 }
 
-fn reference_facts(checked: &Checked) -> Vec<Fact> {
+fn reference_digests(checked: &Checked) -> Vec<Field> {
     let all = Vec::from_iter(references(checked));
     let (listed, others) = all.split_at(all.len().min(MAX_REFERENCES));
-    let mut facts: Vec<Fact> = listed.iter().map(|text| Fact::new(text, Some(text))).collect();
-    facts.extend((!others.is_empty()).then(|| Fact::new(&others, Some("other addresses"))));
-    facts.sort_by_key(|fact| fact.digest);
-    facts
+    let mut digests: Vec<Field> = listed.iter().map(|text| Field::new(text, Some(text))).collect();
+    digests.extend((!others.is_empty()).then(|| Field::new(&others, Some("other addresses"))));
+    digests.sort_by_key(|field| field.digest);
+    digests
 }
 
-/// Every attribute that no other fact covers.
+/// Every attribute that no other field covers.
 fn details(document: &Document, template: &Template) -> Digest {
     const COVERED: [&str; 8] =
         ["name", "executor", "service", "auth", "mode", "params", "secrets", "deprecated"];

@@ -15,19 +15,12 @@ const HEARTBEAT: Duration = Duration::from_secs(1);
 const HEARTBEAT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Each has a lock of its own, since a replica may be set to do only one.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, strum::Display)]
 pub enum Duty {
+    #[strum(to_string = "crawls")]
     Crawl = 1,
+    #[strum(to_string = "probes")]
     Probe = 2,
-}
-
-impl Duty {
-    fn verb(self) -> &'static str {
-        match self {
-            Self::Crawl => "crawls",
-            Self::Probe => "probes",
-        }
-    }
 }
 
 impl Store {
@@ -40,13 +33,13 @@ impl Store {
         loop {
             match self.wait_for_lock(duty).await {
                 Ok(mut lock) => {
-                    tracing::info!("This process is now the one that {}", duty.verb());
+                    tracing::info!("This process is now the one that {duty}");
                     tokio::select! {
                         () = work() => return,
-                        () = until_lost(&mut lock) => tracing::warn!("This process no longer {}: it lost the lock", duty.verb()),
+                        () = until_lost(&mut lock) => tracing::warn!("This process no longer {duty}: it lost the lock"),
                     }
                 }
-                Err(error) => tracing::warn!("Cannot ask which process {}: {error}", duty.verb()),
+                Err(error) => tracing::warn!("Cannot ask which process {duty}: {error}"),
             }
             sleep(HEARTBEAT).await;
         }

@@ -2,11 +2,33 @@
 
 use std::{cmp::Reverse, collections::HashMap};
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     lint,
-    seed::{Blob, BlobSet, Cid, Comment, CommentId, DocId, Document, Signed, Timestamp, Writers},
-    store::Review,
+    seed::{
+        Blob, BlobSet, Block, Cid, Comment, CommentId, DocId, Document, Signed, Timestamp, Version,
+        Writers,
+    },
 };
+
+/// The newest version of one comment, with its secrets masked.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Review {
+    /// Holds the signer, and the time at which it claims to have been written.
+    pub id: CommentId,
+    pub cid: Cid,
+    /// The version that it says it was written on.
+    pub version: Option<Version>,
+    /// When Seedrack first held it.
+    pub seen: Timestamp,
+    pub is_edited: bool,
+    /// Whether its signer may write the template.
+    pub is_by_publisher: bool,
+    /// What it answers, which may since have been deleted or blocked.
+    pub reply_to: Option<CommentId>,
+    pub body: Vec<Block>,
+}
 
 pub(super) fn derive(
     id: &DocId,

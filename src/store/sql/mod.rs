@@ -1,12 +1,16 @@
 //! Statements over many rows at once, since a round trip costs more than a row.
 
-use std::{fmt::Display, str::FromStr};
+mod columns;
 
-use serde::de::DeserializeOwned;
-use sqlx::{Any, AnyConnection, AssertSqlSafe, FromRow, any::AnyArguments, any::AnyRow};
+use sqlx::{Any, AnyConnection, AssertSqlSafe, any::AnyArguments};
 
-use super::{Result, StoreError};
-use crate::seed::{Cid, DocId, Timestamp};
+pub(super) use columns::{Column, Json, Row, row};
+
+use super::Result;
+use crate::{
+    catalogue::{GatewayName, Revision, Seq},
+    seed::{Cid, DocId, Timestamp},
+};
 
 /// Few sizes make few prepared statements.
 const BATCH_SIZES: [usize; 4] = [64, 16, 4, 1];
@@ -17,17 +21,6 @@ pub(super) enum Param {
     Text(String),
     NullText,
     Bytes(Vec<u8>),
-}
-
-impl Param {
-    pub(super) fn size(&self) -> usize {
-        match self {
-            Self::Integer(_) => size_of::<i64>(),
-            Self::Text(text) => text.len(),
-            Self::NullText => 0,
-            Self::Bytes(bytes) => bytes.len(),
-        }
-    }
 }
 
 macro_rules! params {
@@ -51,6 +44,9 @@ param_from! {
     text: String => Self::Text(text);
     text: &str => Self::Text(text.to_owned());
     text: Option<String> => text.map_or(Self::NullText, Self::Text);
+    revision: Revision => Self::Integer(revision.0);
+    seq: Seq => Self::Integer(seq.0);
+    gateway: &GatewayName => Self::Text(gateway.to_string());
     id: &DocId => Self::Text(id.to_string());
     bytes: Vec<u8> => Self::Bytes(bytes);
     bytes: &[u8] => Self::Bytes(bytes.to_vec());
@@ -72,15 +68,17 @@ fn arguments(params: impl IntoIterator<Item = Param>) -> Result<AnyArguments> {
     Ok(arguments)
 }
 
-pub(super) trait Record: for<'r> FromRow<'r, AnyRow> + Send + Unpin {}
-impl<T: for<'r> FromRow<'r, AnyRow> + Send + Unpin> Record for T {}
-
-pub(super) async fn select<T: Record, const N: usize>(
+pub(super) async fn select<T: Row, const N: usize>(
     db: &mut AnyConnection,
     sql: &'static str,
     params: [Param; N],
 ) -> Result<Vec<T>> {
-    Ok(sqlx::query_as_with::<Any, T, _>(sql, arguments(params)?).fetch_all(db).await?)
+    sqlx::query_with::<Any, _>(sql, arguments(params)?)
+        .fetch_all(db)
+        .await?
+        .iter()
+        .map(T::read)
+        .collect()
 }
 
 /// Gives the number of rows changed.
@@ -106,15 +104,18 @@ pub(super) async fn insert<const N: usize>(
 }
 
 /// Runs `sql` with its `{}` replaced by a placeholder for each of `keys`, which suits `IN ({})`.
-pub(super) async fn select_in<T: Record>(
+pub(super) async fn select_in<T: Row>(
     db: &mut AnyConnection,
     sql: &'static str,
     keys: Vec<Param>,
 ) -> Result<Vec<T>> {
     let mut records = Vec::new();
     for (sql, arguments) in batches(sql, keys.into_iter().map(|key| [key]).collect(), ("", ""))? {
-        let query = sqlx::query_as_with::<Any, T, _>(AssertSqlSafe(sql), arguments);
-        records.extend(query.fetch_all(&mut *db).await?);
+        for row in
+            sqlx::query_with::<Any, _>(AssertSqlSafe(sql), arguments).fetch_all(&mut *db).await?
+        {
+            records.push(T::read(&row)?);
+        }
     }
     Ok(records)
 }
@@ -124,7 +125,12 @@ pub(super) async fn delete_in(
     sql: &'static str,
     keys: Vec<Param>,
 ) -> Result<()> {
-    select_in::<()>(db, sql, keys).await.map(drop)
+    select_in::<i64>(db, sql, keys).await.map(drop)
+}
+
+/// For a text column that is NOT NULL, and empty where there is no value. Read it with `NULLIF`.
+pub(super) fn or_empty(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
 }
 
 pub(super) fn keys<T: Into<Param>>(keys: impl IntoIterator<Item = T>) -> Vec<Param> {
@@ -149,17 +155,4 @@ fn batches<const N: usize>(
         batches.push((sql.replacen("{}", &placeholders, 1), arguments(params)?));
     }
     Ok(batches)
-}
-
-pub(super) fn parse<T: FromStr<Err: Display>>(text: &str) -> Result<T> {
-    text.parse().map_err(|error: T::Err| StoreError::Record(error.to_string()))
-}
-
-pub(super) fn parse_cid(bytes: &[u8]) -> Result<Cid> {
-    Cid::try_from(bytes).map_err(|error| StoreError::Record(error.to_string()))
-}
-
-/// An empty column holds nothing.
-pub(super) fn optional_json<T: DeserializeOwned>(text: &str) -> Result<Option<T>> {
-    Ok((!text.is_empty()).then(|| serde_json::from_str(text)).transpose()?)
 }

@@ -2,12 +2,25 @@
 
 use std::sync::Arc;
 
-use super::{Derived, Probe, Standing, Status};
+use super::{Derived, Pin, Probe, Profile, Release, Revision, TemplateState};
 use crate::{
-    catalogue::{Difference, Pin, Release},
     seed::{DocId, Principal, Timestamp, Version},
     template::Template,
 };
+
+/// One document as the store keeps it, template or not.
+pub struct StoredEntry {
+    pub id: DocId,
+    pub revision: Revision,
+    pub first_seen: Option<Timestamp>,
+    pub logged_at: Option<Timestamp>,
+    pub state: TemplateState,
+    pub derived: Derived,
+    pub template: Option<Template>,
+    /// The last probes of an endpoint and of a site, which the document may no longer name.
+    pub probe: Option<Probe>,
+    pub site_probe: Option<Probe>,
+}
 
 #[derive(Clone, Debug)]
 pub struct Publisher {
@@ -22,6 +35,16 @@ pub struct Publisher {
 }
 
 impl Publisher {
+    pub(super) fn of(space: Principal, home: Option<&StoredEntry>) -> Self {
+        let home = home.filter(|home| !home.state.is_concealed());
+        let Profile { name, site_url, .. } =
+            home.map(|it| it.derived.profile.clone()).unwrap_or_default();
+        let is_current =
+            |probe: &Probe| site_url.as_ref().is_some_and(|url| url.as_str() == probe.url);
+        let site_probe = home.and_then(|home| home.site_probe.clone()).filter(is_current);
+        Self { space, key: space.to_string().into(), name, site_url, site_probe }
+    }
+
     /// The site's host, if the site and the home document name each other.
     pub fn verified_domain(&self) -> Option<&str> {
         self.site_probe.as_ref().filter(|probe| probe.outcome.is_alive())?;
@@ -35,11 +58,11 @@ impl Publisher {
 pub struct Entry {
     pub id: DocId,
     /// Grows with any change to the entry, its publisher or its reviews.
-    pub revision: i64,
+    pub revision: Revision,
     pub first_seen: Timestamp,
     /// When the log last had something to say of it.
     pub logged_at: Timestamp,
-    pub standing: Standing,
+    pub state: TemplateState,
     /// Of a private or blocked template: the versions that MCP clients must be told to drop.
     pub recalled: Vec<Version>,
     /// Of the release that [`Self::shown`] gives.
@@ -47,43 +70,60 @@ pub struct Entry {
     pub publisher: Arc<Publisher>,
     /// The last probe of the URL that the template names now.
     pub probe: Option<Probe>,
-    /// Of a home document: the last probe of a site that it named.
-    pub(super) site_probe: Option<Probe>,
     pub(super) derived: Arc<Derived>,
 }
 
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-pub enum Bar {
-    #[error("It has moved. Install it from its new address.")]
-    Moved,
-    #[error("It is withdrawn, and cannot be installed.")]
-    Withdrawn,
-    #[error("It is blocked, and cannot be installed.")]
-    Blocked,
-    #[error("This version has errors, and cannot be installed.")]
-    Errors,
-    #[error("No version is on offer.")]
-    NothingOffered,
-}
-
 impl Entry {
+    /// `None` for a document that has never been a template at its address.
+    pub(super) fn of(stored: StoredEntry, publisher: Arc<Publisher>) -> Option<Self> {
+        let StoredEntry { id, revision, state, mut derived, template, probe, .. } = stored;
+        let (first_seen, mut recalled) = (stored.first_seen?, Vec::new());
+        if state.is_concealed() {
+            let exported = derived.releases.iter().filter(|it| it.verdict.suits_mcp_clients());
+            recalled.extend(exported.map(|release| release.version.clone()));
+            let profile = Profile { schema: derived.profile.schema, ..Profile::default() };
+            derived = Derived { profile, ..Derived::default() };
+        }
+        derived.releases.shrink_to_fit();
+        for place in 1..derived.releases.len() {
+            let (earlier, later) = derived.releases.split_at_mut(place);
+            later[0].verdict.digests.share_with(&earlier[place - 1].verdict.digests);
+        }
+        let template = template.filter(|_| !state.is_concealed()).map(Arc::new);
+        let service = template.as_ref().and_then(|template| template.service.as_ref());
+        let probe = probe.filter(|probe| service.is_some_and(|service| service.url == probe.url));
+        let (logged_at, derived) = (stored.logged_at.unwrap_or(first_seen), derived.into());
+        Some(Self {
+            id,
+            revision,
+            first_seen,
+            logged_at,
+            state,
+            recalled,
+            template,
+            publisher,
+            probe,
+            derived,
+        })
+    }
+
     /// `id` as text, without working out the key's.
     pub fn address(&self) -> String {
         ["hm://", &self.publisher.key, self.id.path.as_str()].concat()
     }
 
-    /// Oldest first. Show no content of one that [`Standing::version_block`] names.
+    /// Oldest first.
     pub fn releases(&self) -> &[Release] {
         &self.derived.releases
     }
 
     pub fn offered(&self) -> Option<&Release> {
-        self.releases().get(self.standing.offered?)
+        self.releases().get(self.state.offered?)
     }
 
     /// The offered release, else the newest that is a template and is not blocked.
     pub fn shown(&self) -> Option<&Release> {
-        self.releases().get(self.standing.shown(self.releases())?)
+        self.releases().get(self.state.shown(self.releases())?)
     }
 
     pub fn pin(&self, place: usize) -> Option<Pin<'_>> {
@@ -95,54 +135,10 @@ impl Entry {
         self.pin(self.releases().iter().rposition(|release| release.version == *version)?)
     }
 
-    /// The operator's reason. A version that is no release shares the fate of the one that
-    /// published it.
-    pub fn block_of(&self, pin: &Pin<'_>) -> Option<&str> {
-        let of_release = || self.standing.version_block(&self.releases().get(pin.place)?.version);
-        self.standing.version_block(pin.version).or_else(of_release)
-    }
-
-    /// Why a version may not be installed, if so.
-    pub fn bar_to_installing(&self, pin: &Pin<'_>) -> Option<Bar> {
-        match self.standing.status {
-            Status::Moved => Some(Bar::Moved),
-            Status::Withdrawn => Some(Bar::Withdrawn),
-            Status::Blocked => Some(Bar::Blocked),
-            _ if self.block_of(pin).is_some() => Some(Bar::Blocked),
-            _ if !pin.verdict.errors.is_empty() => Some(Bar::Errors),
-            Status::Invalid => Some(Bar::NothingOffered),
-            Status::Listed => None,
-        }
-    }
-
-    /// With nothing in it of a blocked `from`. The caller has checked that `to` may be shown.
-    pub fn difference(&self, from: &Pin<'_>, to: &Pin<'_>) -> Difference {
-        self.conceal(from, from.difference(to, self.releases()))
-    }
-
-    pub(crate) fn conceal(&self, from: &Pin<'_>, mut difference: Difference) -> Difference {
-        if self.block_of(from).is_some() {
-            difference.changes.iter_mut().for_each(|change| change.before = None);
-        }
-        difference
-    }
-
-    /// The last release before `place` that could be installed.
-    pub fn predecessor(&self, place: usize) -> Option<Pin<'_>> {
-        let mut earlier = (0..place).rev().filter_map(|place| self.pin(place));
-        earlier.find(|pin| pin.verdict.errors.is_empty() && self.block_of(pin).is_none())
-    }
-
-    /// What a release changed since its [`Self::predecessor`]. `None` if it has none, or is blocked.
-    pub fn step(&self, place: usize) -> Option<Difference> {
-        let to = self.pin(place).filter(|to| self.block_of(to).is_none())?;
-        Some(self.difference(&self.predecessor(place)?, &to))
-    }
-
     /// The author's message, if the template as it now stands or this version is deprecated.
     pub fn deprecation<'a>(&'a self, pin: &Pin<'a>) -> Option<&'a str> {
         let current = self.template.as_ref().and_then(|template| template.deprecated.as_deref());
-        current.or(pin.verdict.facts.deprecated())
+        current.or(pin.verdict.digests.deprecated())
     }
 
     /// When Seedrack first held the release that stands for the template.
@@ -152,8 +148,8 @@ impl Entry {
 
     /// Why a newer version could not be verified.
     pub fn unverified(&self) -> Option<&str> {
-        let reason = self.standing.obstacle.as_deref().or(self.derived.unverified.as_deref());
-        reason.filter(|_| !self.standing.is_concealed())
+        let reason = self.state.obstacle.as_deref().or(self.derived.unverified.as_deref());
+        reason.filter(|_| !self.state.is_concealed())
     }
 
     /// How many Refs for this address were signed by keys that may not write it.

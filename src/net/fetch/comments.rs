@@ -1,10 +1,9 @@
 //! A document's comments, with their edits and deletions.
 
-use super::{Events, Fetch};
+use super::{BlobCache, Events, Fetcher, RefusalKind};
 use crate::{
     net::gateway::EventKind,
     seed::{Blob, Cid},
-    store::{RefusalKind, StoreError},
 };
 
 /// Anyone can comment, so passing these is no failure, and leaves room for the document itself.
@@ -12,18 +11,11 @@ const MAX_COMMENTS: usize = 20_000;
 const MAX_COMMENT_BYTES: usize = 64 << 10;
 const MAX_WEIGHT_OF_COMMENTS: usize = 128 << 20;
 
-impl Fetch<'_> {
-    pub(in crate::crawl) fn holds_comments(&self) -> bool {
-        self.held.blobs.comments().next().is_some()
-    }
-
-    pub(in crate::crawl) async fn comments(
-        &mut self,
-        is_caught_up: bool,
-    ) -> Result<(), StoreError> {
+impl<C: BlobCache> Fetcher<'_, C> {
+    pub async fn comments(&mut self, is_caught_up: bool) {
         // No comment can hide a version.
-        let obstacle = self.obstacle.clone();
-        let held = self.held.blobs.iter().filter(|blob| matches!(blob, Blob::Comment(_)));
+        let obstacle = self.got.obstacle.clone();
+        let held = self.got.held.blobs.iter().filter(|blob| matches!(blob, Blob::Comment(_)));
         let mut room = Room { count: MAX_COMMENTS, weight: MAX_WEIGHT_OF_COMMENTS };
         held.for_each(|comment| room.take(comment));
         let mut events = Events::new(EventKind::Comment, is_caught_up);
@@ -31,7 +23,7 @@ impl Fetch<'_> {
             && let Some(cids) = self.next_page(&mut events).await
         {
             let reaches_the_known = cids.last().is_some_and(|cid| self.has_met(cid));
-            self.keep_comments(cids, &mut room).await?;
+            self.keep_comments(cids, &mut room).await;
             if is_caught_up && reaches_the_known {
                 break;
             }
@@ -39,17 +31,20 @@ impl Fetch<'_> {
 
         // A reply names the version of its parent that it answered, which the feed may leave out.
         // Any commenter can name a blob that does not exist, so a miss is no failure either.
-        let named =
-            self.held.blobs.comments().flat_map(|reply| [reply.thread_root, reply.reply_parent]);
+        let named = self
+            .got
+            .held
+            .blobs
+            .comments()
+            .flat_map(|reply| [reply.thread_root, reply.reply_parent]);
         let parents: Vec<Cid> = named.flatten().collect();
-        let shortfall = self.shortfall.take();
-        self.keep_comments(parents, &mut room).await?;
-        (self.shortfall, self.obstacle) = (shortfall, obstacle);
-        Ok(())
+        let error = self.got.error.take();
+        self.keep_comments(parents, &mut room).await;
+        (self.got.error, self.got.obstacle) = (error, obstacle);
     }
 
-    async fn keep_comments(&mut self, cids: Vec<Cid>, room: &mut Room) -> Result<(), StoreError> {
-        for blob in self.obtain(cids).await? {
+    async fn keep_comments(&mut self, cids: Vec<Cid>, room: &mut Room) {
+        for blob in self.obtain(cids).await {
             if !matches!(blob, Blob::Comment(_)) || !room.is_left() {
                 continue;
             }
@@ -61,7 +56,6 @@ impl Fetch<'_> {
                 self.keep(blob);
             }
         }
-        Ok(())
     }
 }
 

@@ -2,6 +2,7 @@
 //! goes on, so that whatever can be had is kept.
 
 mod comments;
+mod error;
 mod history;
 
 use std::collections::HashSet;
@@ -9,10 +10,12 @@ use std::collections::HashSet;
 use futures_util::{StreamExt, stream};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
+pub use error::{FetchError, Refusal, RefusalKind};
+
+use super::gateway::{EventKind, EventQuery, Gateway, GatewayError, Pager, Resource};
 use crate::{
-    net::gateway::{Claim, EventKind, EventQuery, Gateway, GatewayError, Pager, Resource},
-    seed::{Blob, BlobError, BlobSet, Cid, DocId, Principal, Timestamp, Version},
-    store::{Held, Refusal, RefusalKind, Store, StoreError},
+    catalogue::{Claim, Holdings},
+    seed::{Blob, BlobError, Cid, DocId, Principal, Timestamp},
 };
 
 const MAX_WEIGHT: usize = 768 << 20;
@@ -25,108 +28,76 @@ const LOOK_UPS_AT_ONCE: usize = 16;
 const EVENTS_PER_PAGE: usize = 50;
 const EVENTS_WHEN_CAUGHT_UP: usize = 8;
 
-/// Why something could not be fetched.
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum Shortfall {
-    #[error(transparent)]
-    Gateway(#[from] GatewayError),
-    #[error("blob {0} is missing: {1}")]
-    Blob(Cid, GatewayError),
-    #[error("blob {0} is corrupt: its bytes do not hash to its CID")]
-    Corrupt(Cid),
-    #[error(
-        "the gateway lists version {0}, but names no Ref for it, as older gateways do after some moves"
-    )]
-    Unnamed(Version),
-    #[error("the gateway names Ref {0}, but does not serve it")]
-    UnservedRef(Cid),
-    #[error("its Refs could not be listed: {0}")]
-    UnlistedRefs(GatewayError),
-    #[error("it has more than {0}")]
-    Limit(&'static str),
-    #[error(transparent)]
-    Store(#[from] StoreError),
+/// Blobs that are held already, perhaps for another document, and need no download.
+pub trait BlobCache: Sync {
+    /// Those of `cids` that it has.
+    fn find(&self, cids: &[Cid]) -> impl Future<Output = Vec<Blob>> + Send;
 }
 
-impl Shortfall {
-    /// Whether asking again at once is worth it.
-    pub(super) fn may_pass(&self) -> bool {
-        use GatewayError::{Status, Throttled, Unreachable};
-        match self {
-            Self::Gateway(error) | Self::UnlistedRefs(error) | Self::Blob(_, error) => {
-                matches!(error, Status(_) | Throttled { .. } | Unreachable(_))
-            }
-            _ => matches!(self, Self::Unnamed(_)),
-        }
-    }
+pub struct NoCache;
 
-    /// Whether it may hide a newer version for a reason that the held blobs cannot show.
-    fn is_obstacle(&self) -> bool {
-        matches!(
-            self,
-            Self::Unnamed(_)
-                | Self::UnservedRef(_)
-                | Self::UnlistedRefs(_)
-                | Self::Limit(_)
-                | Self::Blob(_, GatewayError::TooLarge(_))
-        )
+impl BlobCache for NoCache {
+    async fn find(&self, _: &[Cid]) -> Vec<Blob> {
+        Vec::new()
     }
 }
 
-/// A document's verified Refs, Capabilities and Changes, and the gateway's word on it.
-pub struct Fetched {
-    pub blobs: BlobSet,
-    pub claim: Claim,
-    pub refusals: Vec<Refusal>,
-}
-
-/// Fetches a whole document without a store.
-pub async fn fetch_document(gateway: &Gateway, id: &DocId) -> Result<Fetched, Shortfall> {
+/// Fetches a whole document, with the Capabilities of any of `writers`, and the gateway's word on it.
+pub async fn fetch_document(
+    gateway: &Gateway,
+    id: &DocId,
+    writers: &[Principal],
+) -> Result<(Fetched, Claim), FetchError> {
     // One ill-typed attribute makes `Resource` fail, and its author must still be able to mend it.
     let Resource { claim, version } = match gateway.resource(id).await {
         Err(GatewayError::Status(500)) => Resource { claim: Claim::Unknown, version: None },
         answer => answer?,
     };
-    let mut fetch = Fetch::new(gateway, None, id, Held::default());
-    fetch.document(version.as_ref(), Presence::Present { is_caught_up: false }).await?;
-    let Fetch { held, refusals, shortfall, .. } = fetch;
-    shortfall.map_or(Ok(Fetched { blobs: held.blobs, claim, refusals }), Err)
+    let mut fetch = Fetcher::new(gateway, &NoCache, id, Holdings::default(), Turn::Unneeded);
+    fetch.document(version.as_ref(), Presence::Present { is_caught_up: false }).await;
+    fetch.capabilities(writers.iter().copied().collect()).await;
+    fetch.got.error.take().map_or(Ok((fetch.got, claim)), Err)
 }
 
 /// What the gateway says of a document that is about to be fetched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Presence {
+pub enum Presence {
     /// Its event feed would name only the Refs from before it went.
     Gone,
     /// `is_caught_up` says that everything the gateway named last time is held.
     Present { is_caught_up: bool },
 }
 
-pub(super) struct Fetch<'a> {
-    gateway: &'a Gateway,
-    store: Option<&'a Store>,
-    id: &'a DocId,
+#[derive(Default)]
+pub struct Fetched {
     /// Its blobs include the fresh ones.
-    pub(super) held: Held,
-    pub(super) fresh: Vec<Blob>,
-    pub(super) refusals: Vec<Refusal>,
-    /// The first.
-    pub(super) shortfall: Option<Shortfall>,
-    /// The first shortfall that may hide a newer version.
-    pub(super) obstacle: Option<Shortfall>,
+    pub held: Holdings,
+    pub fresh: Vec<Blob>,
+    pub refusals: Vec<Refusal>,
+    /// The first thing that went wrong.
+    pub error: Option<FetchError>,
+    /// The first error that may hide a newer version.
+    pub obstacle: Option<FetchError>,
+    /// Whether the listed version rests on a Ref that a later Capability could still authorise.
+    pub awaits_authority: bool,
+    pub downloads: u64,
+}
+
+pub struct Fetcher<'a, C> {
+    gateway: &'a Gateway,
+    cache: &'a C,
+    id: &'a DocId,
+    pub got: Fetched,
+    pub turn: Turn<'a>,
     /// Who signed each Ref that has too many heads, and when.
     overlong_refs: Vec<(Principal, Timestamp)>,
-    /// Whether the listed version rests on a Ref that a later Capability could still authorise.
-    pub(super) awaits_authority: bool,
-    pub(super) downloads: u64,
     asked: HashSet<Cid>,
     weight: usize,
     failed_blobs: usize,
-    pub(super) turn: Turn<'a>,
 }
 
 /// Keeps many heavy documents from being in memory at once.
-pub(super) enum Turn<'a> {
+pub enum Turn<'a> {
     Unneeded,
     IfHeavy(&'a Semaphore),
     Taken {
@@ -150,33 +121,18 @@ impl Events {
     }
 }
 
-impl<'a> Fetch<'a> {
-    pub(super) fn new(
+impl<'a, C: BlobCache> Fetcher<'a, C> {
+    pub fn new(
         gateway: &'a Gateway,
-        store: Option<&'a Store>,
+        cache: &'a C,
         id: &'a DocId,
-        held: Held,
+        held: Holdings,
+        turn: Turn<'a>,
     ) -> Self {
         let weight = held.blobs.iter().map(|blob| blob.weight()).sum();
-        let (fresh, refusals, shortfall, awaits_authority, downloads, asked, failed_blobs) =
-            Default::default();
-        Self {
-            gateway,
-            store,
-            id,
-            held,
-            fresh,
-            refusals,
-            shortfall,
-            obstacle: None,
-            overlong_refs: Vec::new(),
-            awaits_authority,
-            downloads,
-            asked,
-            weight,
-            failed_blobs,
-            turn: Turn::Unneeded,
-        }
+        let (got, (overlong_refs, asked, failed_blobs)) =
+            (Fetched { held, ..Fetched::default() }, Default::default());
+        Self { gateway, cache, id, got, turn, overlong_refs, asked, weight, failed_blobs }
     }
 
     /// The blobs that the next page of events names for this document.
@@ -184,14 +140,14 @@ impl<'a> Fetch<'a> {
         if self.is_spent() {
             return None;
         } else if events.count > MAX_EVENTS {
-            self.fall_short(Shortfall::Limit("50,000 events"));
+            self.fail(FetchError::Limit("50,000 events"));
             return None;
         }
         let query = EventQuery { kinds: &[events.kind], document: Some(self.id) };
         let page = self.gateway.events(query, &mut events.pager).await;
         let page = page.map_err(|error| match events.kind {
-            EventKind::Ref => self.fall_short(Shortfall::UnlistedRefs(error)),
-            EventKind::Comment => self.fall_short(error.into()),
+            EventKind::Ref => self.fail(FetchError::UnlistedRefs(error)),
+            EventKind::Comment => self.fail(error.into()),
         });
         let page = page.ok()??;
         events.pager.grow(EVENTS_PER_PAGE);
@@ -200,17 +156,19 @@ impl<'a> Fetch<'a> {
     }
 
     fn has_met(&self, cid: &Cid) -> bool {
-        self.held.blobs.get(cid).is_some() || self.held.invalid.contains_key(cid)
+        self.got.held.blobs.get(cid).is_some() || self.got.held.invalid.contains_key(cid)
     }
 
-    /// Those of `cids` that are new here and verify: from the store if it has them, and otherwise
+    /// Those of `cids` that are new here and verify: from the cache if it has them, and otherwise
     /// from the gateway. Nothing is kept until [`Self::keep`].
-    async fn obtain(&mut self, mut cids: Vec<Cid>) -> Result<Vec<Blob>, StoreError> {
+    async fn obtain(&mut self, mut cids: Vec<Cid>) -> Vec<Blob> {
         cids.retain(|cid| !self.has_met(cid) && self.asked.insert(*cid));
         let mut blobs = Vec::new();
         for some in cids.chunks(LOOK_UPS_AT_ONCE) {
-            let Some(store) = self.store.filter(|_| !self.is_spent()) else { break };
-            let found = store.find_blobs(some).await?;
+            if self.is_spent() {
+                break;
+            }
+            let found = self.cache.find(some).await;
             self.weight += found.iter().map(|blob| blob.weight()).sum::<usize>();
             blobs.extend(found);
         }
@@ -224,7 +182,7 @@ impl<'a> Fetch<'a> {
         while !self.is_spent()
             && let Some((cid, bytes)) = downloads.next().await
         {
-            self.downloads += u64::from(bytes.is_ok());
+            self.got.downloads += u64::from(bytes.is_ok());
             let length = bytes.as_ref().map_or(0, |bytes| bytes.len());
             let blob = bytes.map(|bytes| Blob::verify(cid, bytes));
             self.weight += blob.iter().flatten().next().map_or(length, |blob| blob.weight());
@@ -232,7 +190,7 @@ impl<'a> Fetch<'a> {
                 Ok(Ok(blob)) => blobs.push(blob),
                 Ok(Err(error @ BlobError::WrongCid)) => {
                     self.refuse(cid, RefusalKind::Corrupt, format!("it is corrupt: {error}"));
-                    self.fall_short(Shortfall::Corrupt(cid));
+                    self.fail(FetchError::Corrupt(cid));
                 }
                 // Not final, so that each visit learns again whose it is.
                 Ok(Err(error @ BlobError::TooManyHeads { signer, ts })) => {
@@ -242,19 +200,19 @@ impl<'a> Fetch<'a> {
                 Ok(Err(error)) => self.refuse(cid, RefusalKind::Invalid, error.to_string()),
                 Err(error) => {
                     self.failed_blobs += usize::from(error != GatewayError::NotFound);
-                    self.fall_short(Shortfall::Blob(cid, error));
+                    self.fail(FetchError::Blob(cid, error));
                 }
             }
         }
-        Ok(blobs)
+        blobs
     }
 
-    pub(super) fn is_spent(&mut self) -> bool {
+    pub fn is_spent(&mut self) -> bool {
         if let (Turn::IfHeavy(turns), true) = (&self.turn, self.weight > HEAVY) {
             self.turn = turns.try_acquire().map_or(Turn::Missed, |_permit| Turn::Taken { _permit });
         }
         if self.weight > MAX_WEIGHT {
-            self.fall_short(Shortfall::Limit("768 MiB of decoded blobs"));
+            self.fail(FetchError::Limit("768 MiB of decoded blobs"));
         }
         self.weight > MAX_WEIGHT
             || self.failed_blobs >= MAX_FAILED_BLOBS
@@ -262,25 +220,25 @@ impl<'a> Fetch<'a> {
     }
 
     fn keep(&mut self, blob: Blob) {
-        self.held.blobs.insert(blob.clone());
-        self.fresh.push(blob);
+        self.got.held.blobs.insert(blob.clone());
+        self.got.fresh.push(blob);
     }
 
     fn refuse(&mut self, cid: Cid, kind: RefusalKind, reason: String) {
         if kind == RefusalKind::Invalid {
-            self.held.invalid.insert(cid, reason.clone());
+            self.got.held.invalid.insert(cid, reason.clone());
         }
-        self.refusals.push(Refusal { cid, kind, reason });
+        self.got.refusals.push(Refusal { cid, kind, reason });
     }
 
-    fn fall_short(&mut self, shortfall: Shortfall) {
-        if shortfall.is_obstacle() {
-            self.obstacle.get_or_insert_with(|| shortfall.clone());
+    fn fail(&mut self, error: FetchError) {
+        if error.is_obstacle() {
+            self.got.obstacle.get_or_insert_with(|| error.clone());
         }
-        self.shortfall.get_or_insert(shortfall);
+        self.got.error.get_or_insert(error);
     }
 
     fn noting<T>(&mut self, reply: Result<T, GatewayError>) -> Option<T> {
-        reply.map_err(|error| self.fall_short(error.into())).ok()
+        reply.map_err(|error| self.fail(error.into())).ok()
     }
 }

@@ -7,11 +7,10 @@ use std::{
 
 use futures_util::{StreamExt, stream};
 
-use super::{Events, Fetch, MAX_EVENTS, Presence, Shortfall};
+use super::{BlobCache, Events, FetchError, Fetcher, MAX_EVENTS, Presence, RefusalKind};
 use crate::{
     net::gateway::EventKind,
     seed::{Blob, Cid, DocId, Principal, Ref, Signed, Timestamp, Version, Writers},
-    store::{RefusalKind, StoreError},
 };
 
 /// How many Refs of each kind a document keeps. No kind can crowd out another.
@@ -35,45 +34,42 @@ const MAX_CAPABILITIES: usize = 1_000;
 /// A longer chain is worth one request for the list of its Changes.
 const ROUNDS_BEFORE_LISTING: usize = 4;
 
-impl Fetch<'_> {
-    pub(in crate::crawl) async fn document(
-        &mut self,
-        listed: Option<&Version>,
-        presence: Presence,
-    ) -> Result<(), StoreError> {
+impl<C: BlobCache> Fetcher<'_, C> {
+    pub async fn document(&mut self, listed: Option<&Version>, presence: Presence) {
         let heads = listed.map_or(&[][..], Version::heads);
         let listing = self.gateway.refs(self.id).await;
-        let listing = listing.map_err(|error| self.fall_short(Shortfall::UnlistedRefs(error)));
+        let listing = listing.map_err(|error| self.fail(FetchError::UnlistedRefs(error)));
         let mut refs = Vec::new();
         let named = match (listing.ok().flatten(), presence) {
             (Some(mut named), _) => {
                 named.truncate(MAX_EVENTS);
-                refs = self.obtain(named.clone()).await?;
+                refs = self.obtain(named.clone()).await;
                 named
             }
-            (None, Presence::Gone) => return Ok(()),
+            (None, Presence::Gone) => return,
             (None, Presence::Present { is_caught_up }) => {
-                self.refs_from_feed(heads, is_caught_up, &mut refs).await?
+                self.refs_from_feed(heads, is_caught_up, &mut refs).await
             }
         };
         let met_invalid = self.account_for(&named, &refs);
         refs.retain(|blob| matches!(blob, Blob::Ref(_)));
-        self.capabilities(&refs).await?;
-        let writers = Writers::of(self.id, &self.held.blobs);
+        let held = self.got.held.blobs.refs().filter(|r| r.id == *self.id).map(|r| r.signer());
+        self.capabilities(held.chain(refs.iter().map(|r| r.signer())).collect()).await;
+        let writers = Writers::of(self.id, &self.got.held.blobs);
         self.admit(refs, &writers);
 
         let named = |authorised: bool| -> HashSet<Cid> {
-            let refs = self.held.blobs.refs().filter(|reference| {
+            let refs = self.got.held.blobs.refs().filter(|reference| {
                 reference.id == *self.id
                     && writers.chain(reference.signer()).is_some() == authorised
             });
             refs.flat_map(|reference| reference.heads.iter().copied()).collect()
         };
         let (published, forged) = (named(true), named(false));
-        self.awaits_authority = heads.iter().any(|head| !published.contains(head));
+        self.got.awaits_authority = heads.iter().any(|head| !published.contains(head));
         let is_named = |head| published.contains(head) || forged.contains(head);
         if let Some(listed) = listed.filter(|_| !met_invalid && !heads.iter().all(is_named)) {
-            self.fall_short(Shortfall::Unnamed(listed.clone()));
+            self.fail(FetchError::Unnamed(listed.clone()));
         }
         self.changes(published.into_iter().collect()).await
     }
@@ -84,19 +80,19 @@ impl Fetch<'_> {
         heads: &[Cid],
         is_caught_up: bool,
         refs: &mut Vec<Blob>,
-    ) -> Result<Vec<Cid>, StoreError> {
+    ) -> Vec<Cid> {
         let mut unnamed: HashSet<Cid> = heads.iter().copied().collect();
         let mut cross_off = |heads: &[Cid]| {
             unnamed.retain(|head| !heads.contains(head));
             unnamed.is_empty()
         };
-        for reference in self.held.blobs.refs() {
+        for reference in self.got.held.blobs.refs() {
             cross_off(&reference.heads);
         }
         let (mut named, mut events) = (Vec::new(), Events::new(EventKind::Ref, is_caught_up));
         while let Some(cids) = self.next_page(&mut events).await {
             let reaches_the_known = cids.last().is_some_and(|cid| self.has_met(cid));
-            for blob in self.obtain(cids.clone()).await? {
+            for blob in self.obtain(cids.clone()).await {
                 if let Blob::Ref(reference) = &blob {
                     cross_off(&reference.heads);
                 }
@@ -107,20 +103,20 @@ impl Fetch<'_> {
                 break;
             }
         }
-        Ok(named)
+        named
     }
 
     /// Notes a Ref that the gateway named and did not serve, and says whether it named one that
     /// can never verify.
     fn account_for(&mut self, named: &[Cid], fetched: &[Blob]) -> bool {
-        let oversized = self.refusals.iter().filter(|it| it.kind == RefusalKind::Oversized);
+        let oversized = self.got.refusals.iter().filter(|it| it.kind == RefusalKind::Oversized);
         let served: HashSet<Cid> =
             fetched.iter().map(|blob| blob.cid()).chain(oversized.map(|it| it.cid)).collect();
         let unserved = named.iter().find(|cid| !self.has_met(cid) && !served.contains(cid));
-        if let Some(cid) = unserved.copied().filter(|_| self.shortfall.is_some()) {
-            self.fall_short(Shortfall::UnservedRef(cid));
+        if let Some(cid) = unserved.copied().filter(|_| self.got.error.is_some()) {
+            self.fail(FetchError::UnservedRef(cid));
         }
-        named.iter().any(|cid| self.held.invalid.contains_key(cid))
+        named.iter().any(|cid| self.got.held.invalid.contains_key(cid))
     }
 
     /// Keeps the newest Refs that the limits have room for.
@@ -132,7 +128,7 @@ impl Fetch<'_> {
             _ => Quota::Unauthorized,
         };
         let mut counts = HashMap::<Quota, usize>::new();
-        self.held.blobs.refs().for_each(|held| *counts.entry(quota(held)).or_default() += 1);
+        self.got.held.blobs.refs().for_each(|held| *counts.entry(quota(held)).or_default() += 1);
         let order = |blob: &Blob| blob.reference().map(|reference| Ref::order(reference));
         refs.sort_by_cached_key(|blob| Reverse(order(blob)));
         let mut newest_dropped = None;
@@ -153,25 +149,22 @@ impl Fetch<'_> {
             self.keep(blob);
         }
 
-        let kept = self.held.blobs.refs().filter(|held| quota(held) != Quota::Unauthorized);
+        let kept = self.got.held.blobs.refs().filter(|held| quota(held) != Quota::Unauthorized);
         let newest = kept.max_by_key(|held| (held.generation, held.ts())).map(|it| Ref::order(it));
         let is_newer = |(signer, ts): &(Principal, Timestamp)| {
             writers.chain(*signer).is_some() && newest.as_ref().is_none_or(|order| order.2 <= *ts)
         };
         if self.overlong_refs.iter().any(is_newer) {
-            self.fall_short(Shortfall::Limit("64 heads"));
+            self.fail(FetchError::Limit("64 heads"));
         } else if newest_dropped > newest {
-            self.fall_short(Shortfall::Limit("10,000 Refs"));
+            self.fail(FetchError::Limit("10,000 Refs"));
         }
     }
 
     /// Asks only for signers who need one: first the owner's grants, then each delegate's.
-    async fn capabilities(&mut self, new_refs: &[Blob]) -> Result<(), StoreError> {
-        let held = self.held.blobs.refs().filter(|r| r.id == *self.id).map(|r| r.signer());
-        let mut strangers: HashSet<Principal> =
-            held.chain(new_refs.iter().map(|r| r.signer())).collect();
+    pub(super) async fn capabilities(&mut self, mut strangers: HashSet<Principal>) {
         if !self.keep_strangers(&mut strangers) {
-            return Ok(());
+            return;
         }
         let owners = self.gateway.capabilities(self.id).await;
         let mut owners = self.noting(owners).unwrap_or_default();
@@ -179,14 +172,14 @@ impl Fetch<'_> {
             let grants = grants.iter().filter(|(_, delegate)| strangers.contains(delegate));
             grants.map(|(cid, _)| *cid).collect::<Vec<_>>()
         };
-        self.keep_capabilities(for_strangers(&owners, &strangers)).await?;
+        self.keep_capabilities(for_strangers(&owners, &strangers)).await;
         if !self.keep_strangers(&mut strangers) {
-            return Ok(());
+            return;
         }
 
         owners.truncate(MAX_CAPABILITIES);
         let mut delegates: HashSet<Principal> = owners.iter().map(|(_, key)| *key).collect();
-        delegates.extend(Writers::of(self.id, &self.held.blobs).direct());
+        delegates.extend(Writers::of(self.id, &self.got.held.blobs).direct());
         let gateway = self.gateway;
         let list = |key| async move { (key, gateway.capabilities(&DocId::home(key)).await) };
         let mut lists = stream::iter(delegates).map(list).buffer_unordered(gateway.connections());
@@ -203,18 +196,18 @@ impl Fetch<'_> {
 
     /// Leaves the keys that still may not write, and says whether there are any.
     fn keep_strangers(&self, keys: &mut HashSet<Principal>) -> bool {
-        let writers = Writers::of(self.id, &self.held.blobs);
+        let writers = Writers::of(self.id, &self.got.held.blobs);
         keys.retain(|key| writers.chain(*key).is_none());
         !keys.is_empty()
     }
 
-    async fn keep_capabilities(&mut self, mut cids: Vec<Cid>) -> Result<(), StoreError> {
+    async fn keep_capabilities(&mut self, mut cids: Vec<Cid>) {
         cids.truncate(MAX_CAPABILITIES);
-        let mut blobs = self.obtain(cids).await?;
+        let mut blobs = self.obtain(cids).await;
         // The owner's first, since they say which of the others matter.
         blobs.sort_by_key(|blob| blob.signer() != self.id.space);
         let owner = self.id.space;
-        let owners = self.held.blobs.capabilities().filter(|grant| grant.signer() == owner);
+        let owners = self.got.held.blobs.capabilities().filter(|grant| grant.signer() == owner);
         let mut issuers: HashSet<Principal> =
             owners.map(|grant| grant.delegate).chain([owner]).collect();
         for blob in blobs {
@@ -225,11 +218,10 @@ impl Fetch<'_> {
                 self.keep(blob);
             }
         }
-        Ok(())
     }
 
     /// Keeps only the Changes that authorised Refs reach.
-    async fn changes(&mut self, mut pending: Vec<Cid>) -> Result<(), StoreError> {
+    async fn changes(&mut self, mut pending: Vec<Cid>) {
         let mut reached: HashSet<Cid> = pending.iter().copied().collect();
         let mut arrived: HashMap<Cid, Blob> = HashMap::new();
         for round in 1.. {
@@ -238,7 +230,7 @@ impl Fetch<'_> {
                 if let Some(blob @ Blob::Change(_)) = arrived.remove(&cid) {
                     self.keep(blob);
                 }
-                match self.held.blobs.change(&cid) {
+                match self.got.held.blobs.change(&cid) {
                     Some(change) => {
                         pending.extend(change.deps.iter().filter(|dep| reached.insert(**dep)))
                     }
@@ -247,7 +239,7 @@ impl Fetch<'_> {
                 }
             }
             if reached.len() > MAX_CHANGES {
-                self.fall_short(Shortfall::Limit("50,000 Changes"));
+                self.fail(FetchError::Limit("50,000 Changes"));
                 break;
             } else if missing.is_empty() || self.is_spent() {
                 break;
@@ -258,8 +250,7 @@ impl Fetch<'_> {
                 let listed = self.gateway.changes(self.id).await.unwrap_or_default();
                 missing.extend(listed.into_iter().take(MAX_CHANGES));
             }
-            arrived.extend(self.obtain(missing).await?.into_iter().map(|blob| (blob.cid(), blob)));
+            arrived.extend(self.obtain(missing).await.into_iter().map(|blob| (blob.cid(), blob)));
         }
-        Ok(())
     }
 }

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
+use super::Holdings;
 use crate::{
-    catalogue::{Facts, Grant, Release, Verdict},
+    catalogue::{Detail, Digests, Grant, PackedDetails, Release, Verdict},
     lint::{self, Severity},
     seed::{
-        Cid, DocId, Principal, Published, RefFault, ReplayError, Replayed, Replayer, Resolution,
-        Timestamp, Version, Writers,
+        Cid, DocId, Principal, Published, ReplayError, Replayed, Replayer, Resolution, Timestamp,
+        Version, Writers,
     },
-    store::{Detail, Details, Held, StoreError},
     template::is_template,
 };
 
@@ -25,12 +25,13 @@ const FEWEST_WORTH_A_THREAD: usize = 4;
 #[derive(Default)]
 pub(super) struct History {
     pub(super) releases: Vec<Release>,
-    pub(super) details: Details,
-    pub(super) unverified: Option<String>,
+    pub(super) details: PackedDetails,
+    /// Why the last release was left out, if it was.
+    pub(super) last_error: Option<ReplayError>,
     pub(super) is_too_early: bool,
 }
 
-pub(in crate::crawl) fn judge(replayed: Replayed) -> (Verdict, Detail) {
+pub(in crate::catalogue) fn judge(replayed: Replayed) -> (Verdict, Detail) {
     let Replayed { genesis, edited, authors, document, .. } = replayed;
     let checked = lint::check(&document);
     let errors = checked.findings.iter().filter(|finding| finding.severity == Severity::Error);
@@ -38,20 +39,20 @@ pub(in crate::crawl) fn judge(replayed: Replayed) -> (Verdict, Detail) {
     let error_count = errors.len();
     errors.sort_unstable();
     errors.dedup();
-    let facts = Facts::of(&document, &checked);
+    let digests = Digests::of(&document, &checked);
     let lint::Checked { findings, shown, template } = checked;
     let (is_template, executor) = (is_template(&document), template.executor);
-    let verdict = Verdict { genesis, edited, is_template, executor, error_count, errors, facts };
+    let verdict = Verdict { genesis, edited, is_template, executor, error_count, errors, digests };
     (verdict, Detail { template, findings, authors, document: shown })
 }
 
 pub(super) fn derive(
     id: &DocId,
     resolution: &Resolution,
-    held: &Held,
+    held: &Holdings,
     seen: impl Fn(Cid) -> Timestamp,
     now: Timestamp,
-) -> Result<History, StoreError> {
+) -> History {
     let earlier = held.derived.iter().flat_map(|derived| &derived.releases);
     let mut verdicts: HashMap<&Version, Result<Verdict, ReplayError>> =
         earlier.map(|release| (&release.version, Ok(release.verdict.clone()))).collect();
@@ -72,19 +73,14 @@ pub(super) fn derive(
         }
         let replays: Vec<_> =
             group.iter().map(|&version| (version, replayer.replay(version))).collect();
-        let judged = replays.into_par_iter().with_min_len(FEWEST_WORTH_A_THREAD).map(
-            |(version, replayed)| {
-                let mut details = Details::default();
-                let verdict = match replayed.map(judge) {
-                    Ok((verdict, detail)) => {
-                        details.add(id, version, &detail).map(|()| Ok(verdict))?
-                    }
-                    Err(error) => Err(error),
-                };
-                Ok((version, verdict, details))
-            },
-        );
-        for (version, verdict, details) in judged.collect::<Result<Vec<_>, StoreError>>()? {
+        let replays = replays.into_par_iter().with_min_len(FEWEST_WORTH_A_THREAD);
+        let judged = replays.map(|(version, replayed)| match replayed.map(judge) {
+            Ok((verdict, detail)) => {
+                (version, Ok(verdict), PackedDetails::of(id, version, &detail))
+            }
+            Err(error) => (version, Err(error), PackedDetails::default()),
+        });
+        for (version, verdict, details) in judged.collect::<Vec<_>>() {
             verdict_bytes += size(&verdict);
             detail_bytes += history.details.extend(details);
             verdicts.insert(version, verdict);
@@ -93,7 +89,6 @@ pub(super) fn derive(
 
     // Whoever signed a version that does not replay has still signed.
     let mut new_signers = Vec::new();
-    let mut last_good = None;
     for published in &resolution.releases {
         new_signers.extend(&published.new_signers);
         match verdicts.remove(&published.version) {
@@ -106,24 +101,16 @@ pub(super) fn derive(
                     seen,
                     verdict,
                 ));
-                (last_good, history.unverified) = (Some(published), None);
+                history.last_error = None;
             }
             Some(Err(error)) => {
                 history.is_too_early |= error == ReplayError::Future;
-                history.unverified = Some(error.to_string());
+                history.last_error = Some(error);
             }
             None => {}
         }
     }
-    if let Some((_, fault)) = resolution.fault_after(last_good) {
-        history.unverified = Some(match fault {
-            RefFault::Missing(cid) if let Some(reason) = held.invalid.get(cid) => {
-                format!("Change {cid} was refused: {reason}")
-            }
-            fault => fault.to_string(),
-        });
-    }
-    Ok(history)
+    history
 }
 
 fn release(

@@ -1,0 +1,198 @@
+//! What each install is told, and the form in which it is asked for and sent.
+
+use std::{borrow::Cow, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Catalogue, Change, Credential, Difference, Entry, Lookup, Pin, Release, Risk, Status};
+use crate::{
+    lint::RuleId,
+    seed::{DocId, Version},
+    template::install_url,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum UpdateStatus {
+    Current,
+    UpdateAvailable,
+    Invalid,
+    Moved,
+    Withdrawn,
+    Blocked,
+    UnknownTemplate,
+    UnknownVersion,
+    InvalidRequest,
+}
+
+/// What one install is told.
+pub struct Advice<'a> {
+    pub status: UpdateStatus,
+    /// The template at the pinned address.
+    pub entry: Option<&'a Arc<Entry>>,
+    pub moved_to: Option<&'a Arc<Entry>>,
+    /// The release on offer, which is `moved_to`'s after a move, and what it changes.
+    pub update: Option<(&'a Release, Difference)>,
+    /// The rules that the pin breaks. `None` if the pin is not known.
+    pub pin_errors: Option<Vec<RuleId>>,
+    /// The author's message, if the offered version or the pin is deprecated.
+    pub deprecated: Option<String>,
+    /// The operator's reason for a block, or why the answer is not final.
+    pub reason: Option<String>,
+}
+
+impl<'a> Advice<'a> {
+    /// The operator's reason, if the pinned version is blocked and its template is not.
+    pub fn pin_block(&self) -> Option<&str> {
+        let home = self.moved_to.or(self.entry)?;
+        let is_of_pin = self.pin_errors.is_some() && home.state.block_reason.is_none();
+        self.reason.as_deref().filter(|_| is_of_pin)
+    }
+
+    pub fn bare(status: UpdateStatus) -> Self {
+        let (entry, moved_to, update, pin_errors, deprecated, reason) = Default::default();
+        Self { status, entry, moved_to, update, pin_errors, deprecated, reason }
+    }
+
+    /// What an install of a known template is told.
+    pub fn of(catalogue: &'a Catalogue, entry: &'a Arc<Entry>, lookup: &Lookup) -> Self {
+        let mut advice =
+            Advice { entry: Some(entry), ..Advice::bare(UpdateStatus::UnknownVersion) };
+        let pin = match lookup {
+            Lookup::Found(found) => Some(found.pin(entry)),
+            Lookup::Unknown | Lookup::Deferred => None,
+        };
+        let home = catalogue.destination(entry);
+        advice.moved_to = home.filter(|home| home.id != entry.id);
+        advice.pin_errors = pin.map(|pin| pin.verdict.errors.clone());
+        advice.status = match (home, pin) {
+            (None, _) => UpdateStatus::Withdrawn,
+            (Some(home), _) if home.state.status == Status::Withdrawn => UpdateStatus::Withdrawn,
+            (Some(home), _) if home.state.status == Status::Blocked => {
+                advice.reason.clone_from(&home.state.block_reason);
+                UpdateStatus::Blocked
+            }
+            (Some(home), Some(pin)) => compare(entry, &pin, home, &mut advice),
+            (Some(_), None) => {
+                let deferred = matches!(lookup, Lookup::Deferred);
+                advice.reason = deferred.then(|| "not checked yet; ask again".to_owned());
+                UpdateStatus::UnknownVersion
+            }
+        };
+        advice
+    }
+}
+
+/// `home` is where the template is now: `entry` itself, unless it moved.
+fn compare<'a>(
+    entry: &Entry,
+    pin: &Pin<'_>,
+    home: &'a Entry,
+    advice: &mut Advice<'a>,
+) -> UpdateStatus {
+    let block = entry.block_reason(*pin);
+    advice.reason = block.map(str::to_owned);
+    let own_message = pin.verdict.digests.deprecated().filter(|_| block.is_none());
+    let offered_message = home.offered().and_then(|release| release.verdict.digests.deprecated());
+    advice.deprecated = offered_message.or(own_message).map(str::to_owned);
+
+    let is_sound = block.is_none() && pin.verdict.errors.is_empty();
+    let unusable = if block.is_some() { UpdateStatus::Blocked } else { UpdateStatus::Invalid };
+    let Some((visible, release)) = home.offer().zip(home.offered()) else { return unusable };
+    let offer = visible.pin();
+    if home.id != entry.id {
+        // A roll-back at the new address is an update. A move to an older version is not.
+        let is_downgrade = match home.find(pin.version) {
+            Some(there) => there.rank() > offer.rank(),
+            None => offer.verdict.edited < pin.verdict.edited,
+        };
+        let difference = pin.difference_after_move(entry.releases(), &offer, home.releases());
+        advice.update = (!is_downgrade).then(|| (release, entry.conceal(*pin, difference)));
+        UpdateStatus::Moved
+    } else if pin.rank() < offer.rank() {
+        let difference = entry.difference(*pin, visible);
+        if is_sound && difference.changes.is_empty() {
+            return UpdateStatus::Current;
+        }
+        advice.update = Some((release, difference));
+        UpdateStatus::UpdateAvailable
+    } else if is_sound && pin.verdict.genesis == offer.verdict.genesis {
+        // Also a sound version between the offered release and a later one that has errors.
+        UpdateStatus::Current
+    } else {
+        unusable
+    }
+}
+
+#[derive(Default, Serialize, Deserialize, ToSchema)]
+pub struct Install<'a> {
+    #[serde(borrow)]
+    #[schema(value_type = DocId)]
+    pub id: Option<Text<'a>>,
+    #[serde(borrow)]
+    #[schema(value_type = Version)]
+    pub version: Option<Text<'a>>,
+}
+
+/// Borrowed from the request unless it has escapes.
+#[derive(Deserialize, Serialize)]
+pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct UpdateResult<'a> {
+    /// As it was sent, like `version`.
+    #[serde(borrow)]
+    #[schema(value_type = Option<String>)]
+    pub id: Option<Text<'a>>,
+    #[schema(value_type = Option<String>)]
+    pub version: Option<Text<'a>>,
+    pub status: UpdateStatus,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_to: Option<DocId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub update: Option<Update>,
+    /// The rules that a known pin breaks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pin_errors: Option<Vec<RuleId>>,
+    /// For a known pin: the author's message if it, or the offered version, is deprecated.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>)]
+    pub deprecated: Option<Option<String>>,
+    /// The operator's reason for a block, or why the answer is not final.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Why a version newer than all that are known could not be verified.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unverified: Option<Cow<'a, str>>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Update {
+    pub version: String,
+    pub install_url: String,
+    pub risk: Risk,
+    pub credential: Credential,
+    pub changes: Vec<Change>,
+}
+
+impl<'a> UpdateResult<'a> {
+    pub fn new((Install { id, version }, advice): (Install<'a>, Advice<'a>)) -> Self {
+        let Advice { status, update, pin_errors, deprecated, reason, .. } = advice;
+        let moved_to = advice.moved_to.map(|entry| entry.id.clone());
+        let update = update.zip(id.as_ref()).map(|((release, difference), Text(id))| {
+            let (version, Difference { risk, credential, changes, .. }) =
+                (release.version.to_string(), difference);
+            // An id has one text form, and writing a key out again costs more than all the rest.
+            let install_url = match &moved_to {
+                Some(target) => install_url(target, &version),
+                None => install_url(id, &version),
+            };
+            Update { version, install_url, risk, credential, changes }
+        });
+        let deprecated = pin_errors.is_some().then_some(deprecated);
+        let unverified = advice.moved_to.or(advice.entry).and_then(|entry| entry.unverified());
+        let unverified = unverified.map(Cow::from);
+        Self { id, version, status, moved_to, update, pin_errors, deprecated, reason, unverified }
+    }
+}

@@ -1,0 +1,110 @@
+//! Reads the catalogue's entries into a snapshot.
+
+use rayon::prelude::*;
+
+use super::{
+    DERIVATION, Result, Store,
+    log::Clock,
+    sql::{Json, params, row, select},
+};
+use crate::{
+    catalogue::{Catalogue, Probe, Revision, Scope, StoredEntry},
+    seed::{DocId, Timestamp},
+};
+
+/// About this many rows are read at a time, so that their text is never all in memory.
+const ROWS_PER_READ: i64 = 512;
+
+row!(
+    struct EntryRow {
+        id: DocId,
+        revision: Revision,
+        first_seen: Option<Timestamp>,
+        logged_at: Option<Timestamp>,
+        standing: String,
+        derived: String,
+        template: Option<String>,
+        probe: Option<Json<Probe>>,
+        site_probe: Option<Json<Probe>>,
+    }
+);
+
+impl Store {
+    pub async fn catalogue(&self, scope: Scope) -> Result<Catalogue> {
+        let empty = self.empty_catalogue(scope);
+        Ok(self.advance(&empty).await?.unwrap_or(empty))
+    }
+
+    fn empty_catalogue(&self, scope: Scope) -> Catalogue {
+        Catalogue::empty(&format!("{} {DERIVATION}", self.id), scope)
+    }
+
+    /// The next snapshot, or `None` if the store has not changed. Its revision is lower if the
+    /// database was restored from a backup.
+    pub async fn advance(&self, last: &Catalogue) -> Result<Option<Catalogue>> {
+        let Clock { revision, seq } = self.clock().await?;
+        let mut next = match revision.cmp(&last.revision()) {
+            std::cmp::Ordering::Equal => return Ok(None),
+            std::cmp::Ordering::Greater => last.clone(),
+            std::cmp::Ordering::Less => self.empty_catalogue(last.scope().clone()),
+        };
+        // To the very end: a row that changes meanwhile moves past `revision`, and must not be lost.
+        let mut after = next.revision();
+        while let Some(through) = self.next_revisions(after).await? {
+            next.apply(self.entries(after, through).await?);
+            after = through;
+        }
+        next.reach(revision, seq);
+        Ok(Some(next))
+    }
+
+    /// The end of the next span of revisions that holds an entry.
+    async fn next_revisions(&self, after: Revision) -> Result<Option<Revision>> {
+        let sql = "SELECT MAX(revision) AS last FROM \
+            (SELECT revision FROM entries WHERE revision > $1 ORDER BY revision LIMIT $2) AS span";
+        Ok(select(&mut *self.db().await?, sql, params![after, ROWS_PER_READ])
+            .await?
+            .pop()
+            .flatten())
+    }
+
+    async fn entries(&self, after: Revision, through: Revision) -> Result<Vec<StoredEntry>> {
+        let sql = "SELECT e.id, e.revision, NULLIF(e.first_seen, 0) AS first_seen, \
+                NULLIF(e.logged_at, 0) AS logged_at, e.standing, d.derived, r.template, p.probe, \
+                s.probe AS site_probe \
+            FROM entries e JOIN documents d ON d.id = e.id \
+            LEFT JOIN releases r ON r.key = e.shown LEFT JOIN probes p ON p.document = e.id \
+            LEFT JOIN site_probes s ON s.document = e.id \
+            WHERE e.revision > $1 AND e.revision <= $2";
+        let rows: Vec<EntryRow> =
+            select(&mut *self.db().await?, sql, params![after, through]).await?;
+        let decode = |row: EntryRow| {
+            let id = row.id.clone();
+            // A replica of another build wrote it. The rebuild brings it back.
+            row.decode().inspect_err(|error| tracing::warn!("Skipping {id}: {error}")).ok()
+        };
+        Ok(tokio::task::spawn_blocking(move || rows.into_par_iter().filter_map(decode).collect())
+            .await?)
+    }
+}
+
+impl EntryRow {
+    fn decode(self) -> serde_json::Result<StoredEntry> {
+        let Self { id, revision, first_seen, logged_at, .. } = self;
+        let [probe, site_probe] = [self.probe, self.site_probe].map(|json| Some(json?.0));
+        let (state, derived) =
+            (serde_json::from_str(&self.standing)?, serde_json::from_str(&self.derived)?);
+        let template = self.template.as_deref().map(serde_json::from_str).transpose()?;
+        Ok(StoredEntry {
+            id,
+            revision,
+            first_seen,
+            logged_at,
+            state,
+            derived,
+            template,
+            probe,
+            site_probe,
+        })
+    }
+}
