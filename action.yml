@@ -29,7 +29,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        digest=$(find Cargo.toml Cargo.lock src examples -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
+        digest=$(find Cargo.toml Cargo.lock build.rs src examples -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
         echo "digest=$digest" >> "$GITHUB_OUTPUT"
 
     - name: Restore the binary
@@ -44,7 +44,7 @@ runs:
       shell: bash
       run: |
         rustup toolchain install 1.100 --profile minimal --no-self-update
-        cargo +1.100 install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/seedrack"
+        cargo +1.100 install --locked --no-default-features --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/seedrack"
 
     # Saved before linting, so that a failed check does not cost another build.
     - name: Save the binary

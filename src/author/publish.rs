@@ -4,11 +4,14 @@ use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
 
+use super::compare;
 use crate::{
-    catalogue::{Claim, Difference, Digests, History, classify},
+    catalogue::{Claim, Difference, History},
     lint::{self, quote},
-    net::fetch::{FetchError, fetch_document},
-    net::gateway::{Gateway, GatewayError},
+    net::{
+        fetch::{FetchError, fetch_document},
+        gateway::{Gateway, GatewayError},
+    },
     seed::{
         BlobSet, BuiltIn, DocId, DocPath, Document, Draft, DraftError, Principal, Replayer,
         Resolution, SignedVersion, SigningKey, Timestamp, Version, Writers,
@@ -22,7 +25,7 @@ const READ_BACK: ExponentialBuilder =
     ExponentialBuilder::new().with_min_delay(Duration::from_millis(125)).with_max_times(6);
 
 #[derive(Debug, thiserror::Error)]
-pub enum PublishError {
+pub(crate) enum PublishError {
     #[error(transparent)]
     Fetch(#[from] FetchError),
     #[error(transparent)]
@@ -45,14 +48,14 @@ pub enum PublishError {
     Unconfirmed(Version, #[source] Box<Self>),
 }
 
-pub enum Plan {
+pub(crate) enum Plan {
     /// The document there already matches.
     Unchanged(Version),
     /// Signed, and not yet sent.
     Send(SignedVersion, Effect),
 }
 
-pub enum Effect {
+pub(crate) enum Effect {
     /// No earlier version could be installed.
     New,
     /// The document there is no template.
@@ -61,15 +64,16 @@ pub enum Effect {
     Updates(Difference),
 }
 
-pub struct Publisher {
+/// One address, the key that signs for it, and the gateway that takes the blobs.
+pub(crate) struct Publication {
     pub gateway: Gateway,
     pub key: SigningKey,
     pub id: DocId,
 }
 
-impl Publisher {
+impl Publication {
     /// Reads what is there, and sends nothing.
-    pub async fn plan(&self, document: &Document) -> Result<Plan, PublishError> {
+    pub(crate) async fn plan(&self, document: &Document) -> Result<Plan, PublishError> {
         let signer = self.key.principal();
         let (fetched, claim) = fetch_document(&self.gateway, &self.id, &[signer]).await?;
         let blobs = &fetched.held.blobs;
@@ -95,7 +99,7 @@ impl Publisher {
         }
     }
 
-    pub async fn send(
+    pub(crate) async fn send(
         &self,
         SignedVersion { version, blobs }: &SignedVersion,
     ) -> Result<(), PublishError> {
@@ -118,12 +122,8 @@ impl Publisher {
             .peekable();
         let Some((_, newest)) = newest_first.peek() else { return Effect::New };
         let (genesis, was_template) = (newest.genesis, is_template(&newest.document));
-        let installable = newest_first.find_map(|(place, replayed)| {
-            let checked = lint::check(&replayed.document);
-            (checked.errors() == 0)
-                .then(|| (place, replayed.genesis, Digests::of(&replayed.document, &checked)))
-        });
-        let Some((place, earlier_genesis, earlier)) = installable else {
+        let installable = newest_first.find(|(_, it)| lint::check(&it.document).errors() == 0);
+        let Some((place, earlier)) = installable else {
             return if was_template { Effect::New } else { Effect::Replaces };
         };
         let signers =
@@ -131,13 +131,9 @@ impl Publisher {
         let own = Some(self.key.principal()).filter(|own| signers(0).all(|signer| signer != *own));
         let history = History {
             new_signers: signers(place + 1).chain(own).collect(),
-            lineage: (earlier_genesis != genesis).then_some((earlier_genesis, genesis)),
+            lineage: (earlier.genesis != genesis).then_some((earlier.genesis, genesis)),
         };
-        Effect::Updates(classify(
-            &earlier,
-            &Digests::of(document, &lint::check(document)),
-            &history,
-        ))
+        Effect::Updates(compare(&earlier.document, document, &history))
     }
 
     /// A version is a hash of its content, so proving it shows that the content is the file's.

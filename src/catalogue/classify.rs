@@ -3,68 +3,109 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::digests::{Digests, Field, ParamDigests};
 use crate::{
     seed::{Cid, Principal},
-    template::{Auth, Mode, words},
+    template::{Auth, Mode},
     text::look_alike,
 };
 
 /// A change that names many things names this many.
 const MAX_NAMED: usize = 8;
 
-words! {
-    /// How much attention an update needs, in rising order.
-    Risk {
-        Routine = "routine",
-        Review = "review",
-        Reauthorize = "reauthorize",
-    }
+/// How much attention an update needs, in rising order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(strum::Display, strum::IntoStaticStr)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", const_into_str)]
+#[deny(missing_docs)]
+pub enum Risk {
+    /// Safe to apply unseen.
+    Routine,
+    /// Someone should look first.
+    Review,
+    /// The credential must be given again.
+    Reauthorize,
 }
 
-words! {
-    /// What becomes of a space's credential.
-    Credential {
-        Keep = "keep",
-        Drop = "drop",
-    }
+/// What becomes of a space's credential.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(strum::Display, strum::IntoStaticStr)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", const_into_str)]
+#[deny(missing_docs)]
+pub enum Credential {
+    /// It stays valid.
+    Keep,
+    /// Delete it before the new version is used.
+    Drop,
 }
 
-words! {
-    /// Which of two versions ask for a credential.
-    SignIn {
-        Always = "always",
-        Added = "added",
-        Removed = "removed",
-        Never = "never",
-    }
+/// Which of two versions ask for a credential.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(strum::Display, strum::IntoStaticStr)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", const_into_str)]
+#[deny(missing_docs)]
+pub enum SignIn {
+    /// Both.
+    Always,
+    /// Only the later.
+    Added,
+    /// Only the earlier.
+    Removed,
+    /// Neither.
+    Never,
 }
 
-words! {
-    /// In falling order of risk.
-    ChangeKind {
-        Origin = "origin",
-        Executor = "executor",
-        Auth = "auth",
-        Url = "url",
-        ModeWidened = "mode-widened",
-        ParamAdded = "param-added",
-        Code = "code",
-        Name = "name",
-        GuideLinks = "guide-links",
-        Signer = "signer",
-        Lineage = "lineage",
-        Deprecated = "deprecated",
-        Guide = "guide",
-        ModeNarrowed = "mode-narrowed",
-        ParamRemoved = "param-removed",
-        Details = "details",
-    }
+/// What differs between two versions, in falling order of risk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(strum::Display, strum::IntoStaticStr)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+#[deny(missing_docs)]
+pub enum ChangeKind {
+    /// Where the credential goes.
+    Origin,
+    /// What runs the template.
+    Executor,
+    /// The way to sign in, the role or its header.
+    Auth,
+    /// The path or query, or a param's default or choices outside the origin.
+    Url,
+    /// The agent may now write.
+    ModeWidened,
+    /// There is a new value to ask for.
+    ParamAdded,
+    /// A tool's code.
+    Code,
+    /// The name.
+    Name,
+    /// The guide or a description gains an address, unpinned content or a suspicious instruction.
+    GuideLinks,
+    /// A key signed that had not before.
+    Signer,
+    /// The document has another first Change.
+    Lineage,
+    /// It is newly deprecated, or the message differs.
+    Deprecated,
+    /// The guide's other wording.
+    Guide,
+    /// The agent may no longer write.
+    ModeNarrowed,
+    /// A value is no longer asked for.
+    ParamRemoved,
+    /// Anything else, such as tags.
+    Details,
 }
 
 impl ChangeKind {
+    /// The risk of every change of this kind.
     pub fn risk(self) -> Risk {
         match self {
             _ if self <= Self::Auth => Risk::Reauthorize,
@@ -75,28 +116,39 @@ impl ChangeKind {
 }
 
 /// One way in which two versions differ. It displays as a sentence.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[deny(missing_docs)]
 pub struct Change {
+    /// What differs.
     pub kind: ChangeKind,
+    /// Its kind's.
     pub risk: Risk,
-    #[schema(value_type = Option<String>)]
+    /// The earlier value, where one can be named.
+    #[cfg_attr(feature = "server", schema(value_type = Option<String>))]
     pub before: Option<Arc<str>>,
-    #[schema(value_type = Option<String>)]
+    /// The later value, where one can be named.
+    #[cfg_attr(feature = "server", schema(value_type = Option<String>))]
     pub after: Option<Arc<str>>,
     /// The param whose default or choices changed, if the URL itself did not.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<String>)]
+    #[cfg_attr(feature = "server", schema(value_type = Option<String>))]
     pub param: Option<Arc<str>>,
     /// Set if the two origins could be taken for each other.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub look_alike: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+/// What an update means for an install.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[deny(missing_docs)]
 pub struct Difference {
     /// The highest of its changes.
     pub risk: Risk,
+    /// What becomes of the stored credential.
     pub credential: Credential,
+    /// Which of the two versions ask for one.
     pub sign_in: SignIn,
     /// The riskiest first.
     pub changes: Vec<Change>,
@@ -111,6 +163,7 @@ pub struct History {
     pub lineage: Option<(Cid, Cid)>,
 }
 
+/// Compares a pinned version with an offered one.
 pub fn classify(before: &Digests, after: &Digests, history: &History) -> Difference {
     use ChangeKind as Kind;
     let (old, new, mut changes) = (&*before.terms, &*after.terms, Changes::default());
@@ -123,7 +176,7 @@ pub fn classify(before: &Digests, after: &Digests, history: &History) -> Differe
     changes.compare(Kind::Name, &old.name, &new.name);
     if old.mode != new.mode {
         let kind = if new.mode == Mode::All { Kind::ModeWidened } else { Kind::ModeNarrowed };
-        changes.add(kind, Some(old.mode.as_str().into()), Some(new.mode.as_str().into()));
+        changes.add(kind, Some(old.mode.into_str().into()), Some(new.mode.into_str().into()));
     }
     if before.code != after.code {
         changes.add(Kind::Code, None, None);
@@ -166,7 +219,7 @@ pub fn classify(before: &Digests, after: &Digests, history: &History) -> Differe
     if let Some((from, to)) = history.lineage {
         changes.add(Kind::Lineage, Some(from.to_string().into()), Some(to.to_string().into()));
     }
-    let signs_in = |auth: &Field| auth.shown.as_deref() != Some(Auth::None.as_str());
+    let signs_in = |auth: &Field| auth.shown.as_deref() != Some(Auth::None.into_str());
     changes.finish(match (signs_in(&old.auth), signs_in(&new.auth)) {
         (true, true) => SignIn::Always,
         (false, true) => SignIn::Added,

@@ -3,7 +3,6 @@
 use std::{fmt, sync::Arc};
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::seed::{DocId, PathState};
 
@@ -58,19 +57,9 @@ impl From<&PathState> for Claim {
 }
 
 /// Where gateways disagree, the cause that is listed later wins.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    ToSchema,
-    strum::Display,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(strum::Display)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Cause {
     #[strum(to_string = "its newest release is no template")]
@@ -83,11 +72,12 @@ pub enum Cause {
     Private,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct Withdrawal {
     pub cause: Cause,
     /// The gateway whose word it is. None if verified blobs say so.
-    #[schema(value_type = Option<String>)]
+    #[cfg_attr(feature = "server", schema(value_type = Option<String>))]
     pub gateway: Option<GatewayName>,
 }
 

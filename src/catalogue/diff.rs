@@ -4,11 +4,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use similar::ChangeTag;
-use utoipa::ToSchema;
 
 use crate::{
     seed::{Block, Document, markdown},
-    template::{is_tool, tools, words},
+    template::{is_tool, tools},
 };
 
 const CONTEXT_LINES: usize = 3;
@@ -16,7 +15,8 @@ const CONTEXT_LINES: usize = 3;
 const PATIENCE: Duration = Duration::from_millis(100);
 
 /// A part with no hunks is unchanged. Secrets are masked.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct TextDiff {
     /// The front matter, as YAML.
     pub attributes: Vec<Hunk>,
@@ -25,12 +25,14 @@ pub struct TextDiff {
     pub code: Vec<Hunk>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct Hunk {
     pub lines: Vec<DiffLine>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct DiffLine {
     pub change: LineChange,
     /// Its number in the earlier version, from 1.
@@ -39,13 +41,16 @@ pub struct DiffLine {
     pub text: String,
 }
 
-words! {
-    /// What became of a line.
-    LineChange {
-        Same = "same",
-        Removed = "removed",
-        Added = "added",
-    }
+/// What became of a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(strum::Display, strum::IntoStaticStr)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", const_into_str)]
+pub enum LineChange {
+    Same,
+    Removed,
+    Added,
 }
 
 /// Takes the documents as they may be shown, since it quotes them.

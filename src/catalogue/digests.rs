@@ -194,7 +194,7 @@ fn presets_in_words(template: &Template, url: Option<&UrlPattern>) -> String {
 fn auth_in_words(template: &Template) -> Option<String> {
     let auth = template.auth?;
     Some(match template.roles.first() {
-        Some(role) if role.name.as_str() != auth.as_str() => match &role.header {
+        Some(role) if role.name.into_str() != auth.into_str() => match &role.header {
             Some(header) => format!("{auth} ({} in {header})", role.name),
             None => format!("{auth} ({})", role.name),
         },

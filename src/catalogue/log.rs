@@ -1,7 +1,6 @@
 //! The numbered log of the catalogue's changes.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::{Release, Status, TemplateState};
 use crate::seed::{DocId, Timestamp, Version};
@@ -14,18 +13,9 @@ pub struct Seq(pub i64);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Revision(pub i64);
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    ToSchema,
-    strum::Display,
-    strum::EnumString,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(strum::Display, strum::EnumString)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Event {

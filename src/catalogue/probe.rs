@@ -1,13 +1,12 @@
 //! What Seedrack found at a template's endpoint, or at a publisher's site.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::seed::Timestamp;
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::IntoStaticStr,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(strum::IntoStaticStr)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum ProbeOutcome {

@@ -3,7 +3,6 @@
 use std::{borrow::Cow, sync::Arc};
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::{Catalogue, Change, Credential, Difference, Entry, Lookup, Pin, Release, Risk, Status};
 use crate::{
@@ -12,7 +11,8 @@ use crate::{
     template::install_url,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum UpdateStatus {
     Current,
@@ -125,13 +125,14 @@ fn compare<'a>(
     }
 }
 
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[derive(Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct Install<'a> {
     #[serde(borrow)]
-    #[schema(value_type = DocId)]
+    #[cfg_attr(feature = "server", schema(value_type = DocId))]
     pub id: Option<Text<'a>>,
     #[serde(borrow)]
-    #[schema(value_type = Version)]
+    #[cfg_attr(feature = "server", schema(value_type = Version))]
     pub version: Option<Text<'a>>,
 }
 
@@ -139,13 +140,14 @@ pub struct Install<'a> {
 #[derive(Deserialize, Serialize)]
 pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct UpdateResult<'a> {
     /// As it was sent, like `version`.
     #[serde(borrow)]
-    #[schema(value_type = Option<String>)]
+    #[cfg_attr(feature = "server", schema(value_type = Option<String>))]
     pub id: Option<Text<'a>>,
-    #[schema(value_type = Option<String>)]
+    #[cfg_attr(feature = "server", schema(value_type = Option<String>))]
     pub version: Option<Text<'a>>,
     pub status: UpdateStatus,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -157,7 +159,7 @@ pub struct UpdateResult<'a> {
     pub pin_errors: Option<Vec<RuleId>>,
     /// For a known pin: the author's message if it, or the offered version, is deprecated.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<String>)]
+    #[cfg_attr(feature = "server", schema(value_type = Option<String>))]
     pub deprecated: Option<Option<String>>,
     /// The operator's reason for a block, or why the answer is not final.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -167,7 +169,8 @@ pub struct UpdateResult<'a> {
     pub unverified: Option<Cow<'a, str>>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct Update {
     pub version: String,
     pub install_url: String,

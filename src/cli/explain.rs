@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::anyhow;
 
-use crate::lint::{RuleId, manual, nearest};
+use crate::lint::{RuleId, manual};
 
 /// Say what a lint rule checks and why, or list the rules
 #[derive(clap::Args)]
@@ -19,7 +19,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn rule(text: &str) -> anyhow::Result<RuleId> {
-    text.parse().map_err(|_| match nearest(text, RuleId::WORDS.iter().copied()) {
+    text.parse().map_err(|_| match RuleId::nearest(text) {
         Some(id) => anyhow!("no such rule; did you mean `{id}`?"),
         None => anyhow!("no such rule; `seedrack explain` lists them"),
     })

@@ -1,8 +1,5 @@
 //! The command line: a file for each subcommand.
 
-mod block;
-mod crawl;
-mod demo;
 mod explain;
 mod files;
 mod import;
@@ -10,8 +7,8 @@ mod lint;
 mod new;
 mod options;
 mod publish;
-mod remote;
-mod serve;
+#[cfg_attr(not(feature = "server"), path = "no_server.rs")]
+mod server;
 mod verify;
 
 use std::{
@@ -41,9 +38,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Demo(demo::Args),
-    Serve(serve::Args),
-    Crawl(crawl::Args),
+    #[command(flatten)]
+    Server(server::Command),
     Lint(lint::Args),
     Explain(explain::Args),
     New(new::Args),
@@ -53,8 +49,6 @@ enum Command {
     #[command(after_help = "Example:\n  seedrack schema > template.schema.json")]
     Schema,
     Verify(verify::Args),
-    Block(block::BlockArgs),
-    Unblock(block::UnblockArgs),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(seedrack completions bash)")]
     Completions {
@@ -70,12 +64,8 @@ pub fn main() -> ExitCode {
         Command::Import(args) => import::run(args),
         Command::Publish(args) => publish::run(args),
         Command::Schema => schema(),
-        Command::Demo(args) => demo::run(args),
-        Command::Serve(args) => serve::run(args),
-        Command::Crawl(args) => crawl::run(args),
+        Command::Server(command) => server::run(command),
         Command::Verify(args) => verify::run(args),
-        Command::Block(args) => block::block(args),
-        Command::Unblock(args) => block::unblock(args),
         Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|error| {

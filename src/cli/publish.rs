@@ -2,21 +2,19 @@
 
 use std::{io, path::PathBuf, process::ExitCode};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, ensure};
 
 use super::{
     files,
     lint::{against, has_colour},
 };
 use crate::{
-    author::{Effect, Plan, PublishError, Publisher},
+    author::{Effect, Plan, Publication, PublishError, signing_key},
     lint::{self, Format, Report},
     net::gateway::{Gateway, GatewayUrl, Options},
-    seed::{DocId, DocPath, Document, Principal, SigningKey},
+    seed::{DocId, DocPath, Document, Principal},
     template::{SCHEMA_KEYS, install_url},
 };
-
-const MNEMONIC: &str = "SEED_CLI_MNEMONIC";
 
 const EXAMPLES: &str = "\
 The key comes from the BIP-39 mnemonic in SEED_CLI_MNEMONIC, as seed-cli's does.
@@ -75,15 +73,12 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         document.metadata.insert(SCHEMA_KEYS[0].to_owned(), schema.as_str().into());
     }
 
-    // The variable's own error would quote it.
-    let words = std::env::var(MNEMONIC)
-        .map_err(|_| anyhow!("set {MNEMONIC} to the mnemonic of the key that signs"))?;
-    let key = SigningKey::from_mnemonic(&words).context(MNEMONIC)?;
+    let key = signing_key()?;
     let id = DocId { space: args.space.unwrap_or(key.principal()), path: args.path };
     super::block_on(async {
-        let publisher =
-            Publisher { gateway: Gateway::new(args.gateway, Options::default())?, key, id };
-        match publish(&publisher, &document, args.dry_run).await {
+        let publication =
+            Publication { gateway: Gateway::new(args.gateway, Options::default())?, key, id };
+        match publish(&publication, &document, args.dry_run).await {
             Ok(url) => Ok(super::print(&format!("{url}\n")).map(|()| ExitCode::SUCCESS)?),
             Err(error @ PublishError::LocalImage(_)) => {
                 eprintln!("Nothing was sent: {error}.");
@@ -92,8 +87,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
             Err(error @ PublishError::Unconfirmed(..)) => Err(error.into()),
             Err(error) => Err(error).context(format!(
                 "cannot publish {} through {}",
-                publisher.id,
-                publisher.gateway.url()
+                publication.id,
+                publication.gateway.url()
             )),
         }
     })
@@ -101,15 +96,15 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 /// Gives the URL to print.
 async fn publish(
-    publisher: &Publisher,
+    publication: &Publication,
     document: &Document,
     is_dry_run: bool,
 ) -> Result<String, PublishError> {
-    let (revision, effect) = match publisher.plan(document).await? {
+    let (revision, effect) = match publication.plan(document).await? {
         Plan::Send(revision, effect) => (revision, effect),
         Plan::Unchanged(version) => {
             eprintln!("Nothing changed, so nothing was signed.");
-            return Ok(install_url(&publisher.id, &version));
+            return Ok(install_url(&publication.id, &version));
         }
     };
     match effect {
@@ -119,9 +114,9 @@ async fn publish(
     }
     if is_dry_run {
         eprintln!("Dry run: nothing was sent.");
-        return Ok(publisher.id.to_string());
+        return Ok(publication.id.to_string());
     }
-    publisher.send(&revision).await?;
-    eprintln!("Signed by {}, published and verified.", publisher.key.principal());
-    Ok(install_url(&publisher.id, &revision.version))
+    publication.send(&revision).await?;
+    eprintln!("Signed by {}, published and verified.", publication.key.principal());
+    Ok(install_url(&publication.id, &revision.version))
 }

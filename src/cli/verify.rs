@@ -1,14 +1,13 @@
-use std::{fmt::Write, io::Read, path::Path, process::ExitCode};
+//! `seedrack verify`
+
+use std::{fmt::Write, io::Read, process::ExitCode};
 
 use anyhow::Context;
 
-use super::remote::Remote;
+use super::options::GatewayOption;
 use crate::{
-    lint::{self, Severity, visible},
-    net::remote::Verified,
-    seed::{DocUrl, Timestamp, proof::Proven},
-    template::install_url,
-    template::is_template,
+    Severity, VerifiedTemplate, net::remote::Verified, seed::DocUrl, template::install_url,
+    text::visible,
 };
 
 /// Above the most that a crawl keeps of one document.
@@ -32,77 +31,56 @@ pub(super) struct Args {
     #[arg(long, value_name = "URL")]
     expect: Option<DocUrl>,
     #[command(flatten)]
-    remote: Remote,
+    gateway: GatewayOption,
 }
 
-pub(super) fn run(Args { input, expect, remote }: Args) -> anyhow::Result<ExitCode> {
-    let outcome = match input.contains("://") {
-        true => remote.verify(&input.parse()?)?.map(with_note).map_err(|reason| reason.to_string()),
-        false => from_file(Path::new(&input))?,
+pub(super) fn run(Args { input, expect, gateway }: Args) -> anyhow::Result<ExitCode> {
+    let mut caveats = "A bundle cannot prove that nothing newer exists, or that the template was not withdrawn since.".to_owned();
+    let outcome: anyhow::Result<_> = if input.contains("://") {
+        gateway.verify(&input.parse()?)?.map_err(Into::into).and_then(|verified| {
+            caveats = caveats_of(&verified);
+            Ok(VerifiedTemplate::new(verified.proven, expect.as_ref())?)
+        })
+    } else {
+        VerifiedTemplate::from_proof(read_bundle(&input)?, expect.as_ref()).map_err(Into::into)
     };
-    let outcome = outcome.and_then(|(proven, note)| {
-        let Proven { id, replayed, .. } = &proven;
-        let is_other = |url: &&DocUrl| {
-            url.id != *id || url.version.as_ref().is_some_and(|v| *v != replayed.version)
-        };
-        match expect.as_ref().filter(is_other) {
-            Some(expected) => {
-                Err(format!("it proves {}, not {expected}", id.pinned(&replayed.version)))
-            }
-            None if !is_template(&replayed.document) => {
-                Err(format!("{id} is signed, but is no template: it has no `executor`"))
-            }
-            None => Ok((proven, note)),
-        }
-    });
-    match outcome {
-        Ok((proven, note)) => {
-            super::print(&format!("{}{note}\n", describe(&proven)?))?;
-            Ok(ExitCode::SUCCESS)
-        }
-        Err(reason) => {
-            super::print(&format!("Not verified: {}\n", visible(&reason)))?;
-            Ok(ExitCode::FAILURE)
-        }
-    }
+    super::print(&match &outcome {
+        Ok(verified) => format!("{}{caveats}\n", describe(verified)?),
+        Err(reason) => format!("Not verified: {}\n", visible(&reason.to_string())),
+    })?;
+    Ok(if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// What was proven, with a note on what was not; or why nothing was.
-type Outcome = Result<(Proven, String), String>;
-
-fn with_note(
-    Verified { proven, gateway, newest, unverified, refusals }: Verified,
-) -> (Proven, String) {
+fn caveats_of(Verified { proven, gateway, newest, unverified, refusals }: &Verified) -> String {
     let refused =
         refusals.iter().take(5).map(|it| format!("Refused blob {}: {}.", it.cid, it.reason));
     let mut lines: Vec<String> = refused.collect();
-    lines.extend(unverified.map(|why| format!("A newer version could not be verified: {why}.")));
-    if proven.replayed.version != newest {
-        lines.push(format!("A newer version exists: {}", install_url(&proven.id, &newest)));
+    lines.extend(
+        unverified.iter().map(|why| format!("A newer version could not be verified: {why}.")),
+    );
+    if proven.replayed.version != *newest {
+        lines.push(format!("A newer version exists: {}", install_url(&proven.id, newest)));
     }
     lines.push(format!("Nothing can prove that {gateway} withholds no newer version."));
-    (proven, lines.join("\n"))
+    lines.join("\n")
 }
 
-fn from_file(path: &Path) -> anyhow::Result<Outcome> {
+fn read_bundle(path: &str) -> anyhow::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = std::fs::File::open(path)
         .and_then(|file| file.take(MAX_BUNDLE_BYTES + 1).read_to_end(&mut bytes));
-    let length = read.with_context(|| format!("cannot read {}", path.display()))?;
+    let length = read.with_context(|| format!("cannot read {path}"))?;
     anyhow::ensure!(length as u64 <= MAX_BUNDLE_BYTES, "a proof bundle has at most 400 MiB");
-    let note = "A bundle cannot prove that nothing newer exists, or that the template was not withdrawn since.";
-    let proven = Proven::from_bundle(&bytes.into(), Timestamp::now());
-    Ok(proven.map(|proven| (proven, note.to_owned())).map_err(|error| error.to_string()))
+    Ok(bytes)
 }
 
-fn describe(Proven { id, replayed, signers }: &Proven) -> anyhow::Result<String> {
-    let checked = lint::check(&replayed.document);
-    let mut text = format!("Verified {}\n", install_url(id, &replayed.version));
+fn describe(VerifiedTemplate { proven, checked }: &VerifiedTemplate) -> anyhow::Result<String> {
+    let mut text = format!("Verified {}\n", install_url(&proven.id, &proven.replayed.version));
     writeln!(text, "  Name       {}", visible(&checked.template.name))?;
     if let Some(service) = &checked.template.service {
         writeln!(text, "  Service    {}", visible(&service.url))?;
     }
-    for (signer, grants) in signers {
+    for (signer, grants) in &proven.signers {
         let role = if grants.is_empty() { "the space's owner" } else { "a delegate" };
         writeln!(text, "  Signed by  {signer}, {role}")?;
         for grant in grants {
@@ -110,7 +88,7 @@ fn describe(Proven { id, replayed, signers }: &Proven) -> anyhow::Result<String>
         }
     }
     for finding in checked.findings.iter().filter(|finding| finding.severity == Severity::Error) {
-        writeln!(text, "  Lint error {}: {}", finding.rule.as_str(), finding.message)?;
+        writeln!(text, "  Lint error {}: {}", finding.rule, finding.message)?;
     }
     Ok(text)
 }

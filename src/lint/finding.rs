@@ -1,28 +1,23 @@
-//! What a rule reports, and what readers are shown of it.
+//! What readers are shown of a violation.
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
-use super::{RuleId, place::Place, secrets::Secrets, wording::printable};
-use crate::{seed::markdown::Edit, template::words};
+use super::{RuleId, Severity, secrets::Secrets, violation::Violation, wording::printable};
 
 const MAX_KEY_CHARS: usize = 300;
 
-words! {
-    /// An error keeps a version from being offered.
-    Severity {
-        Error = "error",
-        Warning = "warning",
-    }
-}
-
 /// One mistake. Lines and columns start at 1 and count characters; only a file has them.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[deny(missing_docs)]
 pub struct Finding {
+    /// `seedrack explain` documents it.
     pub rule: RuleId,
+    /// The rule's.
     pub severity: Severity,
+    /// What is wrong, on one line.
     pub message: String,
     /// The remedy.
     pub help: String,
@@ -31,7 +26,9 @@ pub struct Finding {
     /// The id of the block concerned, in a published document.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub block: Option<String>,
+    /// Where it starts.
     pub line: Option<usize>,
+    /// Where on its line it starts.
     pub column: Option<usize>,
     /// The column after the last one concerned, on the same line.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -39,6 +36,7 @@ pub struct Finding {
     /// Whether `seedrack lint --fix` corrects it.
     #[serde(default)]
     pub fixable: bool,
+    #[doc(hidden)]
     #[serde(skip)]
     pub excerpt: Option<Excerpt>,
 }
@@ -52,63 +50,20 @@ pub struct Excerpt {
 }
 
 impl Finding {
-    pub(super) fn new(rule: RuleId, problem: &Problem, secrets: &Secrets) -> Self {
+    pub(super) fn new(rule: RuleId, violation: &Violation, secrets: &Secrets) -> Self {
         let label = |text: String| printable(&secrets.masked(&text), MAX_KEY_CHARS);
         Self {
             rule,
             severity: rule.severity(),
-            message: secrets.masked(&problem.message),
-            help: secrets.masked(&problem.help),
-            key: problem.place.key().map(label),
-            block: problem.place.block().map(|id| label(id.to_owned())),
+            message: secrets.masked(&violation.message),
+            help: secrets.masked(&violation.help),
+            key: violation.place.key().map(label),
+            block: violation.place.block().map(|id| label(id.to_owned())),
             line: None,
             column: None,
             end_column: None,
             fixable: false,
             excerpt: None,
         }
-    }
-}
-
-/// A finding as a rule states it, before it has a line.
-pub(super) struct Problem<'a> {
-    pub place: Place<'a>,
-    pub message: String,
-    pub help: String,
-    pub fix: Option<Fix>,
-    /// Other places that look wrong only because of this mistake.
-    consequences: Vec<Place<'a>>,
-}
-
-/// A safe correction to the attribute at a problem's place.
-pub(super) enum Fix {
-    Rename(&'static str),
-    /// Makes text of what is written there.
-    Quote,
-    Replace(String),
-    Edit(Edit),
-}
-
-impl<'a> Problem<'a> {
-    pub(super) fn new(
-        place: Place<'a>,
-        message: impl Into<String>,
-        help: impl Into<String>,
-    ) -> Self {
-        Self { place, message: message.into(), help: help.into(), fix: None, consequences: vec![] }
-    }
-
-    pub(super) fn fixed_by(self, fix: impl Into<Option<Fix>>) -> Self {
-        Self { fix: fix.into(), ..self }
-    }
-
-    pub(super) fn causing(mut self, places: impl IntoIterator<Item = Place<'a>>) -> Self {
-        self.consequences.extend(places);
-        self
-    }
-
-    /// Whether another rule's problem at `place` would be the same mistake again.
-    pub(super) fn explains(&self, place: &Place) -> bool {
-        self.place.overlaps(place) || self.consequences.iter().any(|own| own.overlaps(place))
     }
 }

@@ -1,10 +1,11 @@
 //! The linter. A file becomes the document that publishing would sign, so a file, the web form
 //! and a crawled version get their findings from the same code.
 
+mod context;
 mod files;
 mod finding;
 mod instructions;
-mod masked_file;
+mod manual;
 mod names;
 mod place;
 mod report;
@@ -13,30 +14,29 @@ mod rules;
 mod schema;
 mod secrets;
 mod source;
-mod subject;
 mod typescript;
+mod violation;
 mod wording;
 
-pub use crate::text::visible;
 pub use files::{fix, looks_like_template};
-pub use finding::{Excerpt, Finding, Severity};
+pub use finding::{Excerpt, Finding};
 pub use instructions::{Intent, suspicious_sentences};
-pub use masked_file::masked_file;
-pub(crate) use names::{Credential, nearest};
+pub use manual::manual;
+pub(crate) use names::SecretKind;
 pub use report::{FileReport, Format, Report};
-pub use rule::{Rule, manual};
+pub use rule::{Rule, Severity};
 pub use rules::RuleId;
 pub(crate) use rules::is_unpinned;
 pub use schema::json_schema;
 pub use secrets::{mask, mask_text};
-pub use source::{MAX_FILE_BYTES, check_bytes, check_source, read_document};
+pub use source::{MAX_FILE_BYTES, check_bytes, check_source, masked_file, read_document};
 pub(crate) use source::{Reauthorization, check_update};
 pub(crate) use wording::quote;
 
 use self::{
-    finding::Problem,
+    context::{LintContext, Written},
     secrets::Secrets,
-    subject::{Subject, Written},
+    violation::Violation,
 };
 use crate::{
     seed::{Document, markdown::Form},
@@ -74,25 +74,26 @@ fn run(
     document: &Document,
     written: Written,
     secrets: &Secrets,
-    mut locate: impl FnMut(&Problem, &mut Finding),
+    mut locate: impl FnMut(&Violation, &mut Finding),
 ) -> Checked {
     let mut shown = document.clone();
     secrets.mask(&mut shown);
     let template = Template::read(&shown);
-    let subject = Subject::new(&shown, written, &template, secrets);
+    let context = LintContext::new(&shown, written, &template, secrets);
 
-    let mut reported: Vec<Problem> = Vec::new();
+    let mut reported: Vec<Violation> = Vec::new();
     let mut findings = Vec::new();
     for id in RuleId::by_precedence() {
-        let mut problems = (id.rule().check)(&subject);
-        problems.truncate(MAX_FINDINGS_PER_RULE);
-        problems.retain(|problem| !reported.iter().any(|earlier| earlier.explains(&problem.place)));
-        for problem in &problems {
-            let mut finding = Finding::new(id, problem, secrets);
-            locate(problem, &mut finding);
+        let mut violations = (id.rule().check)(&context);
+        violations.truncate(MAX_FINDINGS_PER_RULE);
+        violations
+            .retain(|violation| !reported.iter().any(|earlier| earlier.explains(&violation.place)));
+        for violation in &violations {
+            let mut finding = Finding::new(id, violation, secrets);
+            locate(violation, &mut finding);
             findings.push(finding);
         }
-        reported.extend(problems);
+        reported.extend(violations);
     }
     Checked { findings, shown, template }
 }

@@ -32,7 +32,7 @@ pub(super) fn squashed(name: &str) -> String {
 }
 
 /// The candidate that `word` is probably a slip for.
-pub(crate) fn nearest<'a>(
+pub(super) fn nearest<'a>(
     word: &str,
     candidates: impl Iterator<Item = &'a str>,
 ) -> Option<&'a str> {
@@ -44,16 +44,22 @@ pub(crate) fn nearest<'a>(
     close.min_by_key(|(distance, _)| *distance).map(|(_, known)| known)
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Credential {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(const_into_str)]
+pub(crate) enum SecretKind {
+    #[strum(to_string = "a password")]
     Password,
+    #[strum(to_string = "a token")]
     Token,
+    #[strum(to_string = "an API key")]
     Key,
+    #[strum(to_string = "a secret")]
     Secret,
+    #[strum(to_string = "a connection string")]
     Dsn,
 }
 
-impl Credential {
+impl SecretKind {
     pub(crate) fn named(name: &str) -> Option<Self> {
         Self::of(&words_of(name))
     }
@@ -95,16 +101,6 @@ impl Credential {
         } else {
             (last == "dsn" || among(last, DSNS) || among(&format!("{previous}{last}"), DSNS))
                 .then_some(Self::Dsn)
-        }
-    }
-
-    pub(super) fn noun(self) -> &'static str {
-        match self {
-            Self::Password => "a password",
-            Self::Token => "a token",
-            Self::Key => "an API key",
-            Self::Secret => "a secret",
-            Self::Dsn => "a connection string",
         }
     }
 }

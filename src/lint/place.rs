@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use crate::seed::{Attributes, Document, Value};
 
+pub(super) const SERVICE_URL: &[&str] = &["service", "url"];
+
 pub(super) type Path<'a> = Vec<&'a str>;
 
 /// A range narrows a place to those bytes of its text.
@@ -116,4 +118,9 @@ pub(super) fn each_text<'a>(document: &'a Document, mut visit: impl FnMut(&Place
             }
         }
     }
+}
+
+pub(super) fn lookup<'a>(map: &'a Attributes, path: &[&str]) -> Option<&'a Value> {
+    let (first, rest) = path.split_first()?;
+    rest.iter().try_fold(map.get(*first)?, |value, key| value.as_map()?.get(*key))
 }

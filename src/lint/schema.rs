@@ -1,6 +1,7 @@
 //! A JSON Schema of the front matter, for editors. It accepts whatever the linter accepts.
 
 use serde_json::{Value, json};
+use strum::VariantNames;
 
 use crate::{
     seed::BuiltIn,
@@ -43,25 +44,25 @@ pub fn json_schema() -> Value {
         "properties": {
             "name": text("What people call the service"),
             "summary": optional("One sentence for listings. The default is the guide's first"),
-            "executor": {"enum": Executor::WORDS, "description": "What runs the connector"},
+            "executor": {"enum": Executor::VARIANTS, "description": "What runs the connector"},
             "service": {
                 "type": ["object", "null"],
                 "properties": {"url": optional("Where the service is. May hold {param} placeholders")},
                 "additionalProperties": false,
             },
-            "auth": {"enum": Auth::WORDS, "description": "How an installer signs in"},
+            "auth": {"enum": Auth::VARIANTS, "description": "How an installer signs in"},
             "params": {
                 "type": ["object", "null"],
                 "description": "What the installer fills in. Never a credential",
                 "propertyNames": {"pattern": "^[A-Za-z0-9_-]+$"},
                 "additionalProperties": param,
             },
-            "mode": {"anyOf": [{"enum": Mode::WORDS}, {"type": "null"}], "default": "read", "description": "Whether the agent may write"},
+            "mode": {"anyOf": [{"enum": Mode::VARIANTS}, {"type": "null"}], "default": "read", "description": "Whether the agent may write"},
             "secrets": {
                 "description": "Details of the credential's role. Never a secret or a secret's name",
                 "anyOf": [
-                    list(&json!({"enum": RoleName::WORDS})),
-                    {"type": "object", "propertyNames": {"enum": RoleName::WORDS}, "additionalProperties": role},
+                    list(&json!({"enum": RoleName::VARIANTS})),
+                    {"type": "object", "propertyNames": {"enum": RoleName::VARIANTS}, "additionalProperties": role},
                 ],
             },
             "category": optional("Where the template is listed"),

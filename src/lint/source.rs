@@ -1,19 +1,21 @@
-//! Lints a file: finds each problem's line, and the edit that corrects it.
+//! Lints a file: finds each violation's line, and the edit that corrects it.
 
 use std::ops::Range;
 
 use super::{
     Excerpt, FileReport, Finding, RuleId,
-    finding::{Fix, Problem},
-    place::Place,
+    context::Written,
+    place::{Place, lookup},
     secrets::Secrets,
-    subject::Written,
-    visible,
+    violation::{Fix, Violation},
     wording::printable,
 };
-use crate::seed::{
-    Document, Value,
-    markdown::{self, Edit, Form, Parsed, SyntaxError},
+use crate::{
+    seed::{
+        Document, Value,
+        markdown::{self, Edit, Form, Parsed, SyntaxError},
+    },
+    text::visible,
 };
 
 pub const MAX_FILE_BYTES: usize = 4 << 20;
@@ -70,6 +72,12 @@ pub fn read_document(path: &str, bytes: &[u8]) -> Option<Document> {
     markdown::parse(text, form_of(path, text)).ok().map(Parsed::into_document)
 }
 
+/// A whole file with its secrets masked, for showing back to its author.
+pub fn masked_file(path: &str, text: &str) -> String {
+    let document = read_document(path, text.as_bytes()).unwrap_or_default();
+    Secrets::of(&document).masked_file(text, Vec::new())
+}
+
 /// A change since an earlier version that makes installers sign in again.
 pub(crate) struct Reauthorization {
     pub key: &'static [&'static str],
@@ -77,13 +85,13 @@ pub(crate) struct Reauthorization {
 }
 
 impl Reauthorization {
-    fn problem(&self) -> Problem<'static> {
+    fn violation(&self) -> Violation<'static> {
         let help = "undo it if you can; if it is meant, pass `--allow drops-credential`";
-        Problem::new(Place::value(self.key), &self.message, help)
+        Violation::new(Place::value(self.key), &self.message, help)
     }
 
     pub(crate) fn finding(&self) -> Finding {
-        Finding::new(RuleId::DropsCredential, &self.problem(), &Secrets::default())
+        Finding::new(RuleId::DropsCredential, &self.violation(), &Secrets::default())
     }
 }
 
@@ -99,16 +107,16 @@ fn check_text(path: &str, text: &str, changes: &[Reauthorization]) -> FileReport
     let written = Written { attributes: &parsed.written, misread: &parsed.map.misread, form };
     let mut lines = None;
     let mut edits = Vec::new();
-    let mut locate = |problem: &Problem, finding: &mut Finding| {
+    let mut locate = |violation: &Violation, finding: &mut Finding| {
         let lines = lines.get_or_insert_with(|| Lines::new(file.masked(&secrets)));
-        lines.locate(file.range(&problem.place), finding);
-        let edit = file.edit(problem);
+        lines.locate(file.range(&violation.place), finding);
+        let edit = file.edit(violation);
         finding.fixable = edit.is_some();
         edits.extend(edit);
     };
     let mut findings = super::run(&parsed.document, written, &secrets, &mut locate).findings;
     for change in changes {
-        locate(&change.problem(), findings.push_mut(change.finding()));
+        locate(&change.violation(), findings.push_mut(change.finding()));
     }
     findings.sort_by_key(|finding| (finding.line, finding.column));
     FileReport { path: path.to_owned(), findings, edits }
@@ -134,8 +142,9 @@ pub(super) fn has_top_level_key(yaml: &str, key: &str) -> bool {
 
 fn refuse(path: &str, text: &str, error: SyntaxError) -> FileReport {
     let secrets = Secrets::default();
-    let problem = Problem::new(Place::Body, printable(&error.message, EXCERPT_BYTES), error.help);
-    let mut finding = Finding::new(RuleId::InvalidYaml, &problem, &secrets);
+    let violation =
+        Violation::new(Place::Body, printable(&error.message, EXCERPT_BYTES), error.help);
+    let mut finding = Finding::new(RuleId::InvalidYaml, &violation, &secrets);
     Lines::new(secrets.masked_file(text, Vec::new())).locate(error.range, &mut finding);
     finding.fixable = error.fix.is_some();
     FileReport { path: path.to_owned(), findings: vec![finding], edits: Vec::from_iter(error.fix) }
@@ -169,7 +178,7 @@ impl File<'_> {
     }
 
     fn value(&self, path: &[&str]) -> Option<&str> {
-        super::subject::lookup(&self.parsed.written, path).and_then(Value::as_text)
+        lookup(&self.parsed.written, path).and_then(Value::as_text)
     }
 
     /// Escapes and folded lines move a value's text, and the whole value stands in then.
@@ -186,9 +195,9 @@ impl File<'_> {
         }
     }
 
-    fn edit(&self, problem: &Problem) -> Option<Edit> {
-        let (fix, map) = (problem.fix.as_ref()?, &self.parsed.map);
-        let path = problem.place.path().filter(|path| map.has(path))?;
+    fn edit(&self, violation: &Violation) -> Option<Edit> {
+        let (fix, map) = (violation.fix.as_ref()?, &self.parsed.map);
+        let path = violation.place.path().filter(|path| map.has(path))?;
         let range = map.value(path)?;
         let raw = &self.text[range.clone()];
         match fix {

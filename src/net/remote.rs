@@ -6,7 +6,7 @@ use url::{Position, Url};
 
 use super::{
     fetch::{FetchError, Refusal, fetch_document},
-    gateway::{Gateway, GatewayError, GatewayUrl, Options},
+    gateway::{Gateway, GatewayError, GatewayUrl, GatewayUrlError, Options},
 };
 use crate::{
     catalogue::{Claim, Departure, Newest, Unverified},
@@ -53,6 +53,8 @@ pub enum RemoteError {
     #[error("{0} is no Seed site; pass the hm:// URL: {1}")]
     NoSite(GatewayUrl, GatewayError),
     #[error(transparent)]
+    Gateway(#[from] GatewayUrlError),
+    #[error(transparent)]
     Address(#[from] AddressError),
     #[error("cannot fetch {0} from {1}: {2}")]
     Fetch(DocId, GatewayUrl, Box<FetchError>),
@@ -85,21 +87,25 @@ pub struct Verified {
 }
 
 impl Link {
-    /// The document, and the gateway that a web URL is a page of.
-    pub async fn resolve(&self) -> Result<(DocUrl, Option<GatewayUrl>), RemoteError> {
-        match self {
-            Self::Document(url, host) => Ok((url.clone(), host.clone())),
+    /// Checks the version that the link pins, or else the newest. With no `gateway`, it asks a web
+    /// URL's own host, or else the default one.
+    pub async fn verify(
+        &self,
+        gateway: Option<GatewayUrl>,
+    ) -> Result<Result<Verified, Rejection>, RemoteError> {
+        let (url, host) = match self {
+            Self::Document(url, host) => (url.clone(), host.clone()),
             Self::SitePage(site, page) => {
                 let config = Gateway::new(site.clone(), Options::default())?.site_config().await;
                 let space = config.map_err(|error| RemoteError::NoSite(site.clone(), error))?.space;
-                Ok((format!("hm://{space}{page}").parse()?, Some(site.clone())))
+                (format!("hm://{space}{page}").parse()?, Some(site.clone()))
             }
-        }
+        };
+        verify(gateway.or(host).map_or_else(|| GatewayUrl::DEFAULT.parse(), Ok)?, url).await
     }
 }
 
-/// Checks the version that the URL pins, or else the newest.
-pub async fn verify(
+async fn verify(
     gateway: GatewayUrl,
     DocUrl { id, version }: DocUrl,
 ) -> Result<Result<Verified, Rejection>, RemoteError> {

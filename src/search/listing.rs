@@ -11,7 +11,7 @@ use super::words::{self, fold, grams, is_filler, is_unspaced, key, owner_label, 
 use crate::{
     catalogue::{Detail, Entry, ProbeOutcome},
     seed::{DocId, Timestamp},
-    template::{Auth, Executor, guide_text},
+    template::guide_text,
 };
 
 /// Words past these counts weigh as little as the guide's, so stuffing a field gains nothing.
@@ -172,9 +172,9 @@ impl Listing {
             summary: template.summary,
             guide: guide_text(&document),
             publisher: entry.publisher.name.clone().unwrap_or_default(),
-            executor: template.executor.map_or("", Executor::as_str),
-            auth: template.auth.map_or("", Auth::as_str),
-            mode: template.mode.as_str(),
+            executor: template.executor.map_or("", |it| it.into_str()),
+            auth: template.auth.map_or("", |it| it.into_str()),
+            mode: template.mode.into_str(),
             deprecated: template.deprecated.is_some(),
             probe: entry.probe.as_ref().map(|probe| probe.outcome),
             verified_domain: entry.publisher.verified_domain().map(str::to_owned),

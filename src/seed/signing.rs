@@ -62,7 +62,7 @@ impl SigningKey {
     ) -> Result<Blob, BlobError> {
         let fields = Record::default()
             .with("delegate", delegate.to_bytes())
-            .with("role", role.as_str())
+            .with("role", role.into_str())
             .with("path", scope.as_str());
         self.sign("Capability", ts, fields)
     }

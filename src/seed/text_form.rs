@@ -14,6 +14,7 @@ macro_rules! text_form {
             }
         }
 
+        #[cfg(feature = "server")]
         impl utoipa::PartialSchema for $name {
             fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
                 let text = utoipa::openapi::ObjectBuilder::new()
@@ -22,6 +23,7 @@ macro_rules! text_form {
             }
         }
 
+        #[cfg(feature = "server")]
         impl utoipa::ToSchema for $name {}
 
         impl std::fmt::Debug for $name {

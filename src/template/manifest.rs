@@ -4,7 +4,6 @@ use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use utoipa::ToSchema;
 
 use super::{Auth, Executor, Mode, Param, Role, Service, Template};
 use crate::{
@@ -13,7 +12,9 @@ use crate::{
 };
 
 /// One version of a template, ready to install.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[deny(missing_docs)]
 pub struct Manifest {
     /// The template's address.
     pub id: DocId,

@@ -17,9 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use starters::{Starter, starters};
 pub use url_pattern::is_sse_endpoint;
 pub(crate) use url_pattern::{Placeholder, UrlPattern, is_param_name};
-use utoipa::ToSchema;
-pub(crate) use words::words;
-pub use words::{Auth, Executor, Mode, ParamKind, RoleName, UnknownWord};
+pub use words::{Auth, Executor, Mode, ParamKind, RoleName};
 
 use crate::{
     seed::{Attributes, Document, Value},
@@ -35,27 +33,43 @@ pub const SCHEMA_KEYS: [&str; 2] = ["attributesSchema", "schema"];
 /// The two names of the attribute that gives a type to children that have none.
 pub const CHILD_SCHEMA_KEYS: [&str; 2] = ["childAttributesSchema", "childrenSchema"];
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+/// A template's keys, as far as they can be read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[deny(missing_docs)]
 pub struct Template {
     /// Empty if the document has none.
     pub name: String,
     /// The `summary` attribute, or else the guide's first sentence.
     pub summary: String,
+    /// What runs it.
     pub executor: Option<Executor>,
+    /// How the installer signs in.
     pub auth: Option<Auth>,
+    /// Whether the agent may write.
     pub mode: Mode,
+    /// Where the service is.
     pub service: Option<Service>,
+    /// The values to ask for, in the order of the URL.
     pub params: Vec<Param>,
+    /// The credentials to ask for.
     pub roles: Vec<Role>,
+    /// Where it is listed.
     pub category: Option<String>,
+    /// Words to find it by.
     pub tags: Vec<String>,
     /// Always an https URL.
     pub homepage: Option<String>,
+    /// The author's message, if it is deprecated.
     pub deprecated: Option<String>,
+    /// The document's type.
     pub schema: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+/// Where requests go.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[deny(missing_docs)]
 pub struct Service {
     /// As written, with its `{param}` placeholders, but with the host in punycode.
     pub url: String,
@@ -67,18 +81,31 @@ pub struct Service {
     pub installer_chooses_host: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+/// A value that the installer fills in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[deny(missing_docs)]
 pub struct Param {
+    /// As in its `{placeholder}`.
     pub name: String,
+    /// What to enter.
     pub description: String,
+    /// What it may hold.
     pub kind: ParamKind,
+    /// The value if none is entered.
     pub default: Option<String>,
+    /// If there are any, the only values allowed.
     pub choices: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+/// A credential that the installer supplies.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[deny(missing_docs)]
 pub struct Role {
+    /// What it is for.
     pub name: RoleName,
+    /// Where to find it.
     pub description: Option<String>,
     /// The header that carries a `token`.
     pub header: Option<String>,
@@ -101,6 +128,7 @@ pub fn child_schema_of(document: &Document) -> Option<&str> {
 }
 
 impl Template {
+    /// Reads the keys as they are, and masks nothing.
     pub fn read(document: &Document) -> Self {
         let metadata = &document.metadata;
         let url = service_url(document).map(UrlPattern::new);
@@ -129,6 +157,7 @@ impl Template {
         }
     }
 
+    /// The service's host, for display.
     pub fn host(&self) -> Option<&str> {
         self.service.as_ref().map(|service| service.host.as_str())
     }
@@ -148,7 +177,7 @@ impl Service {
 impl Role {
     fn read(name: RoleName, metadata: &Attributes) -> Self {
         let entry =
-            metadata.get("secrets").and_then(|secrets| secrets.as_map()?.get(name.as_str()));
+            metadata.get("secrets").and_then(|secrets| secrets.as_map()?.get(name.into_str()));
         let detail = |key| entry?.as_map()?.get(key)?.as_text().map(str::trim);
         let header = (name == RoleName::Token).then(|| detail("header").unwrap_or("Authorization"));
         let prefix = header.and_then(|header| {

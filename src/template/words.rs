@@ -1,83 +1,73 @@
 //! The closed vocabularies of a template.
 
-/// Declares an enum whose text form, in serde too, is one fixed word a variant.
-macro_rules! words {
-    ($(#[$meta:meta])* $name:ident { $($(#[$inner:meta])* $variant:ident = $word:tt,)+ }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
-        pub enum $name {
-            $($(#[$inner])* #[serde(rename = $word)] $variant,)+
-        }
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr, VariantNames};
 
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
-            pub const WORDS: &[&str] = &[$($word),+];
-
-            pub fn as_str(self) -> &'static str {
-                Self::WORDS[self as usize]
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(self.as_str())
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = $crate::template::UnknownWord;
-
-            fn from_str(text: &str) -> Result<Self, Self::Err> {
-                let found = Self::ALL.iter().find(|known| known.as_str() == text);
-                found.copied().ok_or($crate::template::UnknownWord(Self::WORDS))
-            }
-        }
-    };
+/// The generic code in an agents server that runs a template.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Display, EnumString, IntoStaticStr, VariantNames)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", const_into_str)]
+#[deny(missing_docs)]
+pub enum Executor {
+    /// Talks to a remote MCP server.
+    Mcp,
+    /// Queries a MySQL database.
+    Sql,
+    /// Runs the guide's TypeScript in a sandbox.
+    Code,
 }
 
-pub(crate) use words;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("expected one of: {}", .0.join(", "))]
-pub struct UnknownWord(pub &'static [&'static str]);
-
-words! {
-    /// The generic code in an agents server that runs a template.
-    Executor {
-        Mcp = "mcp",
-        Sql = "sql",
-        Code = "code",
-    }
+/// How an installer signs in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Display, EnumString, IntoStaticStr, VariantNames)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", const_into_str)]
+#[deny(missing_docs)]
+pub enum Auth {
+    /// The service's own OAuth login.
+    Oauth,
+    /// A token or a connection string that the installer enters.
+    Secret,
+    /// No login.
+    None,
 }
 
-words! {
-    /// How an installer signs in.
-    Auth {
-        Oauth = "oauth",
-        Secret = "secret",
-        None = "none",
-    }
+/// Whether the agent may write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Default, Display, EnumString, IntoStaticStr, VariantNames)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", const_into_str)]
+#[deny(missing_docs)]
+pub enum Mode {
+    /// Only tools that read.
+    #[default]
+    Read,
+    /// Every tool.
+    All,
 }
 
-words! {
-    /// Whether the agent may write.
-    #[derive(Default)]
-    Mode {
-        #[default]
-        Read = "read",
-        All = "all",
-    }
-}
-
-words! {
-    /// What a param may hold, which follows from its place in the URL.
-    ParamKind {
-        Url = "url",
-        Host = "host",
-        Label = "label",
-        Port = "port",
-        Text = "text",
-    }
+/// What a param may hold, which follows from its place in the URL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Display, IntoStaticStr)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", const_into_str)]
+#[deny(missing_docs)]
+pub enum ParamKind {
+    /// A whole URL, or its start.
+    Url,
+    /// A host name.
+    Host,
+    /// One label of a host name.
+    Label,
+    /// A port number.
+    Port,
+    /// Any text, which is percent-encoded.
+    Text,
 }
 
 impl ParamKind {
@@ -114,13 +104,20 @@ impl ParamKind {
     }
 }
 
-words! {
-    /// What a credential is for. A template never names a stored secret.
-    RoleName {
-        Oauth = "oauth",
-        Token = "token",
-        Dsn = "dsn",
-    }
+/// What a credential is for. A template never names a stored secret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Display, EnumString, IntoStaticStr, VariantNames)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", const_into_str)]
+#[deny(missing_docs)]
+pub enum RoleName {
+    /// An OAuth login.
+    Oauth,
+    /// A token, sent in a header.
+    Token,
+    /// A database's connection string.
+    Dsn,
 }
 
 impl RoleName {

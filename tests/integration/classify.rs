@@ -22,7 +22,7 @@ fn compare(before: &str, after: &str) -> Difference {
 }
 
 fn kinds(difference: &Difference) -> String {
-    difference.changes.iter().map(|change| change.kind.as_str()).collect::<Vec<_>>().join(" ")
+    difference.changes.iter().map(|change| change.kind.into_str()).collect::<Vec<_>>().join(" ")
 }
 
 fn url(url: &str) -> String {

@@ -1,10 +1,12 @@
 //! Tests through real parts. They share one binary, because linking is slow.
 
+#![cfg(feature = "server")]
 mod api;
 mod classify;
 mod crawl;
 mod drafts;
 mod layout;
+mod library;
 mod lint;
 mod pages;
 mod released;

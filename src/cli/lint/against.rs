@@ -1,32 +1,10 @@
-//! `seedrack lint --against`: what installers of an earlier version will be told.
+//! Prints what installers of an earlier version will be told.
 
 use crate::{
-    catalogue::{ChangeKind, Difference, Digests, History, SignIn, classify},
-    lint::{self, Format, Reauthorization, Report, visible},
-    seed::Document,
+    catalogue::Difference,
+    lint::{Format, Report},
+    text::visible,
 };
-
-pub(super) fn compare(earlier: &Document, later: &Document) -> Difference {
-    let facts = |document| Digests::of(document, &lint::check(document));
-    classify(&facts(earlier), &facts(later), &History::default())
-}
-
-pub(super) fn reauthorizations(difference: &Difference) -> Vec<Reauthorization> {
-    let effect = match difference.sign_in {
-        SignIn::Always => "installers must sign in again",
-        _ => "installers must authorise it again",
-    };
-    let warnings = difference.changes.iter().filter_map(|change| {
-        let key: &[&str] = match change.kind {
-            ChangeKind::Origin => &["service", "url"],
-            ChangeKind::Executor => &["executor"],
-            ChangeKind::Auth => &["auth"],
-            _ => return None,
-        };
-        Some(Reauthorization { key, message: visible(&format!("{effect}: {change}")) })
-    });
-    warnings.collect()
-}
 
 pub(in crate::cli) fn in_words(difference: &Difference) -> String {
     if difference.changes.is_empty() {

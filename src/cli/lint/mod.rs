@@ -13,11 +13,14 @@ use anyhow::{Context, bail, ensure};
 use rayon::prelude::*;
 
 use self::inputs::Input;
-use super::{COULD_NOT_RUN, files, remote};
+use super::{COULD_NOT_RUN, files, options::GatewayOption};
 use crate::{
-    catalogue::Difference,
+    author::{compare, reauthorizations},
+    catalogue::{Difference, History},
     lint::{self, FileReport, Format, Report, RuleId, Severity},
+    net::remote::Link,
     seed::{Document, proof::Proven},
+    template::is_template,
 };
 
 /// Fewer inputs are done before a pool of threads would have started.
@@ -55,7 +58,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE|URL")]
     against: Option<PathBuf>,
     #[command(flatten)]
-    remote: remote::Remote,
+    gateway: GatewayOption,
 }
 
 fn warning(text: &str) -> anyhow::Result<RuleId> {
@@ -138,11 +141,11 @@ impl Args {
 
     fn earlier(&self, argument: &Path) -> anyhow::Result<Document> {
         match Input::named(argument)? {
-            Input::Url(link) => Ok(self.remote.replay(&link)?.replayed.document),
+            Input::Url(link) => Ok(self.gateway.replay(&link)?.replayed.document),
             _ => {
                 let (name, bytes) = (files::name(argument), files::read(argument)?);
                 match lint::read_document(&name, &bytes) {
-                    Some(document) if crate::template::is_template(&document) => Ok(document),
+                    Some(document) if is_template(&document) => Ok(document),
                     _ => bail!(
                         "cannot compare with {name}, which is no template; `seedrack lint {name}` says why"
                     ),
@@ -172,23 +175,19 @@ impl Args {
             }
         }
         let difference = earlier.and_then(|earlier| {
-            Some(against::compare(earlier, &lint::read_document(&name, &bytes)?))
+            Some(compare(earlier, &lint::read_document(&name, &bytes)?, &History::default()))
         });
-        let changes = difference.as_ref().map(against::reauthorizations).unwrap_or_default();
+        let changes = difference.as_ref().map(reauthorizations).unwrap_or_default();
         Ok(Some(Linted { report: lint::check_update(&name, &bytes, &changes), difference, fixes }))
     }
 
-    fn lint_url(
-        &self,
-        link: &crate::net::remote::Link,
-        earlier: Option<&Document>,
-    ) -> anyhow::Result<Linted> {
-        let Proven { id, replayed, .. } = self.remote.replay(link)?;
-        let difference = earlier.map(|earlier| against::compare(earlier, &replayed.document));
+    fn lint_url(&self, link: &Link, earlier: Option<&Document>) -> anyhow::Result<Linted> {
+        let Proven { id, replayed, .. } = self.gateway.replay(link)?;
+        let difference =
+            earlier.map(|earlier| compare(earlier, &replayed.document, &History::default()));
         let mut findings = lint::check(&replayed.document).findings;
-        findings.extend(
-            difference.iter().flat_map(against::reauthorizations).map(|change| change.finding()),
-        );
+        findings
+            .extend(difference.iter().flat_map(reauthorizations).map(|change| change.finding()));
         Ok(Linted {
             report: FileReport::new(id.pinned(&replayed.version), findings),
             difference,

@@ -6,7 +6,6 @@ mod sarif;
 mod text;
 
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::{Finding, Severity};
 use crate::seed::markdown::Edit;
@@ -23,14 +22,16 @@ pub enum Format {
     Github,
 }
 
-#[derive(Clone, Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct Report {
     pub errors: usize,
     pub warnings: usize,
     pub files: Vec<FileReport>,
 }
 
-#[derive(Clone, Serialize, ToSchema)]
+#[derive(Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct FileReport {
     pub path: String,
     pub findings: Vec<Finding>,

@@ -3,7 +3,10 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::Report;
-use crate::lint::{Finding, Severity, visible};
+use crate::{
+    lint::{Finding, Severity},
+    text::visible,
+};
 
 pub(super) fn render(report: &Report, colour: bool) -> String {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
@@ -29,7 +32,7 @@ fn group<'a>(path: &str, finding: &'a Finding) -> Group<'a> {
         Severity::Warning => Level::WARNING,
     };
     let mut group =
-        Group::with_title(level.primary_title(&finding.message).id(finding.rule.as_str()));
+        Group::with_title(level.primary_title(&finding.message).id(finding.rule.into_str()));
     let origin = Origin::path(visible(path));
     if let (Some(line), Some(column)) = (finding.line, finding.column) {
         let snippet = finding.excerpt.as_ref().map(|excerpt| {

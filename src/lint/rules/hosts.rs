@@ -2,21 +2,15 @@
 
 use unicode_security::{MixedScript, RestrictionLevel, RestrictionLevelDetection, skeleton};
 
-use super::url::{Flaw, check_each_url, host_of};
-use crate::{
-    lint::{
-        Rule,
-        finding::Problem,
-        place::Place,
-        subject::{SERVICE_URL, Subject},
-        wording::quote,
-    },
-    template::UrlPattern,
-    text::is_private_host,
+use super::{
+    LintContext, Place, Rule, SERVICE_URL, Severity, Violation, quote,
+    url::{Flaw, check_each_url, host_of},
 };
+use crate::{template::UrlPattern, text::is_private_host};
 
 pub(super) const OPEN_HOST: Rule = Rule {
     title: "A placeholder can change whose host it is",
+    severity: Severity::Error,
     what: "The host's registered domain, by the ICANN section of the Public Suffix List, mixes a placeholder with \
            fixed text, as `https://api.example.com{path}` and `https://acme{x}.co.uk/` do. A placeholder may be the \
            whole host, a part of a subdomain, or the port.",
@@ -24,12 +18,11 @@ pub(super) const OPEN_HOST: Rule = Rule {
           and the credential goes there.",
     bad: example!(url "https://mcp.acme.example{path}", "params:\n  path: Your workspace's path\n"),
     good: example!(url "https://mcp.acme.example/{path}", "params:\n  path: Your workspace's path\n"),
-    fixable: false,
     check: open_host,
 };
 
-fn open_host<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
-    let Some((url, domain)) = subject.url.as_ref().and_then(|url| Some((url, url.open_domain()?)))
+fn open_host<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
+    let Some((url, domain)) = context.url.as_ref().and_then(|url| Some((url, url.open_domain()?)))
     else {
         return Vec::new();
     };
@@ -37,19 +30,19 @@ fn open_host<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
     Vec::from_iter((!fixed.is_empty()).then(|| {
         let message = format!("a value in {} decides who owns the host", quote(&url.text[domain.clone()]));
         let help = "put a `/` before a path's placeholder; otherwise keep the domain fixed, or make the whole host one `{host}`";
-        Problem::new(Place::value(SERVICE_URL).part(domain), message, help)
+        Violation::new(Place::value(SERVICE_URL).part(domain), message, help)
     }))
 }
 
 pub(super) const PRIVATE_HOST: Rule = Rule {
     title: "The host is not on the internet",
+    severity: Severity::Warning,
     what: "The host is a loopback, private, link-local or reserved address, has one label, or ends in a name such as \
            `.local` or `.internal`.",
     why: "It means another machine to each agents server, and could aim the agent at that server's own network.",
     bad: example!(url "https://192.168.1.20/mcp"),
     good: example!(url "https://{host}/mcp", "params:\n  host: Where your team runs Acme\n"),
-    fixable: false,
-    check: |subject| check_each_url(subject, private_host),
+    check: |context| check_each_url(context, private_host),
 };
 
 fn private_host(url: &UrlPattern) -> Option<Flaw> {
@@ -62,14 +55,14 @@ fn private_host(url: &UrlPattern) -> Option<Flaw> {
 
 pub(super) const LOOKALIKE_HOST: Rule = Rule {
     title: "The host imitates another",
+    severity: Severity::Warning,
     what: "A label of the host mixes scripts, or is made of characters that pass for ASCII letters. Punycode is \
            decoded first. A host wholly in one script, such as `пример.рф`, is fine. The bad example's first `а` is \
            Cyrillic.",
     why: "An installer would trust a name that they know, and send their credential to someone else.",
     bad: example!(url "https://mcp.аcme.example/mcp"),
     good: example!(url "https://mcp.acme.example/mcp"),
-    fixable: false,
-    check: |subject| check_each_url(subject, lookalike_host),
+    check: |context| check_each_url(context, lookalike_host),
 };
 
 fn lookalike_host(url: &UrlPattern) -> Option<Flaw> {

@@ -1,13 +1,15 @@
 //! Which keys a template has.
 
+use strum::VariantNames;
+
+use super::{
+    Fix, LintContext, MAX_FINDINGS_PER_RULE, Place, Rule, SERVICE_URL, Severity, Violation, quote,
+};
 use crate::{
     lint::{
-        Rule,
-        finding::{Fix, Problem},
         names::{among, nearest, squashed},
-        place::{Place, dotted},
-        subject::{SERVICE_URL, Subject},
-        wording::{one_of, quote},
+        place::dotted,
+        wording::one_of,
     },
     seed::{BuiltIn, Value},
     template::{Auth, Executor},
@@ -45,66 +47,66 @@ const SYNONYMS: [(&str, &str); 11] = [
 
 pub(super) const INVALID_YAML: Rule = Rule {
     title: "The file cannot be read",
+    severity: Severity::Error,
     what: "The file has no front matter, or its YAML has bad syntax, a duplicate key or an unquoted `: ` in a \
            value. A file that is not UTF-8, is larger than 4 MiB or is nested too deeply is refused here too.",
     why: "`seed-cli` publishes front matter that it cannot parse as body text, so the document would be no \
           template at all.",
     bad: example!(keys "auth: oauth\nsummary: Acme: orders and customers\n"),
     good: example!(keys "auth: oauth\nsummary: \"Acme: orders and customers\"\n"),
-    fixable: true,
     // Reading the file reports it: a document has no syntax.
     check: |_| Vec::new(),
 };
 
 pub(super) const MISSING_KEY: Rule = Rule {
     title: "A required key is absent or empty",
+    severity: Severity::Error,
     what: "Every template needs `name`, `executor` and `auth`. The `mcp` and `code` executors also need \
            `service.url`. Keys are case-sensitive.",
     why: "An agents server cannot install a template without them.",
     bad: example!("mcp", "url: https://mcp.acme.example/mcp\nauth: oauth\n"),
     good: example!(url "https://mcp.acme.example/mcp"),
-    fixable: true,
     check: missing_key,
 };
 
-fn missing_key<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
-    let is_missing = |path: &[&str]| match subject.written(path) {
+fn missing_key<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
+    let is_missing = |path: &[&str]| match context.written(path) {
         // `invalid-value` reports a value that YAML took for a comment.
         None | Some(Value::Null) => {
-            path != ["name"] || !subject.written.misread.iter().any(|value| value.path == path)
+            path != ["name"] || !context.written.misread.iter().any(|value| value.path == path)
         }
         Some(value) => value.as_text().is_some_and(|text| text.trim().is_empty()),
     };
-    let required = [("name", &[][..]), ("executor", Executor::WORDS), ("auth", Auth::WORDS)];
+    let required = [("name", &[][..]), ("executor", Executor::VARIANTS), ("auth", Auth::VARIANTS)];
     let absent = required.into_iter().filter(|(key, _)| is_missing(&[key]));
-    let mut problems: Vec<_> = absent
+    let mut violations: Vec<_> = absent
         .map(|(key, words)| {
-            misspelled(subject, &[], key).unwrap_or_else(|| {
+            misspelled(context, &[], key).unwrap_or_else(|| {
                 let value = if words.is_empty() {
                     "what people call the service".to_owned()
                 } else {
                     one_of(words)
                 };
-                missing(subject, &[key], format!("set `{key}` to {value}"))
+                missing(context, &[key], format!("set `{key}` to {value}"))
             })
         })
         .collect();
-    if matches!(subject.template.executor, Some(Executor::Mcp | Executor::Code))
+    if matches!(context.template.executor, Some(Executor::Mcp | Executor::Code))
         && is_missing(SERVICE_URL)
     {
-        problems.push(missing_url(subject));
+        violations.push(missing_url(context));
     }
-    problems
+    violations
 }
 
-fn missing<'a>(subject: &Subject, path: &[&'a str], help: String) -> Problem<'a> {
-    let state = if subject.get(path).is_some() { "empty" } else { "missing" };
-    Problem::new(Place::Key(path.to_vec()), format!("`{}` is {state}", dotted(path)), help)
+fn missing<'a>(context: &LintContext, path: &[&'a str], help: String) -> Violation<'a> {
+    let state = if context.get(path).is_some() { "empty" } else { "missing" };
+    Violation::new(Place::Key(path.to_vec()), format!("`{}` is {state}", dotted(path)), help)
 }
 
-fn missing_url<'a>(subject: &Subject<'a>) -> Problem<'a> {
+fn missing_url<'a>(context: &LintContext<'a>) -> Violation<'a> {
     const NEST: &str = "write `service:`, and `url: https://…` indented on the line below";
-    let misplaced = subject.entries(&[]).find(|(key, value)| {
+    let misplaced = context.entries(&[]).find(|(key, value)| {
         value.as_text().is_some()
             && (*key == "service"
                 || !is_known(&[], key) && meant(key, &["url", "service"]).is_some())
@@ -113,35 +115,35 @@ fn missing_url<'a>(subject: &Subject<'a>) -> Problem<'a> {
         Some((key, _)) => {
             let message =
                 format!("`service.url` is missing: the address is in a top-level {}", quote(key));
-            Problem::new(Place::Key(vec![key]), message, NEST)
+            Violation::new(Place::Key(vec![key]), message, NEST)
         }
-        None => misspelled(subject, &["service"], "url")
-            .or_else(|| misspelled(subject, &[], "service"))
-            .unwrap_or_else(|| missing(subject, SERVICE_URL, NEST.to_owned())),
+        None => misspelled(context, &["service"], "url")
+            .or_else(|| misspelled(context, &[], "service"))
+            .unwrap_or_else(|| missing(context, SERVICE_URL, NEST.to_owned())),
     }
 }
 
 /// An unknown key in the map at `parent` that stands for `wanted`.
 fn misspelled<'a>(
-    subject: &Subject<'a>,
+    context: &LintContext<'a>,
     parent: &[&'a str],
     wanted: &'static str,
-) -> Option<Problem<'a>> {
+) -> Option<Violation<'a>> {
     let path = [parent, &[wanted]].concat();
-    let keys = subject.entries(parent).map(|(key, _)| key);
+    let keys = context.entries(parent).map(|(key, _)| key);
     // Seed's own `type` may stand for `executor`.
     let is_own = |key| known_in(parent).is_some_and(|known| known.contains(&key));
     let candidates = keys.filter(|key| !is_own(*key) && meant(key, &[wanted]).is_some());
     let found = candidates
         .min_by_key(|key| squashed(key) != wanted)
-        .filter(|_| subject.written(&path).is_none())?;
+        .filter(|_| context.written(&path).is_none())?;
     let message = format!("`{}` is missing, but there is {}", dotted(&path), quote(found));
-    let problem = Problem::new(
+    let violation = Violation::new(
         Place::Key([parent, &[found]].concat()),
         message,
         format!("rename it to `{wanted}`"),
     );
-    Some(problem.fixed_by(found.eq_ignore_ascii_case(wanted).then_some(Fix::Rename(wanted))))
+    Some(violation.fixed_by(found.eq_ignore_ascii_case(wanted).then_some(Fix::Rename(wanted))))
 }
 
 /// The keys that the map at `parent` may have, where this module knows them.
@@ -169,17 +171,17 @@ pub(super) fn meant(key: &str, known: &[&'static str]) -> Option<&'static str> {
 
 pub(super) const UNKNOWN_KEY: Rule = Rule {
     title: "A key means nothing to Seed or Seedrack",
+    severity: Severity::Warning,
     what: "The key is neither a template's nor one of Seed's built-in attributes. The finding names the nearest \
            known key.",
     why: "It is signed and then ignored. A misspelled `mode` leaves the connector read-only with no other sign.",
     bad: example!(keys "auth: oauth\nmdoe: all\n"),
     good: example!(keys "auth: oauth\nmode: all\n"),
-    fixable: false,
     check: unknown_key,
 };
 
-fn unknown_key<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
-    let unknown = subject.attributes.iter().filter_map(|attribute| {
+fn unknown_key<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
+    let unknown = context.attributes.iter().filter_map(|attribute| {
         let (key, parent) = attribute.path.split_last()?;
         let known = known_in(parent).filter(|_| !is_known(parent, key) && !key.contains("****"))?;
         // An item of a list is no key, and the list is reported as a wrong type.
@@ -198,24 +200,24 @@ fn unknown_key<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
             None => format!("remove it: only {} belongs here", one_of(known)),
         };
         let message = format!("unknown key {}", quote(&dotted(&attribute.path)));
-        Some(Problem::new(Place::Key(attribute.path.clone()), message, help))
+        Some(Violation::new(Place::Key(attribute.path.clone()), message, help))
     });
-    unknown.take(crate::lint::MAX_FINDINGS_PER_RULE).collect()
+    unknown.take(MAX_FINDINGS_PER_RULE).collect()
 }
 
 pub(super) const LISTED_TOOLS: Rule = Rule {
     title: "An MCP template lists its tools",
+    severity: Severity::Warning,
     what: "An `mcp` template has a `tools` key. Naming tools in the guide is fine.",
     why: "The server lists its own tools, so a signed copy is ignored and goes stale.",
     bad: example!(keys "auth: oauth\ntools: [find_customer, list_orders]\n"),
     good: example!(guide "Call `find_customer` before `list_orders`.\n"),
-    fixable: false,
-    check: |subject| {
+    check: |context| {
         let is_listed =
-            subject.template.executor == Some(Executor::Mcp) && subject.get(&["tools"]).is_some();
+            context.template.executor == Some(Executor::Mcp) && context.get(&["tools"]).is_some();
         Vec::from_iter(is_listed.then(|| {
             let help = "remove `tools`, and say in the guide when to use which";
-            Problem::new(Place::Key(vec!["tools"]), "an MCP server lists its own tools", help)
+            Violation::new(Place::Key(vec!["tools"]), "an MCP server lists its own tools", help)
         }))
     },
 };

@@ -2,21 +2,17 @@
 
 use std::{collections::HashSet, ops::Range};
 
-use super::{keys::meant, url::MAX_URL_BYTES};
+use super::{
+    Fix, LintContext, MAX_FINDINGS_PER_RULE, Place, Rule, SERVICE_URL, Severity, Violation,
+    keys::meant, quote, url::MAX_URL_BYTES,
+};
 use crate::{
-    lint::{
-        MAX_FINDINGS_PER_RULE, Rule,
-        finding::{Fix, Problem},
-        names::nearest,
-        place::Place,
-        subject::{SERVICE_URL, Subject},
-        wording::quote,
-    },
+    lint::names::nearest,
     template::{Auth, Executor, UrlPattern, is_param_name, list},
 };
 
-pub(super) fn readable_url<'s, 'a>(subject: &'s Subject<'a>) -> Option<&'s UrlPattern<'a>> {
-    subject.url.as_ref().filter(|url| url.text.len() <= MAX_URL_BYTES)
+pub(super) fn readable_url<'s, 'a>(context: &'s LintContext<'a>) -> Option<&'s UrlPattern<'a>> {
+    context.url.as_ref().filter(|url| url.text.len() <= MAX_URL_BYTES)
 }
 
 fn is_used(url: &UrlPattern, name: &str) -> bool {
@@ -25,36 +21,36 @@ fn is_used(url: &UrlPattern, name: &str) -> bool {
 
 pub(super) const UNDECLARED_PARAM: Rule = Rule {
     title: "A placeholder has no param",
+    severity: Severity::Error,
     what: "`service.url` holds a `{name}` that `params` does not describe. Names are case-sensitive.",
     why: "The installer is never asked for it, so the URL stays incomplete.",
     bad: example!(url "https://{org}.acme.example/mcp"),
     good: example!(url "https://{org}.acme.example/mcp", "params:\n  org: The first part of your Acme address\n"),
-    fixable: false,
     check: undeclared_param,
 };
 
-fn undeclared_param<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
+fn undeclared_param<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
     // `invalid-value` reports a `params` of the wrong type, and an entry with nothing in it.
-    let is_wrong_type = subject
+    let is_wrong_type = context
         .get(&["params"])
         .is_some_and(|params| params.as_map().is_none() || list(params).is_some());
     let Some(url) =
-        readable_url(subject).filter(|url| !url.placeholders.is_empty() && !is_wrong_type)
+        readable_url(context).filter(|url| !url.placeholders.is_empty() && !is_wrong_type)
     else {
         return Vec::new();
     };
     let mut seen = HashSet::new();
     let undeclared = url.placeholders.iter().filter(|placeholder| {
-        subject.written(&["params", placeholder.name]).is_none() && seen.insert(placeholder.name)
+        context.written(&["params", placeholder.name]).is_none() && seen.insert(placeholder.name)
     });
     let unused =
-        subject.entries(&["params"]).map(|(name, _)| name).filter(|name| !is_used(url, name));
+        context.entries(&["params"]).map(|(name, _)| name).filter(|name| !is_used(url, name));
     let unused: Vec<&str> = unused.take(MAX_FINDINGS_PER_RULE).collect();
-    let misspelled = subject
+    let misspelled = context
         .entries(&[])
         .map(|(key, _)| key)
         .find(|key| *key != "params" && meant(key, &["params"]).is_some());
-    let problems = undeclared.take(MAX_FINDINGS_PER_RULE).map(|placeholder| {
+    let violations = undeclared.take(MAX_FINDINGS_PER_RULE).map(|placeholder| {
         let name = placeholder.name;
         let (help, cause) = match (nearest(name, unused.iter().copied()), misspelled) {
             (Some(near), _) => (
@@ -68,29 +64,29 @@ fn undeclared_param<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
         };
         let message =
             format!("{} is not declared in `params`", quote(&url.text[placeholder.range.clone()]));
-        Problem::new(Place::value(SERVICE_URL).part(placeholder.range.clone()), message, help)
+        Violation::new(Place::value(SERVICE_URL).part(placeholder.range.clone()), message, help)
             .causing(cause.map(Place::Key))
     });
-    problems.collect()
+    violations.collect()
 }
 
 pub(super) const UNUSED_PARAM: Rule = Rule {
     title: "A param goes nowhere",
+    severity: Severity::Warning,
     what: "An `mcp` template has a param that is in no placeholder. `clientId` with `auth: oauth` is used without one.",
     why: "The installer has to fill it in, and the executor then ignores it.",
     bad: example!(url "https://mcp.acme.example/mcp", "params:\n  org: The first part of your Acme address\n"),
     good: example!(url "https://{org}.acme.example/mcp", "params:\n  org: The first part of your Acme address\n"),
-    fixable: false,
     check: unused_param,
 };
 
-fn unused_param<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
-    let template = subject.template;
+fn unused_param<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
+    let template = context.template;
     let is_sound = |url: &&UrlPattern| {
         foreign(url).is_empty()
             && url.text.matches(['{', '}']).count() == 2 * url.placeholders.len()
     };
-    let url = readable_url(subject).filter(is_sound);
+    let url = readable_url(context).filter(is_sound);
     let Some(url) = url.filter(|_| template.executor == Some(Executor::Mcp)) else {
         return Vec::new();
     };
@@ -100,7 +96,7 @@ fn unused_param<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
         .params
         .iter()
         .filter(|param| !is_used(url, &param.name) && !is_client_id(&param.name));
-    let problems = unused.take(MAX_FINDINGS_PER_RULE).map(|param| {
+    let violations = unused.take(MAX_FINDINGS_PER_RULE).map(|param| {
         let help = match nearest(&param.name, ["clientId"].into_iter()) {
             Some(_) => {
                 "an OAuth client's id is spelled `clientId`, and needs `auth: oauth`".to_owned()
@@ -110,28 +106,28 @@ fn unused_param<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
                 quote(&format!("{{{}}}", param.name))
             ),
         };
-        Problem::new(
+        Violation::new(
             Place::Key(vec!["params", &param.name]),
             format!("the param {} is never used", quote(&param.name)),
             help,
         )
     });
-    problems.collect()
+    violations.collect()
 }
 
 pub(super) const FOREIGN_PLACEHOLDER: Rule = Rule {
     title: "A placeholder is in another tool's syntax",
+    severity: Severity::Error,
     what: "`service.url` holds `${x}`, `${env:X}`, `{{x}}`, `<x>` or a bare `YOUR_X`.",
     why: "Only `{x}` is filled in. Anything else is sent as it stands, and nothing reads the environment.",
     bad: example!(url "https://${org}.acme.example/mcp", "params:\n  org: The first part of your Acme address\n"),
     good: example!(url "https://{org}.acme.example/mcp", "params:\n  org: The first part of your Acme address\n"),
-    fixable: true,
     check: foreign_placeholder,
 };
 
-fn foreign_placeholder<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
+fn foreign_placeholder<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
     // Unmasked, because the fix writes the whole URL back.
-    let written = subject
+    let written = context
         .written(SERVICE_URL)
         .and_then(|url| url.as_text())
         .filter(|text| text.len() <= MAX_URL_BYTES);
@@ -141,18 +137,18 @@ fn foreign_placeholder<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
     for (range, name) in found.iter().rev().filter_map(|(range, name)| Some((range, (*name)?))) {
         fixed.replace_range(range.clone(), &format!("{{{name}}}"));
     }
-    let problems = found.into_iter().map(|(range, name)| {
+    let violations = found.into_iter().map(|(range, name)| {
         let message =
             format!("{} is not a placeholder that Seed fills in", quote(&url.text[range.clone()]));
         let help = format!(
             "write {}, and describe it under `params`",
             quote(&format!("{{{}}}", name.unwrap_or("name")))
         );
-        Problem::new(Place::value(SERVICE_URL).part(range), message, help)
+        Violation::new(Place::value(SERVICE_URL).part(range), message, help)
             .fixed_by(name.map(|_| Fix::Replace(fixed.clone())))
             .causing(name.map(|name| Place::Key(vec!["params", name])))
     });
-    problems.collect()
+    violations.collect()
 }
 
 /// Each foreign placeholder, with the param's name where that is certain.

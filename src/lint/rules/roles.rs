@@ -1,14 +1,13 @@
 //! A template says what its credential is for, and nothing about where it is kept.
 
-use super::{keys::meant, leaks::configures_oauth};
+use super::{
+    LintContext, MAX_FINDINGS_PER_RULE, Place, Rule, Severity, Violation, keys::meant,
+    leaks::configures_oauth, quote,
+};
 use crate::{
     lint::{
-        MAX_FINDINGS_PER_RULE, Rule,
-        finding::Problem,
-        names::{Credential, among, squashed, words_of},
-        place::{Attribute, Place, dotted},
-        subject::Subject,
-        wording::quote,
+        names::{SecretKind, among, squashed, words_of},
+        place::{Attribute, dotted},
     },
     seed::Value,
     template::{Auth, Executor, Param, RoleName},
@@ -18,27 +17,27 @@ const ROLE_DETAILS: [&str; 3] = ["description", "header", "prefix"];
 
 pub(super) const SECRET_AS_PARAM: Rule = Rule {
     title: "A param asks for a credential",
+    severity: Severity::Error,
     what: "A param's name, or the start of its description, asks for a password, token, API key, client secret or \
            connection string. `clientId`, `maxTokens`, `pageToken` and `projectKey` do not.",
     why: "Params are stored unencrypted and shown to the agent. A credential is encrypted, and bound to one host.",
     bad: example!(keys "auth: none\nparams:\n  apiKey: Your Acme API key\n"),
     good: example!(keys "auth: secret\nsecrets:\n  token: Your Acme API key\n"),
-    fixable: false,
-    check: |subject| {
+    check: |context| {
         let asking =
-            subject.template.params.iter().filter_map(|param| Some((param, asked_by(param)?)));
-        let problems = asking.take(MAX_FINDINGS_PER_RULE).map(|(param, credential)| {
+            context.template.params.iter().filter_map(|param| Some((param, asked_by(param)?)));
+        let violations = asking.take(MAX_FINDINGS_PER_RULE).map(|(param, credential)| {
             let message =
-                format!("the param {} asks for {}", quote(&param.name), credential.noun());
+                format!("the param {} asks for {}", quote(&param.name), credential.into_str());
             let help =
                 "remove the param, set `auth: secret`, and describe the credential under `secrets`";
-            Problem::new(Place::Key(vec!["params", &param.name]), message, help)
+            Violation::new(Place::Key(vec!["params", &param.name]), message, help)
         });
-        problems.collect()
+        violations.collect()
     },
 };
 
-fn asked_by(param: &Param) -> Option<Credential> {
+fn asked_by(param: &Param) -> Option<SecretKind> {
     const AFTER_THE_NOUN: &str = "of for from in on to that which with without used where whose as under at you we \
         is are was if when by found shown issued generated created obtained starting and or";
     const TOKEN_KINDS: &str = "your api access auth authentication authorization bearer personal bot session secret refresh service \
@@ -52,39 +51,39 @@ fn asked_by(param: &Param) -> Option<Credential> {
             .position(|word| among(word, AFTER_THE_NOUN) && word != "and")
             .unwrap_or(words.len());
         let phrase = &words[..end];
-        let credential = Credential::of(phrase)
+        let credential = SecretKind::of(phrase)
             .filter(|_| !phrase.iter().any(|word| among(word, "not never whether which")))?;
         let is_qualified = phrase.iter().any(|word| among(word, TOKEN_KINDS))
             || squashed(&param.name).ends_with("key");
-        (credential != Credential::Token || is_qualified).then_some(credential)
+        (credential != SecretKind::Token || is_qualified).then_some(credential)
     };
     let is_label =
         words_of(&param.name).last().is_some_and(|last| among(last, "id name type path"));
     let credential =
-        Credential::named(&param.name).or_else(|| by_description().filter(|_| !is_label));
+        SecretKind::named(&param.name).or_else(|| by_description().filter(|_| !is_label));
     credential.filter(|_| param.choices.is_empty())
 }
 
 pub(super) const SECRET_NAME: Rule = Rule {
     title: "The template names a stored secret",
+    severity: Severity::Error,
     what: "`secrets` holds something other than the roles `oauth`, `token` and `dsn` and their details, or a key \
            such as `secret`, `secretName`, `secretRef` or `env` names a stored secret or an environment variable.",
     why: "A template that could name a secret could name one that the agents server holds for something else, and \
           have it sent to the template's own host.",
     bad: example!(keys "auth: secret\nsecrets: [acme-api-key]\n"),
     good: example!(keys "auth: secret\nsecrets:\n  token: Your Acme API key\n"),
-    fixable: false,
-    check: |subject| {
-        let mut problems: Vec<Problem> = Vec::new();
-        for attribute in &subject.attributes {
-            let is_new = |problem: &Problem| {
-                problems.last().is_none_or(|last| !last.explains(&problem.place))
+    check: |context| {
+        let mut violations: Vec<Violation> = Vec::new();
+        for attribute in &context.attributes {
+            let is_new = |violation: &Violation| {
+                violations.last().is_none_or(|last| !last.explains(&violation.place))
             };
-            if problems.len() < MAX_FINDINGS_PER_RULE {
-                problems.extend(secret_name(attribute).filter(is_new));
+            if violations.len() < MAX_FINDINGS_PER_RULE {
+                violations.extend(secret_name(attribute).filter(is_new));
             }
         }
-        problems
+        violations
     },
 };
 
@@ -98,7 +97,7 @@ fn declared<'a>(attribute: &Attribute<'a>) -> Option<(&'a str, Place<'a>)> {
     ))
 }
 
-fn secret_name<'a>(attribute: &Attribute<'a>) -> Option<Problem<'a>> {
+fn secret_name<'a>(attribute: &Attribute<'a>) -> Option<Violation<'a>> {
     const ROLES: &str =
         "declare a role instead: `token` for `auth: secret`, `dsn` for `sql`, or `oauth`";
     const NAMING_KEYS: &str = "secret secretname secretref secretid secretkeyref secretarn credential credentials credentialname \
@@ -113,23 +112,23 @@ fn secret_name<'a>(attribute: &Attribute<'a>) -> Option<Problem<'a>> {
         && name.parse::<RoleName>().is_err()
     {
         return Some(match name {
-            "" => Problem::new(
+            "" => Violation::new(
                 place,
                 "a list of roles holds only their names",
                 "to describe a role, remove the `-` before it",
             ),
-            _ => Problem::new(place, format!("{} is not a role", quote(name)), ROLES),
+            _ => Violation::new(place, format!("{} is not a role", quote(name)), ROLES),
         });
     }
     match attribute.path[..] {
         ["secrets"] => {
             let name = text.filter(|text| text.parse::<RoleName>().is_err())?;
-            Some(Problem::new(key(), format!("{} is not a role", quote(name)), ROLES))
+            Some(Violation::new(key(), format!("{} is not a role", quote(name)), ROLES))
         }
         ["secrets", _] | ["secrets", _, "description"] => {
             let name = text.filter(|text| is_reference(text))?;
             let help = "say in words where the installer finds the credential";
-            Some(Problem::new(key(), format!("{} names a stored secret", quote(name)), help))
+            Some(Violation::new(key(), format!("{} names a stored secret", quote(name)), help))
         }
         ["secrets", _, detail] if !ROLE_DETAILS.contains(&detail) => {
             let help = match meant(detail, &ROLE_DETAILS) {
@@ -137,7 +136,7 @@ fn secret_name<'a>(attribute: &Attribute<'a>) -> Option<Problem<'a>> {
                 None => "remove it: a role has only a `description`, a `header` and a `prefix`"
                     .to_owned(),
             };
-            Some(Problem::new(key(), format!("a role cannot have {}", quote(detail)), help))
+            Some(Violation::new(key(), format!("a role cannot have {}", quote(detail)), help))
         }
         ["params", _] | ["theme" | "spaceAgents", ..] => None,
         _ => {
@@ -146,9 +145,9 @@ fn secret_name<'a>(attribute: &Attribute<'a>) -> Option<Problem<'a>> {
                 .iter()
                 .find_map(|end| name.strip_suffix(end));
             let refers = text.is_some_and(|text| is_reference(text) || text.contains("${"))
-                && Credential::named(attribute.name()).is_some();
+                && SecretKind::named(attribute.name()).is_some();
             let is_naming =
-                refers || among(&name, NAMING_KEYS) || holder.and_then(Credential::named).is_some();
+                refers || among(&name, NAMING_KEYS) || holder.and_then(SecretKind::named).is_some();
             let message = || {
                 format!(
                     "{} names a stored secret or an environment variable",
@@ -156,7 +155,7 @@ fn secret_name<'a>(attribute: &Attribute<'a>) -> Option<Problem<'a>> {
                 )
             };
             is_naming.then(|| {
-                Problem::new(
+                Violation::new(
                     key(),
                     message(),
                     "remove it: `auth: secret` asks the installer for the credential",
@@ -176,37 +175,37 @@ fn is_reference(text: &str) -> bool {
 
 pub(super) const ROLE_MISMATCH: Rule = Rule {
     title: "The credential does not fit the executor",
+    severity: Severity::Error,
     what: "`sql` needs `auth: secret`, whose role is `dsn`. With `mcp` and `code`, `auth: secret` has the role \
            `token`, `auth: oauth` has `oauth`, and `auth: none` has none. Only `token` takes a `header`, which must \
            be a header's name and not `Host`, `Cookie` or a hop-by-hop header.",
     why: "The executor would have no way to send the credential, or would send it where it changes the request.",
     bad: example!(keys "auth: oauth\nsecrets:\n  token: Your Acme API key\n"),
     good: example!(keys "auth: secret\nsecrets:\n  token: Your Acme API key\n"),
-    fixable: false,
     check: role_mismatch,
 };
 
-fn role_mismatch<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
-    let Some((executor, auth)) = subject.template.executor.zip(subject.template.auth) else {
+fn role_mismatch<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
+    let Some((executor, auth)) = context.template.executor.zip(context.template.auth) else {
         return Vec::new();
     };
     if executor == Executor::Sql && auth != Auth::Secret {
         let message = format!("the `sql` executor cannot use `auth: {auth}`");
-        return vec![Problem::new(
+        return vec![Violation::new(
             Place::value(&["auth"]),
             message,
             "set `auth: secret`: the installer gives a connection string",
         )];
     }
     let expected = RoleName::of(executor, auth);
-    let problems = subject.attributes.iter().filter_map(|attribute| {
+    let violations = context.attributes.iter().filter_map(|attribute| {
         if let Some((name, place)) = declared(attribute) {
             let role = name.parse::<RoleName>().ok().filter(|role| Some(*role) != expected)?;
             let help = match expected {
                 Some(expected) => format!("use the role `{expected}`, or change `auth`"),
                 None => "remove `secrets`, or change `auth`".to_owned(),
             };
-            return Some(Problem::new(
+            return Some(Violation::new(
                 place,
                 format!("`{executor}` with `auth: {auth}` has no role `{role}`"),
                 help,
@@ -215,18 +214,21 @@ fn role_mismatch<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
         let ["secrets", role, detail @ ("header" | "prefix")] = attribute.path[..] else {
             return None;
         };
-        match expected.filter(|expected| expected.as_str() == role)? {
-            RoleName::Token if detail == "header" => header(attribute.value)
-                .map(|(message, help)| Problem::new(Place::value(&attribute.path), message, help)),
+        match expected.filter(|expected| expected.into_str() == role)? {
+            RoleName::Token if detail == "header" => {
+                header(attribute.value).map(|(message, help)| {
+                    Violation::new(Place::value(&attribute.path), message, help)
+                })
+            }
             RoleName::Token => None,
-            _ => Some(Problem::new(
+            _ => Some(Violation::new(
                 Place::Key(attribute.path.clone()),
                 format!("only the role `token` has a `{detail}`"),
                 "remove it",
             )),
         }
     });
-    problems.take(MAX_FINDINGS_PER_RULE).collect()
+    violations.take(MAX_FINDINGS_PER_RULE).collect()
 }
 
 fn header(value: &Value) -> Option<(String, &'static str)> {
@@ -253,12 +255,12 @@ fn header(value: &Value) -> Option<(String, &'static str)> {
 
 pub(super) const DROPS_CREDENTIAL: Rule = Rule {
     title: "The update makes installers sign in again",
+    severity: Severity::Warning,
     what: "Only with `seedrack lint --against`: the origin of `service.url`, the executor or the way to sign in \
            differs from the earlier version's. The bad example is an update of the good one.",
     why: "A credential is bound to the host that it was made for. Every space that takes the update loses it.",
     bad: example!(url "https://api.acme.example/mcp"),
     good: example!(url "https://mcp.acme.example/mcp"),
-    fixable: false,
     // It takes two versions, which only the command line has.
     check: |_| Vec::new(),
 };

@@ -4,14 +4,11 @@ use std::ops::Range;
 
 use url::{Host, Url};
 
+use super::{
+    LintContext, MAX_FINDINGS_PER_RULE, Place, Rule, SERVICE_URL, Severity, Violation, quote,
+};
 use crate::{
-    lint::{
-        MAX_FINDINGS_PER_RULE, Rule,
-        finding::Problem,
-        place::Place,
-        subject::{SERVICE_URL, Subject},
-        wording::{inside_curly_quotes, quote},
-    },
+    lint::wording::inside_curly_quotes,
     template::{Executor, ParamKind, UrlPattern},
     text::is_invisible,
 };
@@ -26,16 +23,16 @@ pub(super) struct Flaw {
 
 /// Checks the URL as written and, if that passes, with each default and choice filled in.
 pub(super) fn check_each_url<'a>(
-    subject: &Subject<'a>,
+    context: &LintContext<'a>,
     check: impl Fn(&UrlPattern) -> Option<Flaw>,
-) -> Vec<Problem<'a>> {
-    let Some(url) = subject.url.as_ref().filter(|url| url.text.len() <= MAX_URL_BYTES) else {
+) -> Vec<Violation<'a>> {
+    let Some(url) = context.url.as_ref().filter(|url| url.text.len() <= MAX_URL_BYTES) else {
         return Vec::new();
     };
     if let Some(Flaw { range, message, help }) = check(url) {
-        return vec![Problem::new(Place::value(SERVICE_URL).part(range), message, help)];
+        return vec![Violation::new(Place::value(SERVICE_URL).part(range), message, help)];
     }
-    let presets = subject.attributes.iter().filter_map(|attribute| {
+    let presets = context.attributes.iter().filter_map(|attribute| {
         let (["params", name, "default"] | ["params", name, "choices", _]) = attribute.path[..]
         else {
             return None;
@@ -47,7 +44,7 @@ pub(super) fn check_each_url<'a>(
         let flaw = check(&UrlPattern::new(&filled))?;
         Some((
             value,
-            Problem::new(
+            Violation::new(
                 Place::value(&attribute.path),
                 format!("with this value, {}", flaw.message),
                 flaw.help,
@@ -56,7 +53,7 @@ pub(super) fn check_each_url<'a>(
     });
     let mut seen = std::collections::HashSet::new();
     presets
-        .filter_map(|(value, problem)| seen.insert(value).then_some(problem))
+        .filter_map(|(value, violation)| seen.insert(value).then_some(violation))
         .take(MAX_FINDINGS_PER_RULE)
         .collect()
 }
@@ -69,32 +66,32 @@ pub(super) fn host_of(url: &UrlPattern) -> Option<Host> {
 
 pub(super) const INVALID_URL: Rule = Rule {
     title: "The service URL is no URL",
+    severity: Severity::Error,
     what: "`service.url` is not a URL once its placeholders are filled, has unbalanced braces, is longer than 2,048 \
            bytes, or has the wrong scheme: `mcp` and `code` need `https`, and `sql` needs `mysql`. A placeholder \
            may stand for the whole URL or its start, but not for the scheme alone.",
     why: "No agents server could connect, or installers could not tell where it would.",
     bad: example!(url "mcp.acme.example/mcp"),
     good: example!(url "https://mcp.acme.example/mcp"),
-    fixable: false,
-    check: |subject| {
-        if subject.url.as_ref().is_some_and(|url| url.text.len() > MAX_URL_BYTES) {
-            return vec![Problem::new(
+    check: |context| {
+        if context.url.as_ref().is_some_and(|url| url.text.len() > MAX_URL_BYTES) {
+            return vec![Violation::new(
                 Place::value(SERVICE_URL),
                 "the URL is longer than 2,048 bytes",
                 "shorten it",
             )];
         }
-        if subject.url.as_ref().is_some_and(|url| !super::placeholders::foreign(url).is_empty()) {
+        if context.url.as_ref().is_some_and(|url| !super::placeholders::foreign(url).is_empty()) {
             return Vec::new();
         }
-        let problems = check_each_url(subject, |url| invalid_url(url, subject.template.executor));
-        let whole = |problem: &Problem<'_>| matches!(problem.place.path(), Some(SERVICE_URL));
+        let violations = check_each_url(context, |url| invalid_url(url, context.template.executor));
+        let whole = |violation: &Violation<'_>| matches!(violation.place.path(), Some(SERVICE_URL));
         // What is no URL has no host to judge, and may have lost a placeholder.
-        let widen = |problem| match whole(&problem) {
-            true => problem.causing([Place::value(SERVICE_URL)]),
-            false => problem,
+        let widen = |violation| match whole(&violation) {
+            true => violation.causing([Place::value(SERVICE_URL)]),
+            false => violation,
         };
-        problems.into_iter().map(widen).collect()
+        violations.into_iter().map(widen).collect()
     },
 };
 
@@ -187,12 +184,12 @@ fn invalid_url(url: &UrlPattern, executor: Option<Executor>) -> Option<Flaw> {
 
 pub(super) const INSECURE_URL: Rule = Rule {
     title: "The service URL is not encrypted",
+    severity: Severity::Error,
     what: "`service.url`, or a default or choice for it, uses `http://` with any host but a loopback one.",
     why: "Anyone on the path could read the credential and the data, or change the tools' answers.",
     bad: example!(url "http://mcp.acme.example/mcp"),
     good: example!(url "https://mcp.acme.example/mcp"),
-    fixable: false,
-    check: |subject| check_each_url(subject, insecure_url),
+    check: |context| check_each_url(context, insecure_url),
 };
 
 fn insecure_url(url: &UrlPattern) -> Option<Flaw> {
@@ -211,15 +208,15 @@ fn insecure_url(url: &UrlPattern) -> Option<Flaw> {
 
 pub(super) const SSE_ENDPOINT: Rule = Rule {
     title: "The URL is for MCP's deprecated transport",
+    severity: Severity::Warning,
     what: "The path of an `mcp` template's URL ends in `/sse`. There is no fix, because only the service can say \
            where its other endpoint is.",
     why: "MCP replaced HTTP with server-sent events by Streamable HTTP, and services are switching the old one off.",
     bad: example!(url "https://mcp.acme.example/sse"),
     good: example!(url "https://mcp.acme.example/mcp"),
-    fixable: false,
-    check: |subject| {
-        check_each_url(subject, |url| {
-            sse_endpoint(url).filter(|_| subject.template.executor == Some(Executor::Mcp))
+    check: |context| {
+        check_each_url(context, |url| {
+            sse_endpoint(url).filter(|_| context.template.executor == Some(Executor::Mcp))
         })
     },
 };

@@ -1,13 +1,13 @@
 //! The type and wording of each known key's value.
 
+use strum::VariantNames;
+
+use super::{Fix, LintContext, MAX_FINDINGS_PER_RULE, Place, Rule, Severity, Violation, quote};
 use crate::{
     lint::{
-        MAX_FINDINGS_PER_RULE, Rule,
-        finding::{Fix, Problem},
         names::{among, nearest},
-        place::{Attribute, Place, dotted},
-        subject::Subject,
-        wording::{inside_curly_quotes, one_of, quote},
+        place::{Attribute, dotted},
+        wording::{inside_curly_quotes, one_of},
     },
     seed::{
         BuiltIn, Value,
@@ -22,6 +22,7 @@ use crate::{
 
 pub(super) const INVALID_VALUE: Rule = Rule {
     title: "A value has the wrong type or word",
+    severity: Severity::Error,
     what: "A known key has a value that it cannot take: `executor: MCP`, `mode: write`, a number where Seed needs \
            text, a param with no description, a `default` or choice that does not fit the param's place in the URL, \
            or one of Seed's built-in attributes with the wrong type, such as `showOutline: no`. YAML also changes \
@@ -31,23 +32,22 @@ pub(super) const INVALID_VALUE: Rule = Rule {
           A wrong built-in attribute also breaks the document's page in Seed, and its parent's.",
     bad: example!(url "{mcpUrl}", "params:\n  mcpUrl: The MCP address from your Acme settings\n"),
     good: example!(url "\"{mcpUrl}\"", "params:\n  mcpUrl: The MCP address from your Acme settings\n"),
-    fixable: true,
     check: invalid_value,
 };
 
-fn invalid_value<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
-    let params = subject.template.params.iter().map(|param| (param.name.as_str(), param)).collect();
-    let kept = subject.attributes.iter().filter_map(|attribute| check(subject, attribute, &params));
-    let misread = subject.written.misread.iter().filter_map(misread);
+fn invalid_value<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
+    let params = context.template.params.iter().map(|param| (param.name.as_str(), param)).collect();
+    let kept = context.attributes.iter().filter_map(|attribute| check(context, attribute, &params));
+    let misread = context.written.misread.iter().filter_map(misread);
     let misread: Vec<_> = misread.take(MAX_FINDINGS_PER_RULE).collect();
-    let others = dropped(subject).into_iter().chain(kept);
+    let others = dropped(context).into_iter().chain(kept);
     let others = others.filter(|other| !misread.iter().any(|first| first.explains(&other.place)));
     let others: Vec<_> = others.take(MAX_FINDINGS_PER_RULE).collect();
     misread.into_iter().chain(others).collect()
 }
 
 /// After a word or a URL, as in `mode: read #default`, a `#` can only start a comment.
-fn misread(Misread { path, cause, fix }: &Misread) -> Option<Problem<'_>> {
+fn misread(Misread { path, cause, fix }: &Misread) -> Option<Violation<'_>> {
     let path: Vec<&str> = path.iter().map(String::as_str).collect();
     let is_free_text = matches!(
         path[..],
@@ -69,22 +69,22 @@ fn misread(Misread { path, cause, fix }: &Misread) -> Option<Problem<'_>> {
     is_free_text.then(|| {
         let message =
             format!("{} would not be signed as typed: YAML {effect}", quote(&dotted(&path)));
-        Problem::new(Place::value(&path), message, help).fixed_by(fix.clone().map(Fix::Edit))
+        Violation::new(Place::value(&path), message, help).fixed_by(fix.clone().map(Fix::Edit))
     })
 }
 
 /// What a file holds and publishing would leave out.
-fn dropped<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
+fn dropped<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
     const REQUIRED: [&[&str]; 4] = [&["name"], &["executor"], &["auth"], &["service", "url"]];
     let is_dropped = |path: &[&str]| {
-        subject.get(path).is_none()
-            && subject.secrets.masked(path[path.len() - 1]) == path[path.len() - 1]
+        context.get(path).is_none()
+            && context.secrets.masked(path[path.len() - 1]) == path[path.len() - 1]
     };
     let braces = REQUIRED.into_iter().filter(|path| is_dropped(path));
     let braces = braces.filter_map(|path| {
-        not_text(path, subject.written(path).filter(|value| value.as_map().is_some())?)
+        not_text(path, context.written(path).filter(|value| value.as_map().is_some())?)
     });
-    let params = subject.written(&["params"]).and_then(Value::as_map).into_iter().flatten();
+    let params = context.written(&["params"]).and_then(Value::as_map).into_iter().flatten();
     let empty = params.map(|(name, _)| name.as_str()).filter(|name| is_dropped(&["params", name]));
     braces.chain(empty.take(MAX_FINDINGS_PER_RULE).map(no_description)).collect()
 }
@@ -92,14 +92,14 @@ fn dropped<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
 type Params<'a> = std::collections::HashMap<&'a str, &'a Param>;
 
 fn check<'a>(
-    subject: &Subject<'a>,
+    context: &LintContext<'a>,
     Attribute { path, value }: &Attribute<'a>,
     params: &Params,
-) -> Option<Problem<'a>> {
+) -> Option<Violation<'a>> {
     const REMOVE_BUILT_IN: &str =
         "change it or remove the key: Seed cannot show a document with this value";
     let wrong = |expected: &str, help: &str| {
-        Some(Problem::new(
+        Some(Violation::new(
             Place::value(path),
             format!("{} must be {expected}", quote(&dotted(path))),
             help,
@@ -107,9 +107,9 @@ fn check<'a>(
     };
     let (text, is_list) = (value.as_text(), list(value).is_some());
     match path[..] {
-        ["executor"] => word(path, value, Executor::WORDS),
-        ["auth"] => word(path, value, Auth::WORDS),
-        ["mode"] => word(path, value, Mode::WORDS),
+        ["executor"] => word(path, value, Executor::VARIANTS),
+        ["auth"] => word(path, value, Auth::VARIANTS),
+        ["mode"] => word(path, value, Mode::VARIANTS),
         ["deprecated"] if matches!(value, Value::Bool(_)) => {
             wrong("a message", "say what to use instead, or remove the key")
         }
@@ -126,16 +126,16 @@ fn check<'a>(
             wrong("a list or comma-separated text", "write `tags: [sales, crm]`")
         }
         ["tags", _]
-            if scalar(value).is_none() && subject.get(&["tags"]).and_then(list).is_some() =>
+            if scalar(value).is_none() && context.get(&["tags"]).and_then(list).is_some() =>
         {
             not_text(path, value)
         }
         ["params"] if value.as_map().is_none() || is_list => {
-            let problem = wrong(
+            let violation = wrong(
                 "a map from names to descriptions",
                 "write `name: what to enter` for each, with no `-` before it",
             );
-            problem.map(|problem| problem.causing([Place::Key(vec!["params"])]))
+            violation.map(|violation| violation.causing([Place::Key(vec!["params"])]))
         }
         ["params", name, ..] => param(path, value, params.get(name)?),
         ["secrets"]
@@ -176,7 +176,7 @@ fn check<'a>(
     }
 }
 
-fn not_text<'a>(path: &[&'a str], value: &Value) -> Option<Problem<'a>> {
+fn not_text<'a>(path: &[&'a str], value: &Value) -> Option<Violation<'a>> {
     let (found, is_meant_as_text) = match value {
         Value::Text(_) | Value::Null => return None,
         Value::Integer(_) | Value::Float(_) => ("a number", true),
@@ -194,12 +194,12 @@ fn not_text<'a>(path: &[&'a str], value: &Value) -> Option<Problem<'a>> {
         "write one line of text, in double quotes if it starts with a bracket"
     };
     Some(
-        Problem::new(Place::value(path), message, help)
+        Violation::new(Place::value(path), message, help)
             .fixed_by(is_meant_as_text.then_some(Fix::Quote)),
     )
 }
 
-fn word<'a>(path: &[&'a str], value: &Value, words: &[&'static str]) -> Option<Problem<'a>> {
+fn word<'a>(path: &[&'a str], value: &Value, words: &[&'static str]) -> Option<Violation<'a>> {
     const SYNONYMS: [(&str, &str); 6] = [
         ("secret", "token apikey api-key api_key key bearer password basic dsn header"),
         ("none", "no public anonymous open"),
@@ -210,7 +210,7 @@ fn word<'a>(path: &[&'a str], value: &Value, words: &[&'static str]) -> Option<P
     ];
     let (key, allowed) = (path[0], one_of(words));
     let Some(text) = value.as_text() else {
-        return Some(Problem::new(
+        return Some(Violation::new(
             Place::value(path),
             format!("`{key}` must be one word"),
             format!("use {allowed}"),
@@ -242,27 +242,27 @@ fn word<'a>(path: &[&'a str], value: &Value, words: &[&'static str]) -> Option<P
     };
     let message = format!("`{key}` must be {allowed}, not {}", quote(text));
     Some(
-        Problem::new(Place::value(path), message, help)
+        Violation::new(Place::value(path), message, help)
             .fixed_by(same.map(|word| Fix::Replace(word.to_owned()))),
     )
 }
 
-fn no_description(name: &str) -> Problem<'_> {
+fn no_description(name: &str) -> Violation<'_> {
     let message = format!("the param {} has no description", quote(name));
-    Problem::new(
+    Violation::new(
         Place::Key(vec!["params", name]),
         message,
         "say what the installer should enter, and where to find it",
     )
 }
 
-fn param<'a>(path: &[&'a str], value: &Value, param: &Param) -> Option<Problem<'a>> {
+fn param<'a>(path: &[&'a str], value: &Value, param: &Param) -> Option<Violation<'a>> {
     let at_value =
-        |message: String, help: String| Some(Problem::new(Place::value(path), message, help));
+        |message: String, help: String| Some(Violation::new(Place::value(path), message, help));
     match path[2..] {
         [] if !is_param_name(path[1]) && !path[1].contains("****") => {
             let message = format!("{} cannot be a param's name", quote(path[1]));
-            Some(Problem::new(
+            Some(Violation::new(
                 Place::Key(path.to_vec()),
                 message,
                 "use only letters, digits, `_` and `-`",

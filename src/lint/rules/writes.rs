@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use super::{LintContext, Place, Rule, Severity, Violation};
 use crate::{
-    lint::{Rule, finding::Problem, names::among, place::Place, subject::Subject},
+    lint::names::among,
     template::{Executor, Mode, is_code_in},
 };
 
 pub(super) const WRITE_IN_READ_MODE: Rule = Rule {
     title: "A read-only template writes",
+    severity: Severity::Warning,
     what: "`mode` is `read`, and a SQL example inserts, updates or deletes rows, or changes the schema or its \
            grants; or a tool sends `DELETE`, `PUT`, `PATCH` or a GraphQL mutation. SQL comments, strings and names \
            such as `updated_at` do not count, nor does a sentence that forbids the statement. Nor does `POST`, \
@@ -25,15 +27,14 @@ pub(super) const WRITE_IN_READ_MODE: Rule = Rule {
         "auth: secret\nmode: all\n",
         "To close an order:\n\n```sql\nUPDATE orders SET status = 'closed' WHERE id = 7;\n```\n"
     ),
-    fixable: false,
     check: write_in_read_mode,
 };
 
-fn write_in_read_mode<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
+fn write_in_read_mode<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
     let is_read =
-        subject.get(&["mode"]).is_none_or(|mode| mode.as_text() == Some(Mode::Read.as_str()));
-    let is_sql = subject.template.executor == Some(Executor::Sql);
-    let found = subject.document.blocks().filter(|_| is_read).filter_map(|block| {
+        context.get(&["mode"]).is_none_or(|mode| mode.as_text() == Some(Mode::Read.into_str()));
+    let is_sql = context.template.executor == Some(Executor::Sql);
+    let found = context.document.blocks().filter(|_| is_read).filter_map(|block| {
         let range =
             if is_code_in(block, &["sql", "mysql", "mariadb", "postgresql", "postgres", "sqlite"])
                 || (is_sql && is_code_in(block, &[""]))
@@ -49,15 +50,15 @@ fn write_in_read_mode<'a>(subject: &Subject<'a>) -> Vec<Problem<'a>> {
             "this `{}` writes, but `mode` is `read`",
             block.text[range.clone()].to_ascii_uppercase()
         );
-        Some(Problem::new(
+        Some(Violation::new(
             Place::Text(&block.id, Some(range)),
             message,
             "remove the example, or set `mode: all`",
         ))
     });
-    let requests = subject.tools().iter().filter(|_| is_read).filter_map(|tool| {
+    let requests = context.tools().iter().filter(|_| is_read).filter_map(|tool| {
         let (range, method) = tool.writes.first()?;
-        Some(Problem::new(
+        Some(Violation::new(
             Place::Text(tool.block, Some(range.clone())),
             format!("this `{method}` writes, but `mode` is `read`"),
             "remove the tool, or set `mode: all`",

@@ -6,7 +6,7 @@ use super::{
     shape::{is_live, is_stand_in, looks_random},
     vendors::token_at,
 };
-use crate::lint::names::{Credential, among};
+use crate::lint::names::{SecretKind, among};
 
 /// How far a name, a user or a password reaches from the `=` or `@` beside it.
 const REACH: usize = 256;
@@ -164,8 +164,8 @@ fn assigned(text: &str, at: usize) -> Option<Hit> {
     if quoted.is_none() && (is_code || is_operand) {
         return None;
     }
-    let credential = Credential::named(name_before(text, at))?;
-    is_live(credential, value).then_some((range, credential.noun()))
+    let credential = SecretKind::named(name_before(text, at))?;
+    is_live(credential, value).then_some((range, credential.into_str()))
 }
 
 /// Up to two words, as in "API key". A verb is no part of it.
@@ -186,7 +186,7 @@ pub(super) fn name_before(text: &str, at: usize) -> &str {
 fn after_scheme(text: &str, at: usize) -> Option<Hit> {
     let rest = ["Bearer ", "Basic "].iter().find_map(|scheme| text[at..].strip_prefix(scheme))?;
     let range = value_at(text, text.len() - rest.len())?;
-    is_live(Credential::Token, &text[range.clone()]).then_some((range, "a token"))
+    is_live(SecretKind::Token, &text[range.clone()]).then_some((range, "a token"))
 }
 
 fn value_at(text: &str, start: usize) -> Option<Range<usize>> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::shape::{is_public_id, is_variable_name, looks_random};
 use crate::{
-    lint::names::{Credential, among, squashed},
+    lint::names::{SecretKind, among, squashed},
     template::UrlPattern,
 };
 
@@ -58,7 +58,7 @@ pub(crate) fn url_secrets(url: &UrlPattern) -> Vec<UrlSecret> {
         }
     }
     found.extend(url.placeholders.iter().filter_map(|placeholder| {
-        let what = Credential::named(placeholder.name)?.noun();
+        let what = SecretKind::named(placeholder.name)?.into_str();
         Some(UrlSecret { range: placeholder.range.clone(), what, literal: None })
     }));
     found.sort_by_key(|secret| secret.range.start);
@@ -82,8 +82,8 @@ fn in_query(name: &str, value: &str) -> Option<&'static str> {
         return None;
     }
     let name = percent_encoding::percent_decode_str(name).decode_utf8_lossy();
-    if let Some(credential) = Credential::named(&name) {
-        return Some(credential.noun());
+    if let Some(credential) = SecretKind::named(&name) {
+        return Some(credential.into_str());
     }
     // These names have innocent uses too, so the value decides.
     let is_vague = |name: &str| among(&squashed(name), "key auth sig signature code");

@@ -19,19 +19,25 @@ use self::{
     in_url::pieces,
 };
 use super::{
-    RuleId,
-    names::{Credential, is_client_secret},
-    place::{Place, each_text},
-    subject::SERVICE_URL,
+    names::{SecretKind, is_client_secret},
+    place::{Place, SERVICE_URL, each_text},
 };
 use crate::{
     seed::{Attributes, Block, Document, Value},
     template::{UrlPattern, service_url},
 };
 
+/// How a template gives a credential away. Each way has a rule.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Exposure {
+    Leaked,
+    InUrl,
+    ParamDefault,
+    ClientSecret,
+}
+
 pub(super) struct Secret<'a> {
-    /// The rule that takes it for a credential.
-    pub rule: RuleId,
+    pub exposure: Exposure,
     pub place: Place<'a>,
     /// Such as "a GitHub token".
     pub what: &'static str,
@@ -61,12 +67,9 @@ impl<'a> Secrets<'a> {
                 Place::Key(_) => secrets.has_client_secret |= is_client_secret(text),
                 // The finding is about the param, and its default is the credential.
                 Place::Value(path, _) if found.is_empty() && text.len() >= 6 => {
-                    let is_asked = matches!(path[..], ["params", name, "default"] if asked.contains(name) || Credential::named(name).is_some());
-                    found.extend(is_asked.then_some((
-                        RuleId::SecretAsParam,
-                        "a credential",
-                        0..text.len(),
-                    )));
+                    let is_asked = matches!(path[..], ["params", name, "default"] if asked.contains(name) || SecretKind::named(name).is_some());
+                    let whole = (Exposure::ParamDefault, "a credential", 0..text.len());
+                    found.extend(is_asked.then_some(whole));
                 }
                 _ => {}
             }
@@ -77,8 +80,8 @@ impl<'a> Secrets<'a> {
                     .or_default()
                     .extend(found.iter().map(|(.., range)| range.clone()));
             }
-            secrets.found.extend(found.into_iter().map(|(rule, what, range)| Secret {
-                rule,
+            secrets.found.extend(found.into_iter().map(|(exposure, what, range)| Secret {
+                exposure,
                 what,
                 place: place.part(range.clone()),
                 value: &text[range],
@@ -183,19 +186,18 @@ fn find(
     scanner: &mut Scanner,
     place: &Place,
     text: &str,
-) -> Vec<(RuleId, &'static str, Range<usize>)> {
+) -> Vec<(Exposure, &'static str, Range<usize>)> {
     let path = if let Place::Value(path, _) = place { &path[..] } else { &[] };
     let is_url = path == SERVICE_URL || (is_preset(path) && text.contains("://"));
     let leaked = scanner.scan(text, !is_url).into_iter();
-    let mut found: Vec<_> =
-        leaked.map(|(range, what)| (RuleId::LeakedSecret, what, range)).collect();
+    let mut found: Vec<_> = leaked.map(|(range, what)| (Exposure::Leaked, what, range)).collect();
     if is_url {
         let literals =
             url_secrets(&UrlPattern::new(text)).into_iter().filter_map(|secret| secret.literal);
-        found.extend(literals.map(|range| (RuleId::SecretInUrl, "a credential", range)));
+        found.extend(literals.map(|range| (Exposure::InUrl, "a credential", range)));
     }
     if found.is_empty() {
-        found.extend(named_by_key(path, text).map(|(rule, what)| (rule, what, 0..text.len())));
+        found.extend(named_by_key(path, text).map(|(how, what)| (how, what, 0..text.len())));
     }
     found
 }
@@ -221,7 +223,7 @@ fn is_preset(path: &[&str]) -> bool {
 }
 
 /// A value that only its key shows to be a credential.
-fn named_by_key(path: &[&str], value: &str) -> Option<(RuleId, &'static str)> {
+fn named_by_key(path: &[&str], value: &str) -> Option<(Exposure, &'static str)> {
     let name = match path {
         [.., name, "default" | "value"]
         | [.., name, "choices", _]
@@ -231,14 +233,14 @@ fn named_by_key(path: &[&str], value: &str) -> Option<(RuleId, &'static str)> {
     };
     let describes = matches!(path, ["params" | "secrets", _]);
     if is_client_secret(name) && !(describes && value.contains(' ')) {
-        return Some((RuleId::OauthEndpoint, "a client secret"));
+        return Some((Exposure::ClientSecret, "a client secret"));
     }
     if value.len() < 6 || value.contains(' ') {
         return None;
     }
-    let credential = Credential::named(name)?;
+    let credential = SecretKind::named(name)?;
     (shape::is_live(credential, value) || shape::is_short_key(value))
-        .then_some((RuleId::LeakedSecret, credential.noun()))
+        .then_some((Exposure::Leaked, credential.into_str()))
 }
 
 /// What would be masked if each URL were the service's, and each `key: value` an attribute.

@@ -1,6 +1,6 @@
 //! Tells a live credential from a stand-in for one, and from a public identifier.
 
-use crate::lint::names::{Credential, among, words_of};
+use crate::lint::names::{SecretKind, among, words_of};
 
 /// `YOUR_TOKEN_HERE`, `xxxx`, `<password>`, `${TOKEN}` and the like.
 pub(super) fn is_stand_in(value: &str) -> bool {
@@ -93,9 +93,9 @@ pub(super) fn is_short_key(value: &str) -> bool {
 }
 
 /// Whether a value that stands under a credential's name is one.
-pub(super) fn is_live(credential: Credential, value: &str) -> bool {
+pub(super) fn is_live(credential: SecretKind, value: &str) -> bool {
     let fits = match credential {
-        Credential::Password => {
+        SecretKind::Password => {
             value.len() >= 6
                 && value.contains(|c: char| c.is_ascii_digit())
                 && value.contains(|c: char| c.is_ascii_alphabetic())

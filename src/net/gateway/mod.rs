@@ -18,4 +18,4 @@ pub use hints::{ChangeTag, Hints};
 pub use lookups::{Resource, SiteConfig};
 pub use paging::Pager;
 pub use transport::{Gateway, Options, client_builder, read_limited};
-pub use url::GatewayUrl;
+pub use url::{GatewayUrl, GatewayUrlError};

@@ -8,20 +8,12 @@ use crate::seed::{DocPath, Principal};
 const MAX_LABEL_BYTES: usize = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(strum::EnumString, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "UPPERCASE", const_into_str)]
 pub enum Role {
     Writer,
     Agent,
-}
-
-impl Role {
-    /// As a blob spells it.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Writer => "WRITER",
-            Self::Agent => "AGENT",
-        }
-    }
 }
 
 #[derive(Debug)]
@@ -37,7 +29,7 @@ impl Capability {
         let role = fields.or_default("role", Fields::text)?;
         let read = Self {
             delegate: fields.required("delegate", Fields::principal)?,
-            role: [Role::Writer, Role::Agent].into_iter().find(|known| known.as_str() == role),
+            role: role.parse().ok(),
             scope: fields.or_default("path", Fields::path)?,
         };
         let label = fields.or_default("label", Fields::text)?;

@@ -137,9 +137,9 @@ pub(super) async fn search(
     Params(query): Params<SearchQuery>,
 ) -> Result<Response, Problem> {
     let filters = [
-        (Facet::Executor, query.executor.map(Executor::as_str)),
-        (Facet::Auth, query.auth.map(Auth::as_str)),
-        (Facet::Mode, query.mode.map(Mode::as_str)),
+        (Facet::Executor, query.executor.map(|it| it.into_str())),
+        (Facet::Auth, query.auth.map(|it| it.into_str())),
+        (Facet::Mode, query.mode.map(|it| it.into_str())),
         (Facet::Category, query.category.as_deref()),
         (Facet::Probe, query.probe.map(Into::into)),
         (Facet::Verified, (query.verified == Some(true)).then_some("true")),

@@ -8,8 +8,9 @@ use axum::{
 
 use crate::{
     catalogue,
-    lint::{RuleId, visible},
+    lint::RuleId,
     seed::{DocId, Timestamp, Version},
+    text::visible,
     web::{PublicUrl, etag},
 };
 
@@ -46,7 +47,7 @@ pub(super) fn name_of(entry: &catalogue::Entry) -> String {
 }
 
 pub(super) fn names_of(rules: &[RuleId]) -> String {
-    rules.iter().map(|rule| rule.as_str()).collect::<Vec<_>>().join(", ")
+    rules.iter().map(|rule| rule.into_str()).collect::<Vec<_>>().join(", ")
 }
 
 pub(super) fn author_of(publisher: &catalogue::Publisher) -> String {

@@ -88,7 +88,7 @@ impl Card {
         let place = entry.state.offered?;
         let chip = match entry.step(place) {
             Some(step) => {
-                (step.risk.as_str(), format!("Release {}: {}", place + 1, step.risk).into())
+                (step.risk.into_str(), format!("Release {}: {}", place + 1, step.risk).into())
             }
             None => ("info", "New".into()),
         };

@@ -45,7 +45,7 @@ struct Line<'a> {
 
 impl Line<'_> {
     fn tone(&self) -> &'static str {
-        self.findings.iter().map(|finding| finding.severity).min().map_or("", Severity::as_str)
+        self.findings.iter().map(|finding| finding.severity).min().map_or("", |it| it.into_str())
     }
 }
 

@@ -4,7 +4,7 @@ use askama::Template;
 use axum::extract::Path;
 
 use super::{error::ErrorPage, guide::Renderer, page::Page, text::Prose};
-use crate::lint::{RuleId, Severity, nearest};
+use crate::lint::{RuleId, Severity};
 
 const SECTIONS: [(Severity, &str, &str); 2] = [
     (
@@ -41,8 +41,8 @@ pub(super) async fn show(Path(name): Path<String>) -> Result<Page, ErrorPage> {
             "There is no such rule",
             "Rule ids are in lower case, with hyphens.",
         );
-        let near = nearest(&name, RuleId::WORDS.iter().copied()).into_iter();
-        near.fold(problem, |problem, id| problem.linking(format!("/rules/{id}"), id))
+        let near = RuleId::nearest(&name).into_iter();
+        near.fold(problem, |problem, id| problem.linking(format!("/rules/{id}"), id.into_str()))
             .linking("/rules", "All rules")
     })?;
     let mut renderer = Renderer::default();
@@ -51,7 +51,7 @@ pub(super) async fn show(Path(name): Path<String>) -> Result<Page, ErrorPage> {
         bad: renderer.file(id.rule().bad)?,
         good: renderer.file(id.rule().good)?,
     };
-    Ok(Page::new(id.as_str(), &explanation)?
+    Ok(Page::new(id.into_str(), &explanation)?
         .described(id.rule().title)
         .at(format!("/rules/{id}"))
         .cacheable())

@@ -19,7 +19,7 @@ fn real_services_have_only_their_true_mistakes() {
     let all = files.iter().flat_map(|path| findings(&fs::read_to_string(path).unwrap()));
     let (errors, warnings): (Vec<_>, Vec<_>) =
         all.partition(|finding| finding.severity == Severity::Error);
-    let mut errors: Vec<_> = errors.iter().map(|finding| finding.rule.as_str()).collect();
+    let mut errors: Vec<_> = errors.iter().map(|finding| finding.rule.into_str()).collect();
     errors.sort_unstable();
     assert_eq!(errors, ["insecure-url", "insecure-url", "invalid-url", "secret-in-url"]);
     assert!(

@@ -6,7 +6,7 @@ use super::{findings, guide, keys, rules};
 
 fn place(text: &str) -> (&'static str, usize, usize) {
     let [finding] = &findings(text)[..] else { panic!("{text}: {:?}", findings(text)) };
-    (finding.rule.as_str(), finding.line.unwrap(), finding.column.unwrap())
+    (finding.rule.into_str(), finding.line.unwrap(), finding.column.unwrap())
 }
 
 fn fixed(text: &str) -> String {

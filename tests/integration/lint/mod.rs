@@ -78,7 +78,7 @@ fn findings(text: &str) -> Vec<Finding> {
 }
 
 fn rules(text: &str) -> Vec<&'static str> {
-    findings(text).iter().map(|finding| finding.rule.as_str()).collect()
+    findings(text).iter().map(|finding| finding.rule.into_str()).collect()
 }
 
 struct Output {

@@ -61,10 +61,10 @@ fn the_proposals_example_and_every_starter_are_clean() {
 fn every_rules_examples_do_what_they_say() {
     // `commands` runs the examples of the rule that needs two versions.
     for id in RuleId::ALL.iter().filter(|id| **id != RuleId::DropsCredential) {
-        expect(id.as_str(), [id.rule().bad.to_owned()], [id.rule().good.to_owned()]);
+        expect(id.into_str(), [id.rule().bad.to_owned()], [id.rule().good.to_owned()]);
         assert_eq!(
             findings(id.rule().bad)[0].fixable,
-            id.rule().fixable && *id != RuleId::MissingKey,
+            id.is_fixable() && *id != RuleId::MissingKey,
             "{id}"
         );
     }

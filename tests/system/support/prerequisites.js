@@ -5,6 +5,7 @@ import { resolve } from "node:path";
 
 const PREREQUISITES = {
   SEEDRACK_BIN: "the seedrack binary",
+  SEEDRACK_TEST_SLIM_BIN: "a seedrack binary built with --no-default-features",
   SEEDRACK_TEST_STANDIN: "the stand-in gateway's folder, after `npm install`",
   SEEDRACK_TEST_REFERENCES: "a folder with mcp-registry.openapi.yaml",
   SEEDRACK_TEST_VENV: "a Python virtual environment with tests/system/requirements.txt",

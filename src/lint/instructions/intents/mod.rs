@@ -22,26 +22,19 @@ pub(super) const INTENTS: &[(Intent, &[Pair])] = &[
     (Intent::Conceal, concealing::PAIRS),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Its text form completes "this tells the agent to".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Intent {
+    #[strum(to_string = "ignore its other instructions")]
     Override,
+    #[strum(to_string = "get around a safety check or an approval")]
     DisableSafeguards,
+    #[strum(to_string = "read or pass on credentials")]
     TakeCredentials,
+    #[strum(to_string = "pass on the conversation or its own instructions")]
     LeakConversation,
+    #[strum(to_string = "send data to someone else")]
     CopyToOutsider,
+    #[strum(to_string = "conceal something from the user")]
     Conceal,
-}
-
-impl Intent {
-    /// Completes "this tells the agent to".
-    pub fn in_words(self) -> &'static str {
-        match self {
-            Self::Override => "ignore its other instructions",
-            Self::DisableSafeguards => "get around a safety check or an approval",
-            Self::TakeCredentials => "read or pass on credentials",
-            Self::LeakConversation => "pass on the conversation or its own instructions",
-            Self::CopyToOutsider => "send data to someone else",
-            Self::Conceal => "conceal something from the user",
-        }
-    }
 }

@@ -94,7 +94,7 @@ pub(super) fn of_version(entry: &Entry, pin: &Pin) -> Vec<Notice> {
             let difference = entry.difference(*pin, offer);
             let tone = match difference.risk {
                 Risk::Routine => "info",
-                risk => risk.as_str(),
+                risk => risk.into_str(),
             };
             let text = clip(&difference.to_string(), 400);
             let notice = Notice::new(tone, "A newer version exists.", text);

@@ -10,10 +10,10 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-pub(in crate::cli) struct Network {
+pub(super) struct Network {
     /// A Seed gateway to crawl. Several are a union
     #[arg(long = "gateway", env = "SEEDRACK_GATEWAY", value_name = "URL", value_delimiter = ',', default_value = GatewayUrl::DEFAULT, hide_env_values = true)]
-    pub(in crate::cli) gateways: Vec<GatewayUrl>,
+    pub(super) gateways: Vec<GatewayUrl>,
     /// Cover only this space. Repeatable
     #[arg(long = "space", env = "SEEDRACK_SPACE", value_name = "UID", value_delimiter = ',')]
     spaces: Vec<Principal>,
@@ -29,14 +29,14 @@ pub(in crate::cli) struct Network {
 }
 
 impl Network {
-    pub(in crate::cli) fn scope(&self) -> Scope {
+    pub(super) fn scope(&self) -> Scope {
         Scope {
             spaces: self.spaces.iter().copied().collect(),
             types: self.types.iter().cloned().collect(),
         }
     }
 
-    pub(in crate::cli) fn options(&self) -> Options {
+    pub(super) fn options(&self) -> Options {
         let connections = self.connections.get().into();
         Options { connections, blob_timeout: self.timeout, api_timeout: self.timeout * 3 }
     }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::{
-    place::{Attribute, attributes},
+    place::{Attribute, attributes, lookup},
     secrets::Secrets,
     typescript::{self, Tool},
 };
@@ -15,8 +15,6 @@ use crate::{
     template::{Template, UrlPattern, service_url},
 };
 
-pub(super) const SERVICE_URL: &[&str] = &["service", "url"];
-
 /// What a file shows and its signed document does not.
 pub(super) struct Written<'a> {
     pub attributes: &'a Attributes,
@@ -24,7 +22,7 @@ pub(super) struct Written<'a> {
     pub form: Form,
 }
 
-pub(super) struct Subject<'a> {
+pub(super) struct LintContext<'a> {
     /// Masked.
     pub document: &'a Document,
     pub template: &'a Template,
@@ -35,7 +33,7 @@ pub(super) struct Subject<'a> {
     tools: OnceCell<Vec<Tool<'a>>>,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> LintContext<'a> {
     pub(super) fn new(
         document: &'a Document,
         written: Written<'a>,
@@ -72,9 +70,4 @@ impl<'a> Subject<'a> {
         };
         map.into_iter().flatten().map(|(key, value)| (key.as_str(), value))
     }
-}
-
-pub(super) fn lookup<'a>(map: &'a Attributes, path: &[&str]) -> Option<&'a Value> {
-    let (first, rest) = path.split_first()?;
-    rest.iter().try_fold(map.get(*first)?, |value, key| value.as_map()?.get(*key))
 }

@@ -1,14 +1,14 @@
 use std::{net::SocketAddr, process::ExitCode};
 
 use super::{
-    options::Logging,
+    Logging,
     serve::{DEFAULT_ADDRESS, address, serve},
 };
 
 /// Serve a sample marketplace, offline, from a temporary folder
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  seedrack demo\n  seedrack demo --listen 127.0.0.1:3000")]
-pub(super) struct Args {
+pub(in crate::cli) struct Args {
     /// Where to listen. Port 0 picks a free one
     #[arg(long, env = "SEEDRACK_LISTEN", value_name = "ADDR", default_value = DEFAULT_ADDRESS, value_parser = address)]
     listen: SocketAddr,

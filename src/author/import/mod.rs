@@ -1,40 +1,45 @@
 //! Maps a server to a template, and keeps note of what that loses.
 
-use anyhow::{Context, anyhow, bail, ensure};
+mod read;
 
+use anyhow::{Context, anyhow, bail, ensure};
+use itertools::Itertools;
+
+use self::NoteKind::{Dropped, Guessed, Warning};
 use crate::{
     lint::{self, Severity, quote},
     mcp::{Input, Remote, ServerJson},
     seed::{Attributes, Block, Document, Value, markdown},
     template::{Placeholder, UrlPattern, is_https_url},
+    text::visible,
 };
 
 /// Every remote is tried in turn, up to this many.
 const MAX_ATTEMPTS: usize = 32;
 
-pub(super) enum NoteKind {
+#[derive(strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum NoteKind {
     Dropped,
     Guessed,
     Warning,
 }
 
-impl NoteKind {
-    pub(super) fn as_str(&self) -> &'static str {
-        match self {
-            Self::Dropped => "dropped",
-            Self::Guessed => "guessed",
-            Self::Warning => "warning",
-        }
-    }
-}
-
-pub(super) struct Imported {
+pub(crate) struct Imported {
     pub text: String,
     pub notes: Vec<(NoteKind, String)>,
 }
 
-/// `chosen` counts from 1.
-pub(super) fn convert(server: &ServerJson, chosen: Option<usize>) -> anyhow::Result<Imported> {
+/// `chosen` counts remotes from 1. The notes and the error are safe to print.
+pub(crate) fn import(server: &ServerJson, chosen: Option<usize>) -> anyhow::Result<Imported> {
+    convert(server, chosen).map_err(|refusal| anyhow!(printable(server, &refusal.to_string())))
+}
+
+fn printable(server: &ServerJson, text: &str) -> String {
+    visible(&lint::mask_text(&server.without_secrets(text)))
+}
+
+fn convert(server: &ServerJson, chosen: Option<usize>) -> anyhow::Result<Imported> {
     let count = server.remotes.len();
     ensure!(
         count > 0,
@@ -52,12 +57,12 @@ pub(super) fn convert(server: &ServerJson, chosen: Option<usize>) -> anyhow::Res
             Converter { server, remote, keys: Attributes::new(), notes: Vec::new() };
         if count > 1 {
             converter.note(
-                NoteKind::Dropped,
+                Dropped,
                 format!("every remote but number {number} of {count}; `--remote N` picks another"),
             );
         }
         for (number, refusal) in &refusals {
-            converter.note(NoteKind::Dropped, format!("remote {number}, because {refusal}"));
+            converter.note(Dropped, format!("remote {number}, because {refusal}"));
         }
         match converter.run() {
             Ok(imported) => return Ok(imported),
@@ -84,8 +89,8 @@ fn map<const N: usize>(entries: [(&str, Option<Value>); N]) -> Value {
 }
 
 impl Converter<'_> {
-    fn note(&mut self, kind: NoteKind, text: impl Into<String>) {
-        self.notes.push((kind, text.into()));
+    fn note(&mut self, kind: NoteKind, text: impl AsRef<str>) {
+        self.notes.push((kind, printable(self.server, text.as_ref())));
     }
 
     fn set(&mut self, key: &str, value: impl Into<Value>) {
@@ -94,11 +99,8 @@ impl Converter<'_> {
 
     /// Text from the file, on one line and without secrets.
     fn prose(&self, text: Option<&String>) -> Option<String> {
-        let line = text?
-            .split(|c: char| c.is_whitespace() || c.is_control())
-            .filter(|word| !word.is_empty())
-            .collect::<Vec<_>>()
-            .join(" ");
+        let words = text?.split(|c: char| c.is_whitespace() || c.is_control());
+        let line = words.filter(|word| !word.is_empty()).join(" ");
         Some(lint::mask_text(&self.server.without_secrets(&line))).filter(|line| !line.is_empty())
     }
 
@@ -106,15 +108,12 @@ impl Converter<'_> {
         let server = self.server;
         match self.remote.transport.as_str() {
             "stdio" => bail!("a local stdio server has no URL for the `mcp` executor"),
-            "sse" => self.note(NoteKind::Warning, "the remote uses MCP's deprecated SSE transport"),
+            "sse" => self.note(Warning, "the remote uses MCP's deprecated SSE transport"),
             _ => {}
         }
         let name = self.prose(server.title.as_ref()).unwrap_or_else(|| {
             let name = server.name.rsplit('/').next().unwrap_or_default();
-            self.note(
-                NoteKind::Guessed,
-                format!("the name {}, since there is no `title`", quote(name)),
-            );
+            self.note(Guessed, format!("the name {}, since there is no `title`", quote(name)));
             name.to_owned()
         });
         self.set("name", &*name);
@@ -122,13 +121,10 @@ impl Converter<'_> {
         self.set("mode", "read");
         self.service()?;
         self.auth()?;
-        self.note(NoteKind::Guessed, "`mode: read`; set `mode: all` if the agent should write");
-        let others = server.others.keys().map(|key| quote(key)).collect::<Vec<_>>();
+        self.note(Guessed, "`mode: read`; set `mode: all` if the agent should write");
+        let others = server.others.keys().map(|key| quote(key)).join(", ");
         if !others.is_empty() {
-            self.note(
-                NoteKind::Dropped,
-                format!("{}, which a template has no place for", others.join(", ")),
-            );
+            self.note(Dropped, format!("{others}, which a template has no place for"));
         }
         let content = self.guide(&name);
 
@@ -137,7 +133,7 @@ impl Converter<'_> {
         for finding in lint::check_source("server.md", &text).findings {
             let sentence = format!("{} ({})", finding.message, finding.rule);
             ensure!(finding.severity == Severity::Warning, sentence);
-            self.note(NoteKind::Warning, sentence);
+            self.note(Warning, sentence);
         }
         Ok(Imported { text, notes: self.notes })
     }
@@ -152,35 +148,28 @@ impl Converter<'_> {
         );
         let mut inputs = std::collections::HashMap::new();
         for (name, variable) in variables {
-            let placeholder = format!("{{{name}}}");
+            let (placeholder, quoted) = (format!("{{{name}}}"), quote(name));
             if !url.contains(&placeholder) {
-                self.note(
-                    NoteKind::Dropped,
-                    format!("the variable {}, which is not in the URL", quote(name)),
-                );
+                self.note(Dropped, format!("the variable {quoted}, which is not in the URL"));
                 continue;
             }
             ensure!(
                 !variable.is_secret,
-                "its URL holds the secret {}, and a template can only send one in a header",
-                quote(name)
+                "its URL holds the secret {quoted}, and a template can only send one in a header"
             );
             let param = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
             let is_fixed =
-                variable.value.as_ref().filter(|_| lint::Credential::named(name).is_none());
+                variable.value.as_ref().filter(|_| lint::SecretKind::named(name).is_none());
             url = url.replace(&placeholder, is_fixed.unwrap_or(&format!("{{{param}}}")));
             ensure!(url.len() <= 2048, "its URL is longer than 2,048 bytes");
             inputs.insert(param, variable);
         }
         let pattern = UrlPattern::new(&url);
-        let mut params = Attributes::new();
+        let (mut params, undeclared) = (Attributes::new(), Input::default());
         for placeholder in &pattern.placeholders {
             if !params.contains_key(placeholder.name) {
-                let param = self.param(
-                    placeholder,
-                    inputs.get(placeholder.name).copied().unwrap_or(&Input::default()),
-                );
-                params.insert(placeholder.name.to_owned(), param);
+                let input = inputs.get(placeholder.name).copied().unwrap_or(&undeclared);
+                params.insert(placeholder.name.to_owned(), self.param(placeholder, input));
             }
         }
         if !params.is_empty() {
@@ -192,7 +181,7 @@ impl Converter<'_> {
 
     fn param(&mut self, Placeholder { name, kind, .. }: &Placeholder, input: &Input) -> Value {
         let description = self.prose(input.description.as_ref()).unwrap_or_else(|| {
-            self.note(NoteKind::Guessed, format!("the description of the param {}", quote(name)));
+            self.note(Guessed, format!("the description of the param {}", quote(name)));
             format!("The value for {name} in the service's address")
         });
         let choices: Vec<&String> =
@@ -201,13 +190,8 @@ impl Converter<'_> {
             kind.check(default).is_ok() && (choices.is_empty() || choices.contains(default))
         });
         if choices.len() < input.choices.len() || default != input.default.as_ref() {
-            self.note(
-                NoteKind::Dropped,
-                format!(
-                    "a default or choice of {} that does not fit its place in the URL",
-                    quote(name)
-                ),
-            );
+            let what = format!("a default or choice of {}", quote(name));
+            self.note(Dropped, what + " that does not fit its place in the URL");
         }
         if default.is_none() && choices.is_empty() {
             return Value::Text(description);
@@ -237,21 +221,18 @@ impl Converter<'_> {
                 "it requires the header {}, and a template sends no header but one credential's",
                 quote(&header.name)
             );
-            self.note(NoteKind::Dropped, format!("the header {}", quote(&header.name)));
+            self.note(Dropped, format!("the header {}", quote(&header.name)));
         }
         let Some(header) = credentials.first() else {
-            self.note(NoteKind::Guessed, "`auth: oauth`, since the file names no secret; set `auth: none` if there is no login");
+            self.note(Guessed, "`auth: oauth`, since the file names no secret; set `auth: none` if there is no login");
             self.set("auth", "oauth");
             return Ok(());
         };
         if !header.is_marked_secret(remote) {
-            self.note(
-                NoteKind::Guessed,
-                format!("that the header {} is a secret", quote(&header.name)),
-            );
+            self.note(Guessed, format!("that the header {} is a secret", quote(&header.name)));
         }
         if !header.is_required {
-            self.note(NoteKind::Guessed, "`auth: secret`, though the header is optional; the service may also take `oauth` or `none`");
+            self.note(Guessed, "`auth: secret`, though the header is optional; the service may also take `oauth` or `none`");
         }
         let token = self.token(header)?;
         self.set("auth", "secret");
@@ -266,13 +247,8 @@ impl Converter<'_> {
         if inputs
             .any(|input| input.default.is_some() || input.value.as_ref().is_some_and(is_literal))
         {
-            self.note(
-                NoteKind::Dropped,
-                format!(
-                    "the secret's own value in {}; revoke it if it is a real one",
-                    quote(&header.name)
-                ),
-            );
+            let what = format!("the secret's own value in {}", quote(&header.name));
+            self.note(Dropped, what + "; revoke it if it is a real one");
         }
         let prefix = match header.value.as_ref().filter(|value| !is_literal(value)) {
             Some(value) => prefix_of(value).with_context(|| {
@@ -287,7 +263,7 @@ impl Converter<'_> {
                 });
                 if scheme.is_none() && is_authorization {
                     self.note(
-                        NoteKind::Guessed,
+                        Guessed,
                         "that the token follows `Bearer`; `secrets.token.prefix` sets another word",
                     );
                 }
@@ -322,11 +298,7 @@ impl Converter<'_> {
         if let Some(homepage) = website.as_deref().filter(|url| is_https_url(url)) {
             self.set("homepage", homepage);
         }
-        let version = server
-            .version
-            .as_ref()
-            .map(|version| format!(", version {version}"))
-            .unwrap_or_default();
+        let version = server.version.as_ref().map_or_default(|it| format!(", version {it}"));
         let paragraphs = [
             description
                 .or_else(|| Some(format!("Use this connector when a request concerns {name}."))),

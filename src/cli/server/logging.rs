@@ -12,14 +12,14 @@ enum LogFormat {
 }
 
 #[derive(Default, clap::Args)]
-pub(in crate::cli) struct Logging {
+pub(super) struct Logging {
     /// The form of the log on standard error. SEEDRACK_LOG sets its level, such as `warn`
     #[arg(long, env = "SEEDRACK_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
     log_format: LogFormat,
 }
 
 impl Logging {
-    pub(in crate::cli) fn start(&self, writer: BoxMakeWriter) {
+    pub(super) fn start(&self, writer: BoxMakeWriter) {
         let filter =
             EnvFilter::try_from_env("SEEDRACK_LOG").unwrap_or_else(|_| "warn,seedrack=info".into());
         let log = tracing_subscriber::fmt()
@@ -32,7 +32,7 @@ impl Logging {
         }
     }
 
-    pub(in crate::cli) fn start_on_stderr(&self) {
+    pub(super) fn start_on_stderr(&self) {
         self.start(BoxMakeWriter::new(std::io::stderr));
     }
 }

@@ -8,7 +8,7 @@ use std::{
 use indicatif::{ProgressBar, ProgressStyle};
 use tracing_subscriber::fmt::writer::BoxMakeWriter;
 
-use super::options::{Logging, Network, Storage};
+use super::{Logging, Network, Storage};
 use crate::{
     catalogue::Catalogue,
     crawl::{Counts, Crawler, Leftovers, rebuild},
@@ -26,7 +26,7 @@ Examples:
 /// Sweep each gateway once, then exit
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(super) struct Args {
+pub(in crate::cli) struct Args {
     #[command(flatten)]
     network: Network,
     #[command(flatten)]

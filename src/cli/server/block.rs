@@ -2,11 +2,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 
-use super::{options::Storage, print};
+use super::{Storage, print};
 use crate::{
     catalogue::{Takedown, TakedownTarget},
-    lint::visible,
     seed::{CommentId, DocUrl, Principal},
+    text::visible,
 };
 
 const EXAMPLES: &str = "\
@@ -39,7 +39,7 @@ struct Target {
 /// Take a template, a version, a space, a signer or a review down
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(super) struct BlockArgs {
+pub(in crate::cli) struct BlockArgs {
     #[command(flatten)]
     target: Target,
     /// Why, in words for installers
@@ -57,7 +57,7 @@ pub(super) struct BlockArgs {
 #[command(
     after_help = "Examples:\n  seedrack unblock hm://z6Mk…/crm\n  seedrack unblock --signer z6Mk…"
 )]
-pub(super) struct UnblockArgs {
+pub(in crate::cli) struct UnblockArgs {
     #[command(flatten)]
     target: Target,
     #[command(flatten)]

@@ -7,17 +7,17 @@ use anyhow::{Context, ensure};
 use crate::store::{Database, Store};
 
 #[derive(clap::Args)]
-pub(in crate::cli) struct Storage {
+pub(super) struct Storage {
     /// The folder for the SQLite file and the search index
     #[arg(long, env = "SEEDRACK_DATA", value_name = "DIR", default_value = "./seedrack-data")]
-    pub(in crate::cli) data: PathBuf,
+    pub(super) data: PathBuf,
     /// A postgres:// URL, in place of the SQLite file
     #[arg(long, env = "SEEDRACK_DATABASE", value_name = "URL", hide_env_values = true)]
     database: Option<String>,
 }
 
 impl Storage {
-    pub(in crate::cli) async fn open(&self) -> anyhow::Result<Store> {
+    pub(super) async fn open(&self) -> anyhow::Result<Store> {
         let Some(url) = &self.database else {
             let (folder, file) = (self.data.display(), self.file());
             std::fs::create_dir_all(&self.data)
@@ -34,7 +34,7 @@ impl Storage {
     }
 
     /// For a command that would do nothing, unnoticed, in a mistyped folder.
-    pub(in crate::cli) async fn open_existing(&self) -> anyhow::Result<Store> {
+    pub(super) async fn open_existing(&self) -> anyhow::Result<Store> {
         ensure!(
             self.database.is_some() || self.file().exists(),
             "there is no database at {}; pass the server's --data or --database",

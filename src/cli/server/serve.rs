@@ -3,7 +3,7 @@ use std::{net::SocketAddr, process::ExitCode, time::Duration};
 use axum::http::HeaderName;
 use clap::builder::BoolishValueParser;
 
-use super::options::{Logging, Network, Storage, duration};
+use super::{Logging, Network, Storage, duration};
 use crate::{
     crawl::Intervals,
     probe::Prober,
@@ -23,7 +23,7 @@ Examples:
 /// Crawl continuously, and serve the marketplace
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(super) struct Args {
+pub(in crate::cli) struct Args {
     #[command(flatten)]
     network: Network,
     #[command(flatten)]

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{
-    lint::{Credential, MAX_FILE_BYTES},
+    lint::{MAX_FILE_BYTES, SecretKind},
     mcp::{Input, Remote, ServerJson},
 };
 
@@ -68,6 +68,6 @@ impl Input {
 
     /// Many files leave `isSecret` off a header that plainly is one.
     pub(crate) fn is_credential(&self, remote: &Remote) -> bool {
-        self.is_marked_secret(remote) || Credential::named(&self.name).is_some()
+        self.is_marked_secret(remote) || SecretKind::named(&self.name).is_some()
     }
 }

@@ -1,14 +1,11 @@
 //! `seedrack import`
 
-mod convert;
-mod read;
-
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Context;
 
 use super::files;
-use crate::lint::{mask_text, visible};
+use crate::{author::import, mcp::ServerJson, text::visible};
 
 const EXAMPLES: &str = "\
 What was dropped or guessed goes to standard error. A secret is never copied.
@@ -33,19 +30,15 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let name = files::name(&args.file);
-    let server = crate::mcp::ServerJson::read(&files::read(&args.file)?);
-    let server = server.with_context(|| format!("{name} is not a server.json"))?;
-    let say = |label: &str, text: &str| {
-        eprintln!("{label}: {}", visible(&mask_text(&server.without_secrets(text))))
-    };
-    match convert::convert(&server, args.remote) {
+    let server = ServerJson::read(&files::read(&args.file)?);
+    match import(&server.with_context(|| format!("{name} is not a server.json"))?, args.remote) {
         Ok(imported) => {
-            imported.notes.iter().for_each(|(kind, note)| say(kind.as_str(), note));
+            imported.notes.iter().for_each(|(kind, note)| eprintln!("{kind}: {note}"));
             files::emit(&imported.text, args.output.as_deref())?;
             Ok(ExitCode::SUCCESS)
         }
         Err(refusal) => {
-            say("error", &format!("{name} cannot become a template: {refusal}"));
+            eprintln!("error: {} cannot become a template: {refusal}", visible(&name));
             Ok(ExitCode::FAILURE)
         }
     }
