@@ -8,6 +8,8 @@
 // The hidden modules are public for the binary, the tests and the benchmarks only. Hiding one
 // lifts `missing_docs` from it, so each type that is exported below denies that itself.
 mod author;
+#[cfg(feature = "server")]
+mod budget;
 #[doc(hidden)]
 pub mod catalogue;
 #[doc(hidden)]

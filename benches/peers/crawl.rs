@@ -21,7 +21,7 @@ pub(crate) struct Crawled {
     pub(crate) data: TempDir,
     pub(crate) took: Duration,
     requests: usize,
-    bytes: u64,
+    pub(crate) bytes: u64,
     /// The time and requests of a second crawl.
     again: (Duration, usize),
 }

@@ -2,6 +2,7 @@
 //! `docs/performance.md` gives the method.
 
 mod crawl;
+mod growth;
 mod lint;
 mod load;
 mod network;
@@ -28,6 +29,8 @@ enum Part {
     Pages,
     Updates,
     Routes,
+    /// Only when named
+    Growth,
 }
 
 #[derive(Parser)]
@@ -53,7 +56,12 @@ async fn main() -> anyhow::Result<()> {
     let args = Args::parse();
     let wants = |part| args.parts.is_empty() || args.parts.contains(&part);
     let texts = args.from.as_deref().map_or_else(|| Ok(Texts::made_up()), Texts::read)?;
-    report::header();
+    if args.parts.contains(&Part::Growth) {
+        growth::run(&texts, args.templates).await?;
+    }
+    if args.parts != [Part::Growth] {
+        report::header();
+    }
     if wants(Part::Lint) {
         lint::run(&texts)?;
     }
@@ -70,6 +78,7 @@ async fn main() -> anyhow::Result<()> {
         crawl::run(&texts, &network, &crawled).await?;
     }
     let server = process::Server::start(crawled.data.path(), None)?;
+    server.until_searchable().await?;
     if wants(Part::Search) {
         search::run(&network, &server).await?;
     }

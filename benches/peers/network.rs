@@ -106,12 +106,23 @@ pub(crate) struct Network {
 impl Network {
     pub(crate) fn sign(texts: &Texts, count: usize) -> anyhow::Result<Self> {
         let mut network = Self::default();
-        let template = |number: usize| {
-            let documents = (0..VERSIONS).map(|version| texts.document(number, version));
-            network.release(number, documents)
-        };
-        network.templates = (0..count).into_par_iter().map(template).collect::<Result<_, _>>()?;
+        network.grow(texts, count, VERSIONS)?;
         Ok(network)
+    }
+
+    /// Publishes templates until there are `count`.
+    pub(crate) fn grow(
+        &mut self,
+        texts: &Texts,
+        count: usize,
+        versions: usize,
+    ) -> anyhow::Result<()> {
+        let template = |number: usize| {
+            self.release(number, (0..versions).map(|version| texts.document(number, version)))
+        };
+        let new = (self.templates.len()..count).into_par_iter().map(template);
+        self.templates.extend(new.collect::<Result<Vec<_>, _>>()?);
+        Ok(())
     }
 
     /// One template with a long history, a long guide and many reviews.

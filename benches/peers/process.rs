@@ -12,9 +12,13 @@ use std::{
 use anyhow::{Context, ensure};
 use reqwest::Client;
 use seedrack::net::gateway::{GatewayUrl, client_builder};
+use serde_json::Value;
+use sqlx::Connection;
 
 pub(crate) fn seedrack() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_seedrack"));
+    let mut command = Command::new(
+        std::env::var_os("SEEDRACK_BIN").unwrap_or(env!("CARGO_BIN_EXE_seedrack").into()),
+    );
     command.env("SEEDRACK_LOG", "warn");
     command
 }
@@ -48,35 +52,54 @@ pub(crate) fn free_port() -> anyhow::Result<u16> {
 
 pub(crate) struct Server {
     pub(crate) url: String,
-    pub(crate) start_up: Duration,
     child: Child,
 }
 
 impl Server {
     /// With no gateway, it serves what is stored.
     pub(crate) fn start(data: &Path, gateway: Option<&GatewayUrl>) -> anyhow::Result<Self> {
+        match gateway {
+            Some(url) => Self::start_with(data, &["--gateway", &url.to_string()]),
+            None => Self::start_with(data, &["--gateway", "http://127.0.0.1:0", "--no-crawl"]),
+        }
+    }
+
+    pub(crate) fn start_with(data: &Path, options: &[&str]) -> anyhow::Result<Self> {
         let mut command = seedrack();
         command.args(["serve", "--listen", "127.0.0.1:0", "--rate-limit", "0", "--data"]).arg(data);
-        match gateway {
-            Some(url) => command.args(["--gateway", &url.to_string()]),
-            None => command.args(["--gateway", "http://127.0.0.1:0", "--no-crawl"]),
-        };
-        let (started, mut line) = (Instant::now(), String::new());
+        command.args(options);
+        let mut line = String::new();
         let mut child = command.stdout(Stdio::piped()).spawn()?;
         BufReader::new(child.stdout.take().context("no output")?).read_line(&mut line)?;
         let url = line.trim().strip_prefix("listening on ").context("it did not start")?.to_owned();
-        Ok(Self { url, start_up: started.elapsed(), child })
+        Ok(Self { url, child })
     }
 
     /// Returns once the peer answers on `port`.
     pub(crate) async fn start_peer(command: &mut Command, port: u16) -> anyhow::Result<Self> {
-        let (started, url) = (Instant::now(), format!("http://127.0.0.1:{port}"));
+        let url = format!("http://127.0.0.1:{port}");
         let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         while client()?.get(&url).send().await.is_err() {
             ensure!(child.try_wait()?.is_none(), "{command:?} did not start");
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
-        Ok(Self { url, start_up: started.elapsed(), child })
+        Ok(Self { url, child })
+    }
+
+    /// How long one answer takes.
+    pub(crate) async fn time(&self, client: &Client, path: &str) -> anyhow::Result<Duration> {
+        let started = Instant::now();
+        client.get(format!("{}{path}", self.url)).send().await?.error_for_status()?.bytes().await?;
+        Ok(started.elapsed())
+    }
+
+    /// Returns once the index has every template.
+    pub(crate) async fn until_searchable(&self) -> anyhow::Result<()> {
+        let (client, url) = (client()?, format!("{}/api/v1/templates?limit=0", self.url));
+        while client.get(&url).send().await?.json::<Value>().await?["partial"] == true {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        Ok(())
     }
 
     pub(crate) fn resident_bytes(&self) -> anyhow::Result<u64> {
@@ -96,4 +119,13 @@ impl Drop for Server {
 
 pub(crate) fn bytes_in(folder: &Path) -> anyhow::Result<u64> {
     fs::read_dir(folder)?.map(|file| Ok(file?.metadata()?.len())).sum()
+}
+
+/// Makes stored data look as if another build had derived it.
+pub(crate) async fn feign_upgrade(data: &Path) -> anyhow::Result<()> {
+    let url = format!("sqlite:{}", data.join("seedrack.db").display());
+    let mut db = sqlx::SqliteConnection::connect(&url).await?;
+    sqlx::query("UPDATE documents SET derivation = ''").execute(&mut db).await?;
+    fs::remove_dir_all(data.join("index"))?;
+    Ok(db.close().await?)
 }

@@ -3,7 +3,6 @@
 use std::{fs, time::Instant};
 
 use seedrack::seed::DocId;
-use sqlx::Connection;
 use tempfile::TempDir;
 
 use crate::{
@@ -72,32 +71,23 @@ fn paths(network: &Network, sample: usize) -> Vec<(&'static str, String)> {
 
 async fn measure(network: &Network, crawled: &Crawled) -> anyhow::Result<Column> {
     let data = crawled.data.path();
-    let start_up = || Server::start(data, None).map(|server| time(server.start_up));
+    let start_up = async || {
+        let (started, server) = (Instant::now(), Server::start(data, None)?);
+        server.until_searchable().await.map(|()| (time(started.elapsed()), server))
+    };
     let mut column = vec![("`crawl`, cold", time(crawled.took))];
-    let mut db =
-        sqlx::SqliteConnection::connect(&format!("sqlite:{}", data.join("seedrack.db").display()))
-            .await?;
-    sqlx::query("UPDATE documents SET derivation = ''").execute(&mut db).await?;
-    db.close().await?;
-    column.push(("Start-up after an upgrade", start_up()?));
-    fs::remove_dir_all(data.join("index"))?;
-    column.push(("Start-up with no index", start_up()?));
-    let (server, client) = (Server::start(data, None)?, client()?);
-    column.push(("Start-up", time(server.start_up)));
+    column.push(("Until search works, with no index", {
+        drop(fs::remove_dir_all(data.join("index")));
+        start_up().await?.0
+    }));
+    let ((took, server), client) = (start_up().await?, client()?);
+    column.push(("Until search works", took));
 
     let samples: Vec<_> = (0..SAMPLES).map(|sample| paths(network, sample)).collect();
     for (row, (name, _)) in samples[0].iter().enumerate() {
         let mut times = Vec::new();
         for sample in &samples {
-            let started = Instant::now();
-            client
-                .get(format!("{}{}", server.url, sample[row].1))
-                .send()
-                .await?
-                .error_for_status()?
-                .bytes()
-                .await?;
-            times.push(started.elapsed());
+            times.push(server.time(&client, &sample[row].1).await?);
         }
         column.push((name, time(median(times))));
     }

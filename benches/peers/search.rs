@@ -17,7 +17,7 @@ use crate::{
 const FACETS: [&str; 4] = ["executor", "auth", "mode", "category"];
 
 /// Each long word of a name: as it is, cut short, with a typo, and with a common word after it.
-fn queries(network: &Network) -> Vec<String> {
+pub(crate) fn queries(network: &Network) -> Vec<String> {
     let names = network
         .templates
         .iter()

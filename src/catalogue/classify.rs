@@ -152,6 +152,9 @@ pub struct Difference {
     pub sign_in: SignIn,
     /// The riskiest first.
     pub changes: Vec<Change>,
+    /// Set if `changes` has only one of each kind, with nothing quoted.
+    #[serde(skip)]
+    pub abridged: bool,
 }
 
 /// What lies between two versions, which their content cannot tell.
@@ -278,6 +281,6 @@ impl Changes {
         let risk = changes.first().map_or(Risk::Routine, |change| change.risk);
         let credential =
             if risk == Risk::Reauthorize { Credential::Drop } else { Credential::Keep };
-        Difference { risk, credential, sign_in, changes }
+        Difference { risk, credential, sign_in, changes, abridged: false }
     }
 }

@@ -18,6 +18,8 @@ pub struct Derived {
     /// Refs whose signers may not write here.
     pub refused_refs: usize,
     pub has_reviews: bool,
+    /// Roughly what its blobs take in memory, comments aside.
+    pub history_bytes: usize,
     pub profile: Profile,
 }
 

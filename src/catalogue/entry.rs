@@ -157,6 +157,11 @@ impl Entry {
         self.derived.refused_refs
     }
 
+    /// Roughly the memory that it takes to show, prove or replay any of its versions.
+    pub fn history_bytes(&self) -> usize {
+        self.derived.history_bytes
+    }
+
     pub fn has_reviews(&self) -> bool {
         self.derived.has_reviews
     }

@@ -2,6 +2,7 @@
 //! what may be shown, and what an installer is told.
 
 mod access;
+mod allowance;
 mod classify;
 mod departure;
 mod derive;
@@ -26,6 +27,7 @@ mod update_check;
 mod wording;
 
 pub use access::{Hidden, NotInstallable, Visible};
+pub use allowance::Allowance;
 pub use classify::{Change, ChangeKind, Credential, Difference, History, Risk, SignIn, classify};
 pub use departure::{Cause, Claim, Departure, GatewayName, Withdrawal};
 pub use derive::{Derivation, Holdings, Review};
@@ -45,4 +47,6 @@ pub use snapshot::Catalogue;
 pub use state::{Status, TemplateState};
 pub use takedown::{Takedown, TakedownTarget, Takedowns};
 pub use transition::{Evidence, MAX_MOVES, Record, Transition};
-pub use update_check::{Advice, Install, Update, UpdateResult, UpdateStatus};
+pub use update_check::{
+    Advice, Install, Update, UpdateReply, UpdateRequest, UpdateResult, UpdateStatus,
+};

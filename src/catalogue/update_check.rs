@@ -1,6 +1,6 @@
 //! What each install is told, and the form in which it is asked for and sent.
 
-use std::{borrow::Cow, sync::Arc};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -125,30 +125,46 @@ fn compare<'a>(
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
-pub struct Install<'a> {
-    #[serde(borrow)]
-    #[cfg_attr(feature = "server", schema(value_type = DocId))]
-    pub id: Option<Text<'a>>,
-    #[serde(borrow)]
-    #[cfg_attr(feature = "server", schema(value_type = Version))]
-    pub version: Option<Text<'a>>,
+pub struct UpdateRequest {
+    /// One that is not well formed gets its own status, and fails no other.
+    #[cfg_attr(feature = "server", schema(max_items = 10_000))]
+    pub installs: Vec<Install>,
 }
 
-/// Borrowed from the request unless it has escapes.
-#[derive(Deserialize, Serialize)]
-pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
+impl UpdateRequest {
+    pub const MAX_INSTALLS: usize = 10_000;
+}
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
-pub struct UpdateResult<'a> {
+pub struct Install {
+    #[cfg_attr(feature = "server", schema(value_type = DocId))]
+    pub id: Option<String>,
+    #[cfg_attr(feature = "server", schema(value_type = Version))]
+    pub version: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct UpdateReply {
+    /// Each release that the gateways had announced by then is known. Null before the first sweep.
+    #[cfg_attr(feature = "server", schema(format = DateTime))]
+    pub as_of: Option<String>,
+    /// Whether crawling is failing or has stopped, so that a newer release may be missing.
+    #[serde(default)]
+    pub stale: bool,
+    /// In request order.
+    pub results: Vec<UpdateResult>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct UpdateResult {
     /// As it was sent, like `version`.
-    #[serde(borrow)]
-    #[cfg_attr(feature = "server", schema(value_type = Option<String>))]
-    pub id: Option<Text<'a>>,
-    #[cfg_attr(feature = "server", schema(value_type = Option<String>))]
-    pub version: Option<Text<'a>>,
+    pub id: Option<String>,
+    pub version: Option<String>,
     pub status: UpdateStatus,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moved_to: Option<DocId>,
@@ -166,10 +182,10 @@ pub struct UpdateResult<'a> {
     pub reason: Option<String>,
     /// Why a version newer than all that are known could not be verified.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub unverified: Option<Cow<'a, str>>,
+    pub unverified: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct Update {
     pub version: String,
@@ -177,25 +193,28 @@ pub struct Update {
     pub risk: Risk,
     pub credential: Credential,
     pub changes: Vec<Change>,
+    /// Set if the reply had no room for more than one change of each kind, with nothing quoted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub abridged: bool,
 }
 
-impl<'a> UpdateResult<'a> {
-    pub fn new((Install { id, version }, advice): (Install<'a>, Advice<'a>)) -> Self {
+impl UpdateResult {
+    pub fn new((Install { id, version }, advice): (Install, Advice<'_>)) -> Self {
         let Advice { status, update, pin_errors, deprecated, reason, .. } = advice;
         let moved_to = advice.moved_to.map(|entry| entry.id.clone());
-        let update = update.zip(id.as_ref()).map(|((release, difference), Text(id))| {
-            let (version, Difference { risk, credential, changes, .. }) =
+        let update = update.zip(id.as_ref()).map(|((release, difference), id)| {
+            let (version, Difference { risk, credential, changes, abridged, .. }) =
                 (release.version.to_string(), difference);
             // An id has one text form, and writing a key out again costs more than all the rest.
             let install_url = match &moved_to {
                 Some(target) => install_url(target, &version),
                 None => install_url(id, &version),
             };
-            Update { version, install_url, risk, credential, changes }
+            Update { version, install_url, risk, credential, changes, abridged }
         });
         let deprecated = pin_errors.is_some().then_some(deprecated);
         let unverified = advice.moved_to.or(advice.entry).and_then(|entry| entry.unverified());
-        let unverified = unverified.map(Cow::from);
+        let unverified = unverified.map(str::to_owned);
         Self { id, version, status, moved_to, update, pin_errors, deprecated, reason, unverified }
     }
 }

@@ -15,6 +15,7 @@ impl fmt::Display for Change {
         let (before, after) = (self.before.as_deref(), self.after.as_deref());
         let (span, new) = (from_to(before, after), after.unwrap_or_default());
         match self.kind {
+            ChangeKind::Origin if before.or(after).is_none() => f.write_str("Changes its host."),
             ChangeKind::Origin if after.is_none() => f.write_str("No longer names its host."),
             ChangeKind::Origin => {
                 let is_https = before.iter().chain(&after).all(|url| url.starts_with("https://"));
@@ -28,21 +29,32 @@ impl fmt::Display for Change {
                 }
             }
             ChangeKind::Executor => write!(f, "Changes its executor{span}."),
+            ChangeKind::Auth if span.is_empty() => f.write_str("Changes how you sign in."),
             ChangeKind::Auth => write!(f, "Changes how you sign in,{span}."),
             ChangeKind::Url if let Some(param) = &self.param => match after {
                 Some(presets) => write!(f, "Changes what it fills in: now {presets}."),
                 None => write!(f, "Changes what it fills in for {param}."),
             },
+            ChangeKind::Url if span.is_empty() => {
+                f.write_str("Changes its address on the same host.")
+            }
             ChangeKind::Url => write!(f, "Changes its address on the same host,{span}."),
             ChangeKind::ModeWidened => f.write_str("Can now write as well as read."),
+            ChangeKind::ParamAdded if after.is_none() => f.write_str("Asks for new params."),
             ChangeKind::ParamAdded => write!(f, "Asks for a new param, {new}."),
             ChangeKind::Code => f.write_str("Changes the code that it runs."),
             ChangeKind::Name => write!(f, "Is renamed{span}."),
-            ChangeKind::GuideLinks => write!(f, "Its guide or a description gains {new}."),
+            ChangeKind::GuideLinks => write!(
+                f,
+                "Its guide or a description gains {}.",
+                after.unwrap_or("an address or an instruction")
+            ),
+            ChangeKind::Signer if after.is_none() => f.write_str("Is signed by a new key."),
             ChangeKind::Signer => write!(f, "Is signed by a new key, {new}."),
             ChangeKind::Lineage => {
                 f.write_str("Is another document at the same address, with its own history.")
             }
+            ChangeKind::Deprecated if after.is_none() => f.write_str("Is deprecated."),
             ChangeKind::Deprecated => write!(f, "Is deprecated: {new}"),
             ChangeKind::Guide => f.write_str("Changes the guide."),
             ChangeKind::ModeNarrowed => f.write_str("Can now only read."),

@@ -42,6 +42,7 @@ pub(crate) async fn prepare(
         prober: None,
         rate_limit: DEFAULT_RATE_LIMIT,
         client_ip_header: None,
+        reach: Default::default(),
         is_demo: true,
     };
     Ok((gateway, store, config))

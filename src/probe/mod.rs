@@ -2,7 +2,7 @@
 //! `mcp` URL, and each publisher's site.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     sync::Arc,
     time::Duration,
 };
@@ -11,7 +11,7 @@ use futures_util::{StreamExt, stream};
 use url::Url;
 
 use crate::{
-    catalogue::{Entry, Probe, ProbeOutcome},
+    catalogue::{Catalogue, Entry, Probe, ProbeOutcome},
     net::{
         gateway::{GatewayError, SiteConfig},
         guard::Guarded,
@@ -25,6 +25,7 @@ use crate::{
 const VALID_FOR: Duration = Duration::from_secs(24 * 3600);
 const ROUND_INTERVAL: Duration = Duration::from_secs(2);
 const TIMEOUT: Duration = Duration::from_secs(30);
+const TEMPLATES_PER_ROUND: usize = 2000;
 const HOSTS_AT_ONCE: usize = 16;
 /// Per round, so that one host with many templates delays no other and is not flooded.
 const TARGETS_PER_HOST: usize = 8;
@@ -41,7 +42,7 @@ enum Target {
 #[derive(Default)]
 struct Pending {
     fresh: Option<Probe>,
-    documents: Vec<DocId>,
+    documents: BTreeSet<DocId>,
 }
 
 impl Prober {
@@ -50,15 +51,32 @@ impl Prober {
         Guarded::new(allows_private).map(Self)
     }
 
-    /// Probes until it is dropped. `listed` gives the templates now on offer.
-    pub async fn run(&self, store: &Store, listed: impl Fn() -> Vec<Arc<Entry>>) {
+    /// Probes until it is dropped. Each round looks at what changed, and at the next stretch of
+    /// the catalogue for probes that have expired or had to wait.
+    pub async fn run(&self, store: &Store, catalogue: impl Fn() -> Catalogue) {
         // The catalogue lags its store, which must not cause a second probe.
         let mut done: HashMap<Target, Probe> = HashMap::new();
+        let (mut revision, mut next) = (catalogue().revision(), None::<DocId>);
         loop {
-            let now = Timestamp::now();
-            done.retain(|_, probe| probe.time.after(VALID_FOR) > now);
+            let (now, catalogue) = (Timestamp::now(), catalogue());
+            let mut entries: Vec<_> = match next.take() {
+                Some(first) => {
+                    catalogue.entries_from(first).take(TEMPLATES_PER_ROUND + 1).cloned().collect()
+                }
+                None => {
+                    done.retain(|_, probe| probe.time.after(VALID_FOR) > now);
+                    catalogue.entries().take(TEMPLATES_PER_ROUND + 1).cloned().collect()
+                }
+            };
+            next = entries.get(TEMPLATES_PER_ROUND).map(|entry| entry.id.clone());
+            let changed = catalogue.changed_since(revision).filter_map(|id| catalogue.get(id));
+            entries.extend(changed.take(TEMPLATES_PER_ROUND).cloned());
+            entries.retain(|entry| entry.offered().is_some());
+            revision = catalogue.revision();
+            drop(catalogue);
+
             let mut by_host: BTreeMap<String, Vec<_>> = BTreeMap::new();
-            for (target, mut pending) in pending(&listed(), now) {
+            for (target, mut pending) in pending(&entries, now) {
                 pending.fresh = pending.fresh.or_else(|| done.get(&target).cloned());
                 let host =
                     Url::parse(target.url()).ok().and_then(|url| Some(url.host_str()?.to_owned()));
@@ -90,7 +108,7 @@ impl Prober {
                 Target::Endpoint(_) => ProbeKind::Endpoint,
                 Target::Site(..) => ProbeKind::Site,
             };
-            if let Err(error) = store.record_probe(kind, &documents, &probe).await {
+            if let Err(error) = store.record_probe(kind, &Vec::from_iter(documents), &probe).await {
                 tracing::warn!("Could not store a probe: {error}");
             }
             done.push((target, probe));
@@ -129,8 +147,7 @@ fn pending(listed: &[Arc<Entry>], now: Timestamp) -> HashMap<Target, Pending> {
         let pending = pending.entry(target).or_default();
         match last.filter(|probe| probe.time.after(VALID_FOR) > now) {
             Some(fresh) => drop(pending.fresh.get_or_insert_with(|| fresh.clone())),
-            None if pending.documents.last() == Some(&id) => {}
-            None => pending.documents.push(id),
+            None => drop(pending.documents.insert(id)),
         }
     };
     for Entry { id, template, probe, publisher, .. } in listed.iter().map(|entry| &**entry) {

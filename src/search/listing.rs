@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::words::{self, fold, grams, is_filler, is_unspaced, key, owner_label, phrase, stem};
 use crate::{
     catalogue::{Detail, Entry, ProbeOutcome},
+    mcp::registry_name,
     seed::{DocId, Timestamp},
     template::guide_text,
 };
@@ -81,14 +82,17 @@ pub(super) fn fingerprint(entry: &Entry) -> u64 {
     hasher.finish()
 }
 
+/// The number of each facet's value, in a snapshot's `FacetValues`.
+pub(super) type Facets = [u32; Facet::ALL.len()];
+
 /// What filtering and ordering need. It is stored with the document and then held in memory.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Record {
     pub(super) id: DocId,
     pub(super) name: Box<str>,
-    /// Numbers from a snapshot's `FacetValues`, which are given when the record is loaded.
+    /// Given when the record is loaded.
     #[serde(skip)]
-    pub(super) facets: [u32; Facet::ALL.len()],
+    pub(super) facets: Facets,
     pub(super) deprecated: bool,
     /// A factor near 1 from what Seedrack checked itself: the domain and the endpoint.
     pub(super) boost: f32,
@@ -231,6 +235,9 @@ impl Listing {
         keys.raise(&key::address(&self.id.to_string()), 1);
         keys.raise(&key::address(&self.id.space.to_string()), 1);
         keys.raise(&key::address(&self.id.space.short()), 1);
+        for name in [&registry_name(&self.id.space.to_string(), &self.id.path), &self.name] {
+            key::trigrams(name).iter().for_each(|trigram| keys.raise(trigram, 1));
+        }
         let host = self.host.split(':').next().unwrap_or_default();
         for host in [Some(host), self.verified_domain.as_deref()].into_iter().flatten() {
             let parents = host.match_indices('.').map(|(dot, _)| &host[dot + 1..]);

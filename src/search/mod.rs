@@ -1,24 +1,32 @@
 //! Full-text search over the offered templates, on a tantivy index that follows the store.
 
 mod follower;
+mod groups;
 mod index;
+mod indexer;
 mod listing;
 mod matching;
+mod order;
 mod query;
 mod results;
 mod schema;
 mod snapshot;
 mod spelling;
+mod topics;
+mod view;
 mod words;
 
 use std::{io, path::PathBuf};
 
-pub use follower::{Follower, View};
+pub use follower::Follower;
 pub use index::{Index, IndexFolder};
 pub use listing::{Facet, Listing};
+pub use order::Sort;
 pub use query::Highlighter;
-pub use results::{Count, Results, Search, Sort};
+pub use results::{Count, Results, Search};
 pub use snapshot::IndexSnapshot;
+pub use topics::{Topic, TopicClock};
+pub use view::View;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SearchError {

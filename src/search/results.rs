@@ -1,27 +1,14 @@
 //! A search: filtering the matches, counting their facets and picking one page in order.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Reverse;
 
-use serde::{Deserialize, Serialize};
+use itertools::Itertools;
 
-use super::{Facet, Highlighter, IndexSnapshot, SearchError, listing::Record, query::Query};
+use super::{
+    Facet, Highlighter, IndexSnapshot, SearchError, listing::Facets, order::Sort, query::Query,
+    snapshot::Dictionary, words::key,
+};
 use crate::seed::{DocId, Principal};
-
-/// Deprecated templates come last in every order, and ties go by id.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Sort {
-    /// Best match first. With no query: verified and reachable templates first, then by name.
-    #[default]
-    Relevance,
-    Name,
-    /// By when this server first saw the offered version.
-    #[serde(alias = "recent")]
-    Updated,
-    /// By when this server first saw the template.
-    #[serde(alias = "new")]
-    Newest,
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Search<'a> {
@@ -54,75 +41,67 @@ impl<'a> Results<'a> {
     }
 }
 
-struct Hit<'a> {
-    /// Lower comes first. It decides most comparisons without a look at the record.
-    rank: (bool, i64),
-    record: &'a Record,
-}
-
-/// Leaves only `items[offset..][..limit]` of the sorted list, without sorting the rest.
-fn keep_page<T>(
-    items: &mut Vec<T>,
-    offset: usize,
-    limit: usize,
-    order: impl Fn(&T, &T) -> Ordering,
-) {
+/// `items[offset..][..limit]` of the sorted list, without sorting the rest.
+fn page_of<T: Ord>(mut items: Vec<T>, offset: usize, limit: usize) -> Vec<T> {
     let end = offset.saturating_add(limit);
     if end < items.len() {
-        items.select_nth_unstable_by(end, &order);
+        items.select_nth_unstable(end);
         items.truncate(end);
     }
     if (1..items.len()).contains(&offset) {
-        items.select_nth_unstable_by(offset, &order);
+        items.select_nth_unstable(offset);
     }
     items.drain(..offset.min(items.len()));
-    items.sort_unstable_by(order);
+    items.sort_unstable();
+    items
 }
 
 impl IndexSnapshot {
     pub fn search(&self, search: &Search) -> Result<Results<'_>, SearchError> {
+        let Search { space, sort, offset, limit, .. } = *search;
         let filters: Vec<(usize, Option<u32>)> = (search.filters.iter())
             .map(|&(facet, value)| (facet as usize, self.facet_values.find(facet, value)))
             .collect();
-        let mut hits = Vec::new();
-        let mut counts = vec![0; self.facet_values.values.len()];
-        let mut consider = |record, score: f32| {
-            let &Record { facets, deprecated, boost, .. } = record;
-            if search.space.is_some_and(|space| space != record.id.space)
-                || filters.iter().any(|&(facet, label)| Some(facets[facet]) != label)
-            {
-                return;
+        let (mut total, mut counts) = (0, vec![0; self.facet_values.values.len()]);
+        // Counts so many templates if their facets pass the filters, and says whether they do.
+        let mut count = |facets: &Facets, templates: u32| {
+            let passes = filters.iter().all(|&(facet, value)| Some(facets[facet]) == value);
+            if passes {
+                facets.iter().for_each(|&value| counts[value as usize] += templates);
+                total += templates as usize;
             }
-            facets.iter().for_each(|&label| counts[label as usize] += 1);
-            let merit = match search.sort {
-                // Positive floats order as their bits do.
-                Sort::Relevance => (score * boost).to_bits().into(),
-                Sort::Name => 0,
-                Sort::Updated => record.updated.0,
-                Sort::Newest => record.first_seen.0,
-            };
-            hits.push(Hit { rank: (deprecated, !merit), record });
+            passes
         };
 
-        let query = Query::read(search.text);
-        let mut highlighter = Highlighter::default();
-        if query.text.is_empty() {
-            self.records().for_each(|record| consider(record, 1.0));
+        let (query, mut highlighter) = (Query::read(search.text), Highlighter::default());
+        let page: Vec<_> = if query.text.is_empty() && space.is_none() {
+            let groups = self.groups(sort).filter(|(facets, size, _)| count(facets, *size));
+            let ranks = groups.map(|(.., records)| records.map(|record| sort.rank(record, None)));
+            let merged = ranks.kmerge();
+            match offset < total {
+                true => merged.skip(offset).take(limit).collect(),
+                false => Vec::new(),
+            }
         } else {
-            let scores;
-            (scores, highlighter) = self.matching(&query)?;
-            scores.into_iter().for_each(|(doc, score)| consider(self.record(doc), score));
-        }
-
-        let total = hits.len();
-        let by_name =
-            search.sort == Sort::Name || (search.sort == Sort::Relevance && query.text.is_empty());
-        keep_page(&mut hits, search.offset, search.limit, |a, b| {
-            let names = || {
-                if by_name { a.record.name.cmp(&b.record.name) } else { Ordering::Equal }
+            let mut ranks = Vec::new();
+            let mut consider = |doc, score| {
+                let record = self.record(doc);
+                if space.is_none_or(|space| space == record.id.space) && count(&record.facets, 1) {
+                    ranks.push(sort.rank(record, score));
+                }
             };
-            a.rank.cmp(&b.rank).then_with(names).then_with(|| a.record.id.cmp(&b.record.id))
-        });
+            if let Some(space) = space.filter(|_| query.text.is_empty()) {
+                self.exact(Dictionary::Keys, &key::address(&space.to_string()), |doc, _| {
+                    consider(doc, None)
+                })?;
+            } else {
+                let scores;
+                (scores, highlighter) = self.matching(&query)?;
+                scores.into_iter().for_each(|(doc, score)| consider(doc, Some(score)));
+            }
+            page_of(ranks, offset, limit)
+        };
+
         let mut counts: Vec<Count> = (self.facet_values.values.iter().zip(counts))
             .filter(|((_, value), count)| *count > 0 && !value.is_empty())
             .map(|((facet, value), count)| Count { facet: *facet, value, count })
@@ -130,7 +109,7 @@ impl IndexSnapshot {
         counts.sort_unstable_by_key(|count| (count.facet, Reverse(count.count), count.value));
         Ok(Results {
             total,
-            ids: hits.into_iter().map(|hit| &hit.record.id).collect(),
+            ids: page.into_iter().map(|rank| rank.id).collect(),
             counts,
             highlighter,
         })

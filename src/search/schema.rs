@@ -1,8 +1,6 @@
 //! The index's fields.
 
-use tantivy::schema::{
-    Field, IndexRecordOption, STORED, STRING, Schema, TextFieldIndexing, TextOptions,
-};
+use tantivy::schema::{Field, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions};
 
 pub(super) struct IndexFields {
     pub(super) id: Field,
@@ -17,10 +15,13 @@ pub(super) fn schema() -> (Schema, IndexFields) {
         .set_tokenizer("whitespace")
         .set_fieldnorms(false)
         .set_index_option(IndexRecordOption::WithFreqs);
-    let impacts = TextOptions::default().set_indexing_options(indexing);
+    let impacts = TextOptions::default().set_indexing_options(indexing.clone());
     let mut schema = Schema::builder();
     let fields = IndexFields {
-        id: schema.add_text_field("id", STRING),
+        id: schema.add_text_field(
+            "id",
+            TextOptions::default().set_indexing_options(indexing.set_tokenizer("raw")),
+        ),
         record: schema.add_text_field("record", STORED),
         words: schema.add_text_field("words", impacts.clone()),
         stems: schema.add_text_field("stems", impacts.clone()),

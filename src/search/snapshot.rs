@@ -11,12 +11,16 @@ use tantivy::{
 
 use super::{
     SearchError,
-    listing::{Facet, Record},
+    groups::Groups,
+    listing::{Facet, Facets, Record},
+    order::Sort,
     schema::IndexFields,
     spelling::{Typo, Vocabulary},
     words::key,
 };
 use crate::seed::DocId;
+
+const MAX_SUBSTRING_BYTES: usize = 256;
 
 /// Numbers for the facets' values, so that counting them is indexing an array.
 #[derive(Clone, Default)]
@@ -31,7 +35,15 @@ impl FacetValues {
     }
 
     /// Of a value's spellings the least is shown, so that the order of arrival does not matter.
-    fn number(&mut self, facet: Facet, value: &str) -> u32 {
+    /// Snapshots share the values until one is new.
+    fn number(self: &mut Arc<Self>, facet: Facet, value: &str) -> u32 {
+        let is_least = |number: &u32| *self.values[*number as usize].1 <= *value;
+        self.find(facet, value)
+            .filter(is_least)
+            .unwrap_or_else(|| Arc::make_mut(self).add(facet, value))
+    }
+
+    fn add(&mut self, facet: Facet, value: &str) -> u32 {
         let number = *self.numbers.entry((facet, Facet::value(value))).or_insert_with(|| {
             self.values.push((facet, value.into()));
             self.values.len() as u32 - 1
@@ -47,6 +59,7 @@ impl FacetValues {
 /// The part of a segment that deletions do not change, read once.
 struct Contents {
     records: Vec<Record>,
+    groups: Groups,
     vocabulary: Vocabulary,
 }
 
@@ -54,8 +67,10 @@ struct Segment {
     reader: SegmentReader,
     /// The number of its first document in the snapshot.
     base: u32,
-    dictionaries: [Arc<InvertedIndexReader>; 3],
+    dictionaries: [Arc<InvertedIndexReader>; 4],
     contents: Arc<Contents>,
+    /// Of `contents.groups`, without deleted documents.
+    group_sizes: Arc<[u32]>,
 }
 
 #[derive(Clone, Copy)]
@@ -63,20 +78,21 @@ pub(super) enum Dictionary {
     Words,
     Stems,
     Keys,
+    Ids,
 }
 
 /// Searches see one commit throughout, whatever is written meanwhile.
 #[derive(Default)]
 pub struct IndexSnapshot {
     segments: Vec<Segment>,
-    pub(super) facet_values: FacetValues,
+    pub(super) facet_values: Arc<FacetValues>,
 }
 
 impl Contents {
     fn read(
         reader: &SegmentReader,
         fields: &IndexFields,
-        facet_values: &mut FacetValues,
+        facet_values: &mut Arc<FacetValues>,
     ) -> Result<Self, SearchError> {
         let mut records = Vec::with_capacity(reader.max_doc() as usize);
         for document in reader.get_store_reader(1)?.iter::<TantivyDocument>(None) {
@@ -94,7 +110,7 @@ impl Contents {
         while let Some((word, _)) = words.next() {
             vocabulary.add(&String::from_utf8_lossy(word));
         }
-        Ok(Self { records, vocabulary })
+        Ok(Self { groups: Groups::of(&records), records, vocabulary })
     }
 }
 
@@ -128,14 +144,24 @@ impl IndexSnapshot {
         readers: &[SegmentReader],
         fields: &IndexFields,
     ) -> Result<Self, SearchError> {
-        let known: HashMap<SegmentId, &Arc<Contents>> = (self.segments.iter())
-            .map(|segment| (segment.reader.segment_id(), &segment.contents))
-            .collect();
+        let known: HashMap<SegmentId, &Segment> =
+            (self.segments.iter()).map(|segment| (segment.reader.segment_id(), segment)).collect();
         let mut next = Self { segments: Vec::new(), facet_values: self.facet_values.clone() };
         for reader in readers {
-            let contents = match known.get(&reader.segment_id()) {
-                Some(&contents) => Arc::clone(contents),
+            let known = known.get(&reader.segment_id());
+            let contents = match known {
+                Some(segment) => Arc::clone(&segment.contents),
                 None => Arc::new(Contents::read(reader, fields, &mut next.facet_values)?),
+            };
+            let group_sizes = match known.filter(|old| old.reader.num_docs() == reader.num_docs()) {
+                Some(segment) => Arc::clone(&segment.group_sizes),
+                None => {
+                    let deleted = (0..reader.max_doc()).filter(|&doc| reader.is_deleted(doc));
+                    contents
+                        .groups
+                        .sizes_without(deleted.map(|doc| &contents.records[doc as usize]))
+                        .into()
+                }
             };
             next.segments.push(Segment {
                 reader: reader.clone(),
@@ -144,8 +170,10 @@ impl IndexSnapshot {
                     reader.inverted_index(fields.words)?,
                     reader.inverted_index(fields.stems)?,
                     reader.inverted_index(fields.keys)?,
+                    reader.inverted_index(fields.id)?,
                 ],
                 contents,
+                group_sizes,
             });
         }
         Ok(next)
@@ -171,8 +199,44 @@ impl IndexSnapshot {
         })
     }
 
-    pub(super) fn fingerprints(&self) -> HashMap<DocId, u64> {
-        self.records().map(|record| (record.id.clone(), record.fingerprint)).collect()
+    /// Of each group that shares its facets: those, its size, and its records in order.
+    pub(super) fn groups(
+        &self,
+        sort: Sort,
+    ) -> impl Iterator<Item = (&Facets, u32, impl Iterator<Item = &Record>)> {
+        self.segments.iter().flat_map(move |Segment { reader, contents, group_sizes, .. }| {
+            contents.groups.sorted(sort).zip(&**group_sizes).map(|((facets, docs), &size)| {
+                let alive = docs.iter().filter(|&&doc| !reader.is_deleted(doc));
+                (facets, size, alive.map(|&doc| &contents.records[doc as usize]))
+            })
+        })
+    }
+
+    /// Of the listing that is indexed at an address.
+    pub(super) fn fingerprint(&self, id: &DocId) -> io::Result<Option<u64>> {
+        let mut found = None;
+        self.exact(Dictionary::Ids, &id.to_string(), |doc, _| {
+            found = Some(self.record(doc).fingerprint)
+        })?;
+        Ok(found)
+    }
+
+    /// The templates whose name, or name in the MCP Registry, may hold `text`, and some that do
+    /// not. `None` if the text is too short to narrow them down.
+    pub fn containing(&self, text: &str) -> Result<Option<Vec<&DocId>>, SearchError> {
+        let mut frequencies = Vec::new();
+        for trigram in key::trigrams(&text[..text.floor_char_boundary(MAX_SUBSTRING_BYTES)]) {
+            let mut frequency = 0;
+            for segment in &self.segments {
+                let term = segment.dictionaries[Dictionary::Keys as usize].terms().get(&trigram)?;
+                frequency += term.map_or(0, |term| term.doc_freq);
+            }
+            frequencies.push((frequency, trigram));
+        }
+        let Some((_, rarest)) = frequencies.into_iter().min() else { return Ok(None) };
+        let mut ids = Vec::new();
+        self.exact(Dictionary::Keys, &rarest, |doc, _| ids.push(&self.record(doc).id))?;
+        Ok(Some(ids))
     }
 
     /// The templates with this name or one that could be taken for it, the first seen first.

@@ -152,6 +152,13 @@ pub(super) mod key {
         marked('~', letters.to_lowercase().replace('i', "l").chars())
     }
 
+    /// Each run of three characters, for finding a name by any part of it.
+    pub(in crate::search) fn trigrams(name: &str) -> Vec<String> {
+        let lower: Vec<char> = name.chars().flat_map(char::to_lowercase).collect();
+        let spelled = |c: &char| if c.is_whitespace() { '_' } else { *c };
+        lower.windows(3).map(|run| marked('#', run.iter().map(spelled))).collect()
+    }
+
     /// A host, a domain, an account or a template's id.
     pub(in crate::search) fn address(address: &str) -> String {
         marked('@', address.chars().flat_map(char::to_lowercase))

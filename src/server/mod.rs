@@ -17,7 +17,7 @@ use crate::{
     probe::Prober,
     search::{Follower, SearchError},
     store::{Duty, PinCache, Store, StoreError},
-    web::{self, AppState, PublicUrl, RateLimit, Services},
+    web::{self, AppState, PublicUrl, RateLimit, Reach, Services},
 };
 
 /// How long open requests have to finish, and then open queries.
@@ -41,6 +41,7 @@ pub struct Config {
     pub rate_limit: u32,
     /// Where a proxy in front puts the client's address.
     pub client_ip_header: Option<HeaderName>,
+    pub reach: Reach,
     pub is_demo: bool,
 }
 
@@ -83,9 +84,11 @@ impl Server {
             public_url: config.public_url.unwrap_or_else(|| address.into()),
             gateways,
             is_demo: config.is_demo,
-            rate_limit: RateLimit::new(config.rate_limit, config.client_ip_header),
+            rate_limit: RateLimit::new(config.rate_limit),
+            client_ip_header: config.client_ip_header,
             metrics: Default::default(),
-            open_requests: Default::default(),
+            limits: Default::default(),
+            reach: config.reach,
             stopping: Default::default(),
         });
         let watching = Box::pin(state.crawler.watch_states().await?);
@@ -135,6 +138,6 @@ async fn crawl_when_leading(state: AppState, intervals: Intervals) {
 }
 
 async fn probe_when_leading(state: AppState, prober: Prober) {
-    let listed = || state.view().catalogue.listed().cloned().collect();
-    state.store.while_leading(Duty::Probe, || prober.run(&state.store, listed)).await;
+    let catalogue = || state.view().catalogue.clone();
+    state.store.while_leading(Duty::Probe, || prober.run(&state.store, catalogue)).await;
 }

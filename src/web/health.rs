@@ -72,6 +72,9 @@ async fn metrics(State(state): State<AppState>) -> Result<impl IntoResponse, Pro
     let revision = ConstGauge::new(view.catalogue.revision().0);
     registry.register("revision", "The store's revision that is served", revision);
 
+    let indexed = ConstGauge::new(view.indexed.unwrap_or_default().0);
+    registry.register("indexed_revision", "The store's revision that is searched", indexed);
+
     let [requests, blobs, refusals] = [(); 3].map(|()| By::<Counter>::default());
     let [up, swept, retrying] = [(); 3].map(|()| By::<Gauge>::default());
     for (url, counts) in state.crawler.counts() {

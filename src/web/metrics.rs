@@ -18,6 +18,7 @@ pub(super) enum Area {
     Changes,
     Registry,
     Feed,
+    Health,
 }
 
 impl Area {
@@ -26,6 +27,7 @@ impl Area {
             "/api/v1/templates" => Self::Search,
             "/api/v1/updates" => Self::Updates,
             "/api/v1/changes" => Self::Changes,
+            "/healthz" | "/readyz" | "/metrics" => Self::Health,
             _ if path.starts_with("/api/") => Self::Api,
             _ if path.starts_with("/v0.1/") => Self::Registry,
             _ if path.starts_with("/feeds/") => Self::Feed,

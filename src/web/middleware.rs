@@ -1,18 +1,21 @@
 //! What happens around every request. No query or body is ever logged: either can hold a space's pins.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::{Arc, atomic::Ordering::Relaxed},
+    time::Instant,
+};
 
 use axum::{
+    Extension,
     extract::{Request, State},
-    http::{HeaderName, HeaderValue, Method, StatusCode, header},
+    http::{HeaderName, HeaderValue, Method, header},
     middleware::Next,
     response::{IntoResponse, Response},
 };
 
-use super::{AppState, api::Problem, metrics::Area};
-
-/// Bounds a slow upload, and a long queue of submissions.
-const POST_TIMEOUT: Duration = Duration::from_secs(60);
+use super::{
+    AppState, api::Problem, client::Client, connections::Peer, gzip, metrics::Area, transfer, work,
+};
 
 const SECURITY_HEADERS: [(HeaderName, HeaderValue); 3] = [
     (
@@ -26,38 +29,61 @@ const SECURITY_HEADERS: [(HeaderName, HeaderValue); 3] = [
     (header::REFERRER_POLICY, HeaderValue::from_static("no-referrer")),
 ];
 
-/// `None` if a POST takes too long.
-pub(super) async fn in_time(request: Request, next: Next) -> Option<Response> {
-    match *request.method() {
-        Method::POST => tokio::time::timeout(POST_TIMEOUT, next.run(request)).await.ok(),
-        _ => Some(next.run(request).await),
-    }
-}
-
 pub(super) async fn around(
     State(state): State<AppState>,
+    Extension(peer): Extension<Arc<Peer>>,
     request: Request,
     next: Next,
 ) -> Response {
     let (started, area) = (Instant::now(), Area::of(request.uri().path()));
-    let wait = state.rate_limit.as_ref().and_then(|limit| limit.wait_for(&request));
-    let mut response = if let Some(wait) = wait.filter(|_| area == Area::Page) {
-        let text = "Your address has sent too many requests. Go back, and try again in a moment.";
-        let retry_after = [(header::RETRY_AFTER, wait.as_secs() + 1)];
-        (StatusCode::TOO_MANY_REQUESTS, retry_after, text).into_response()
-    } else if let Some(wait) = wait {
-        let refusal = Problem::too_many("this address has sent too many requests", wait);
-        ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], refusal).into_response()
-    } else if area == Area::Page {
-        // A page's frame keeps the time, so that running out of it gives a page.
-        next.run(request).await
-    } else {
-        let too_slow = || Problem::new(StatusCode::REQUEST_TIMEOUT, "it took over a minute");
-        in_time(request, next).await.ok_or_else(too_slow).into_response()
+    let mut response = match within_limits(&state, &peer, area, request, next).await {
+        Ok(response) => response,
+        Err(refusal) if matches!(area, Area::Page | Area::Health) => refusal.as_text(),
+        Err(refusal) => ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], refusal).into_response(),
     };
     for (name, value) in SECURITY_HEADERS {
         response.headers_mut().entry(name).or_insert(value);
     }
     state.metrics.record(area, response.status(), started.elapsed());
     response
+}
+
+async fn within_limits(
+    state: &AppState,
+    peer: &Peer,
+    area: Area,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, Problem> {
+    let named = |name| Client::named_in(request.headers(), name);
+    let client = state.client_ip_header.as_ref().and_then(named).unwrap_or(peer.client);
+    if let Some(limit) = &state.rate_limit
+        && work::is_rate_limited(state, &request)
+        && let Some(wait) = limit.wait_for(client)
+    {
+        return Err(Problem::too_many(
+            "this address has reached its limit on requests a second",
+            wait,
+        ));
+    }
+    let (is_post, quota) = (request.method() == Method::POST, &state.limits.transfers);
+    if is_post {
+        *request.body_mut() =
+            transfer::receive(std::mem::take(request.body_mut()), quota, client).await?;
+    }
+    // What answers a POST is private and used once, and an update check takes less time than gzip.
+    let may_compress = !is_post && gzip::is_accepted(request.headers());
+    request.extensions_mut().insert(client);
+
+    peer.is_busy.store(true, Relaxed);
+    if matches!(area, Area::Page | Area::Search | Area::Registry | Area::Feed) {
+        state.until_searchable().await;
+    }
+    let response = match area {
+        // A page's frame looks in its cache first, and gives a refusal as a page.
+        Area::Page | Area::Health => Ok(next.run(request).await),
+        _ => work::answer(state, request, next).await,
+    };
+    peer.is_busy.store(false, Relaxed);
+    transfer::send(response?, may_compress, quota, client).await
 }

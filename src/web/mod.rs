@@ -1,8 +1,11 @@
 //! The site: pages, the JSON API and feeds, all answered from the latest view of the catalogue.
 
 mod api;
+mod client;
+mod connections;
 mod etag;
 mod feeds;
+mod gzip;
 mod health;
 mod links;
 mod metrics;
@@ -11,11 +14,11 @@ pub(crate) mod pages;
 mod public_url;
 mod rate_limit;
 mod state;
+mod transfer;
 mod updates;
+mod work;
 
-use std::net::SocketAddr;
-
-use axum::{Router, serve::ListenerExt};
+use axum::Router;
 use tokio::net::TcpListener;
 use tower_http::{
     catch_panic::CatchPanicLayer,
@@ -24,14 +27,13 @@ use tower_http::{
 
 pub use public_url::PublicUrl;
 pub(crate) use rate_limit::RateLimit;
+pub use state::Reach;
 pub(crate) use state::{AppState, Services};
 
 /// Answers requests until `state.stopping` is cancelled and the open ones have finished.
 pub(crate) async fn serve(listener: TcpListener, state: AppState) {
-    let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
-    let stopping = state.stopping.clone().cancelled_owned();
-    let app = router(state).into_make_service_with_connect_info::<SocketAddr>();
-    let _ = axum::serve(listener, app).with_graceful_shutdown(stopping).await;
+    let (is_behind_proxy, stopping) = (state.client_ip_header.is_some(), state.stopping.clone());
+    connections::serve(listener, router(state), is_behind_proxy, stopping).await;
 }
 
 fn router(state: AppState) -> Router {

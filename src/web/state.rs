@@ -2,10 +2,14 @@
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::sync::{Semaphore, watch};
+use axum::http::HeaderName;
+use tokio::{
+    sync::{Semaphore, watch},
+    time::{Instant, timeout_at},
+};
 use tokio_util::sync::CancellationToken;
 
-use super::{PublicUrl, metrics::Metrics, rate_limit::RateLimit};
+use super::{PublicUrl, client::Quota, metrics::Metrics, rate_limit::RateLimit, work::Budgets};
 use crate::{
     catalogue::Entry,
     crawl::{Crawler, SubmitError},
@@ -16,7 +20,6 @@ use crate::{
 };
 
 const MAX_SUBMISSIONS_AT_ONCE: usize = 8;
-const MAX_WAITERS: usize = 512;
 const CATCH_UP: Duration = Duration::from_secs(10);
 
 pub(crate) type AppState = Arc<Services>;
@@ -30,22 +33,46 @@ pub(crate) struct Services {
     pub(crate) gateways: Vec<GatewayUrl>,
     pub(crate) is_demo: bool,
     pub(crate) rate_limit: Option<RateLimit>,
+    pub(crate) client_ip_header: Option<HeaderName>,
     pub(crate) metrics: Metrics,
-    pub(crate) open_requests: OpenRequests,
+    pub(crate) limits: Limits,
+    pub(crate) reach: Reach,
     pub(crate) stopping: CancellationToken,
 }
 
-/// Bounds on the requests that stay open for long.
-pub(crate) struct OpenRequests {
-    submissions: Semaphore,
-    pub(crate) waiters: Semaphore,
+/// How far one request may go. Tests lower these.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    pub log_entries: i64,
+    pub long_poll: Duration,
+    /// Templates that a list of the MCP Registry reads. Past it the page ends early.
+    pub registry_reads: usize,
 }
 
-impl Default for OpenRequests {
+impl Default for Reach {
+    fn default() -> Self {
+        Self { log_entries: 1_000, long_poll: Duration::from_secs(60), registry_reads: 10_000 }
+    }
+}
+
+/// Bounds on what requests hold at once.
+pub(crate) struct Limits {
+    submissions: Semaphore,
+    pub(super) long_polls: Arc<Quota>,
+    pub(super) transfers: Arc<Quota>,
+    pub(super) budgets: Budgets,
+    /// Until then, a request that needs the search index waits for it.
+    index_awaited_until: Instant,
+}
+
+impl Default for Limits {
     fn default() -> Self {
         Self {
             submissions: Semaphore::new(MAX_SUBMISSIONS_AT_ONCE),
-            waiters: Semaphore::new(MAX_WAITERS),
+            long_polls: Quota::new("long polls", 512, 64),
+            transfers: Quota::new("bytes in transit", 96 << 20, 32 << 20),
+            budgets: Budgets::default(),
+            index_awaited_until: Instant::now() + CATCH_UP,
         }
     }
 }
@@ -55,9 +82,18 @@ impl Services {
         Arc::clone(&self.views.borrow())
     }
 
+    /// Just after a start, waits a little for the search index to be read or rebuilt.
+    pub(super) async fn until_searchable(&self) {
+        if !self.views.borrow().is_searchable() {
+            let mut views = self.views.clone();
+            let ready = views.wait_for(|view| view.is_searchable());
+            drop(timeout_at(self.limits.index_awaited_until, ready).await);
+        }
+    }
+
     /// Crawls a document now, and returns once the view shows it.
     pub(super) async fn submit(&self, url: &DocUrl) -> Result<Arc<Entry>, SubmitError> {
-        let _slot = self.open_requests.submissions.acquire().await;
+        let _slot = self.limits.submissions.acquire().await;
         self.crawler.submit(&url.id).await?;
         let (revision, mut views) = (self.store.clock().await?.revision, self.views.clone());
         let caught_up = views.wait_for(|view| view.catalogue.revision() >= revision);

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::AppState;
+use super::{AppState, work::Kind};
 use crate::{
-    catalogue::{Advice, Entry, Lookup, UpdateStatus},
+    catalogue::{Advice, Allowance, Entry, Found, Lookup, UpdateStatus},
     search::View,
     seed::{DocId, Version},
     store::StoreError,
@@ -22,13 +22,36 @@ pub(super) async fn check<'a>(
         .iter()
         .zip(&entries)
         .filter_map(|(install, entry)| Some(((*entry)?, &install.as_ref()?.1)));
-    let mut lookups = state.pins.find_all(&known.collect::<Vec<_>>()).await?.into_iter();
+    let mut lookups = look_up(state, &known.collect::<Vec<_>>()).await?.into_iter();
+    let mut allowance = Allowance::default();
     let advise = |(install, entry): (&Option<_>, Option<&'a Arc<Entry>>)| match entry {
         Some(entry) => {
-            Advice::of(&view.catalogue, entry, &lookups.next().unwrap_or(Lookup::Unknown))
+            let lookup = lookups.next().unwrap_or(Lookup::Unknown);
+            let mut advice = Advice::of(&view.catalogue, entry, &lookup);
+            advice.update.iter_mut().for_each(|(_, difference)| allowance.fit(difference));
+            advice
         }
         None if install.is_some() => Advice::bare(UpdateStatus::UnknownTemplate),
         None => Advice::bare(UpdateStatus::InvalidRequest),
     };
     Ok(installs.iter().zip(entries).map(advise).collect())
+}
+
+/// Pins that are no release are deferred while the budget for replays has no room.
+async fn look_up(
+    state: &AppState,
+    pins: &[(&Arc<Entry>, &Version)],
+) -> Result<Vec<Lookup>, StoreError> {
+    let release = |(entry, version): &(&Arc<Entry>, &Version)| match entry.find(version) {
+        Some(pin) => Lookup::Found(Found::Release(pin.place)),
+        None => Lookup::Deferred,
+    };
+    let lookups: Vec<Lookup> = pins.iter().map(release).collect();
+    let others = pins.iter().zip(&lookups).filter(|(_, lookup)| matches!(lookup, Lookup::Deferred));
+    // Templates are replayed one after another.
+    let largest = others.map(|((entry, _), _)| entry.history_bytes()).max();
+    match largest.and_then(|bytes| state.limits.budgets.of(Kind::Replay).try_reserve(bytes)) {
+        Some(_room) => state.pins.find_all(pins).await,
+        None => Ok(lookups),
+    }
 }

@@ -7,6 +7,7 @@ mod crawl;
 mod drafts;
 mod layout;
 mod library;
+mod limits;
 mod lint;
 mod pages;
 mod released;

@@ -65,7 +65,9 @@ impl Derivation {
         let reviews = (is_rebuilt || fresh.iter().any(bears_on_reviews))
             .then(|| reviews::derive(id, &held.blobs, &resolution.writers, seen));
         let had_reviews = held.derived.as_ref().is_some_and(|old| old.has_reviews);
+        let signed = held.blobs.iter().filter(|blob| !matches!(blob, Blob::Comment(_)));
         let derived = Derived {
+            history_bytes: signed.map(|blob| blob.weight()).sum(),
             releases: history.releases,
             gone: Some(Claim::from(&resolution.state)).filter(Claim::is_gone),
             unverified: unverified.map(|reason| reason.to_string()),

@@ -49,7 +49,7 @@ pub(in crate::cli) struct Args {
     /// Let probes reach private and loopback addresses. Needs --space, since it trusts publishers
     #[arg(long, env = "SEEDRACK_PROBE_PRIVATE", value_parser = BoolishValueParser::new(), requires_all = ["probe", "spaces"])]
     probe_private: bool,
-    /// Requests a second per client to POST routes, diffs, proofs and feeds. 0 is no limit
+    /// Requests a second per client to POST routes, diffs, proofs, feeds and replays. 0 is no limit
     #[arg(long, env = "SEEDRACK_RATE_LIMIT", value_name = "N", default_value_t = DEFAULT_RATE_LIMIT)]
     rate_limit: u32,
     /// The header in which your proxy gives the client's address, such as X-Forwarded-For
@@ -73,6 +73,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         prober: args.probe.then(|| Prober::new(args.probe_private)).transpose()?,
         rate_limit: args.rate_limit,
         client_ip_header: args.client_ip_header,
+        reach: Default::default(),
         is_demo: false,
     };
     super::block_on(async { serve(args.storage.open().await?, config).await })

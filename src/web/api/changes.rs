@@ -1,6 +1,6 @@
 use std::{fmt, time::Duration};
 
-use axum::{Json, extract::State};
+use axum::{Extension, Json, extract::State};
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep_until};
 use utoipa::{IntoParams, ToSchema};
@@ -9,11 +9,8 @@ use super::{Params, Problem, problem::Problems};
 use crate::{
     catalogue::{Event, LogEntry, Seq},
     seed::{DocId, Timestamp, Version},
-    web::AppState,
+    web::{AppState, client::Client},
 };
-
-const MAX_WAIT_SECONDS: u32 = 60;
-const PAGE: i64 = 1_000;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -79,10 +76,11 @@ impl From<LogEntry> for LogItem {
 )]
 pub(super) async fn changes(
     State(state): State<AppState>,
+    Extension(client): Extension<Client>,
     Params(Place { cursor, wait }): Params<Place>,
 ) -> Result<Json<LogPage>, Problem> {
     let deadline =
-        Instant::now() + Duration::from_secs(wait.unwrap_or(0).min(MAX_WAIT_SECONDS).into());
+        Instant::now() + Duration::from_secs(wait.unwrap_or(0).into()).min(state.reach.long_poll);
     let foreign =
         || Problem::bad_request("this cursor is not from this log; start again without one");
     let given = match cursor.as_deref() {
@@ -95,11 +93,12 @@ pub(super) async fn changes(
     if (cursor > Seq(0) && time.is_none()) || (given.time.is_some() && given.time != time) {
         return Err(foreign());
     }
-    let (mut views, mut items) = (state.views.clone(), Vec::new());
+    let (mut views, mut items, mut share) = (state.views.clone(), Vec::new(), None);
     while items.is_empty() {
         // Only as far as the view goes, so that the other routes already agree with each entry.
         let view = views.borrow_and_update().clone();
-        let through = view.catalogue.seq().min(Seq(cursor.0.saturating_add(PAGE)));
+        let through =
+            view.catalogue.seq().min(Seq(cursor.0.saturating_add(state.reach.log_entries)));
         if through > cursor {
             let entries = state.store.log(cursor, through).await?;
             time = entries.last().map(|entry| entry.time);
@@ -115,8 +114,9 @@ pub(super) async fn changes(
             break;
         }
         drop(view);
-        let crowded = |_| Problem::too_many("too many clients are waiting", Duration::from_secs(5));
-        let _slot = state.open_requests.waiters.try_acquire().map_err(crowded)?;
+        if share.is_none() {
+            share = Some(state.limits.long_polls.take(client, 1)?);
+        }
         tokio::select! {
             Ok(()) = views.changed() => {}
             () = sleep_until(deadline) => break,

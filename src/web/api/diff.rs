@@ -48,9 +48,7 @@ pub(super) async fn diff(
     let to = lookup::find(&state, &entry, entry.asked(to.as_ref())?).await?;
     let (from, to) = (from.access(&entry)?, to.access(&entry)?);
     let (before, after) = tokio::try_join!(state.store.detail(from), state.store.detail(to))?;
-    let lines =
-        tokio::task::spawn_blocking(move || catalogue::diff(&before.document, &after.document))
-            .await?;
+    let lines = catalogue::diff(&before.document, &after.document);
     let difference = entry.difference(from.pin(), to);
     let ([from, to], summary) =
         ([from, to].map(|it| it.pin().version.clone()), difference.to_string());

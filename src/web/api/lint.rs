@@ -30,6 +30,5 @@ pub(super) async fn lint(
             "the request's body is empty; send the template file as the body",
         ));
     }
-    let file = tokio::task::spawn_blocking(move || check_bytes(&path, &body)).await?;
-    Ok(Json(Report::new(vec![file])))
+    Ok(Json(Report::new(vec![check_bytes(&path, &body)])))
 }

@@ -8,13 +8,13 @@ use axum::{
         FromRequestParts, Query,
         rejection::{BytesRejection, QueryRejection},
     },
-    http::{StatusCode, header, request::Parts},
+    http::{HeaderName, StatusCode, header, request::Parts},
     response::{AppendHeaders, IntoResponse, Response},
 };
 use serde::{Serialize, de::DeserializeOwned};
 use utoipa::ToSchema;
 
-use crate::{search::SearchError, store::StoreError};
+use crate::{budget::Busy, search::SearchError, store::StoreError, web::client::OverQuota};
 
 #[derive(Debug, Serialize, ToSchema)]
 pub(in crate::web) struct Problem {
@@ -53,6 +53,16 @@ impl Problem {
         Self { retry_after: Some(wait), ..Self::new(StatusCode::TOO_MANY_REQUESTS, detail) }
     }
 
+    /// For a browser, when a request is refused before it reaches a page.
+    pub(in crate::web) fn as_text(&self) -> Response {
+        let text = format!("Refused: {}. Go back, and try again in a moment.", self.detail);
+        (self.code, self.retry_header(), text).into_response()
+    }
+
+    fn retry_header(&self) -> AppendHeaders<Option<(HeaderName, u64)>> {
+        AppendHeaders(self.retry_after.map(|wait| (header::RETRY_AFTER, wait.as_secs() + 1)))
+    }
+
     /// The cause goes to the log, since it can name the server's files or database.
     pub(in crate::web) fn internal(error: &dyn Error) -> Self {
         tracing::error!("A request failed: {error}");
@@ -74,6 +84,8 @@ problems! {
     StoreError => Self::internal,
     SearchError => Self::internal,
     tokio::task::JoinError => Self::internal,
+    OverQuota => |limit| Self::too_many(limit, Busy::RETRY_AFTER),
+    Busy => |limit| Self { retry_after: Some(Busy::RETRY_AFTER), ..Self::new(StatusCode::SERVICE_UNAVAILABLE, limit) },
     QueryRejection => |rejection: &QueryRejection| {
         Self::bad_request(rejection.source().unwrap_or(rejection))
     },
@@ -85,9 +97,8 @@ problems! {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let retry_after = self.retry_after.map(|wait| (header::RETRY_AFTER, wait.as_secs() + 1));
         let kind = [(header::CONTENT_TYPE, "application/problem+json")];
-        (self.code, kind, AppendHeaders(retry_after), Json(self)).into_response()
+        (self.code, kind, self.retry_header(), Json(self)).into_response()
     }
 }
 

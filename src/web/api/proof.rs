@@ -26,7 +26,7 @@ pub(super) async fn proof(
     let visible = found.access(&entry)?;
     let (blobs, version) = (state.store.proof_blobs(visible).await?, visible.pin().version.clone());
     let name = version.heads()[0].short();
-    let file = tokio::task::spawn_blocking(move || bundle(&id, &version, &blobs)).await?;
+    let file = bundle(&id, &version, &blobs);
     let headers = [
         (header::CONTENT_TYPE, "application/vnd.ipld.car".to_owned()),
         (header::CONTENT_DISPOSITION, format!("attachment; filename=\"proof-{name}.car\"")),

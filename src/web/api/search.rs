@@ -82,6 +82,9 @@ struct Matches<'a> {
     facets: BTreeMap<&'a str, BTreeMap<&'a str, u32>>,
     /// Null on the last page.
     next: Option<String>,
+    /// Set while the index is being rebuilt, so that some matches may be missing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    partial: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -164,6 +167,7 @@ pub(super) async fn search(
     let end = search.offset.saturating_add(search.limit);
     let matches = Matches {
         total: results.total,
+        partial: !view.is_searchable(),
         items: view.listed(&results.ids).filter_map(Match::of).collect(),
         facets: Facet::ALL.map(|facet| (facet.as_str(), counts(facet))).into(),
         next: (search.limit > 0 && end < results.total).then(|| end.to_string()),

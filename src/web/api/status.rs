@@ -8,9 +8,9 @@ use crate::{crawl::Freshness, web::AppState};
 pub(super) struct FreshnessInfo {
     /// Each release that the gateways had announced by then is known. Null before the first sweep.
     #[schema(format = DateTime)]
-    as_of: Option<String>,
+    pub(super) as_of: Option<String>,
     /// Whether crawling is failing or has stopped, so that a newer release may be missing.
-    stale: bool,
+    pub(super) stale: bool,
 }
 
 impl From<Freshness> for FreshnessInfo {

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use super::{Params, Problem, TemplateQuery, lookup, problem::Problems};
 use crate::{
-    catalogue::{Change, Entry, Release, Risk},
+    catalogue::{Allowance, Change, Entry, Release, Risk},
     lint::RuleId,
     seed::{Cid, Principal, Version},
     web::AppState,
@@ -38,11 +38,20 @@ struct VersionItem<'a> {
     /// a blocked release.
     risk: Option<Risk>,
     changes: Vec<Change>,
+    /// Set if the reply had no room for more than one change of each kind, with nothing quoted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    abridged: bool,
 }
 
 impl<'a> VersionItem<'a> {
-    fn new(entry: &'a Entry, place: usize, release: &'a Release) -> Self {
-        let step = entry.step(place);
+    fn new(
+        entry: &'a Entry,
+        place: usize,
+        release: &'a Release,
+        allowance: &mut Allowance,
+    ) -> Self {
+        let mut step = entry.step(place);
+        step.iter_mut().for_each(|step| allowance.fit(step));
         Self {
             version: &release.version,
             time: release.time.to_string(),
@@ -54,6 +63,7 @@ impl<'a> VersionItem<'a> {
             errors: release.verdict.error_count,
             error_rules: &release.verdict.errors,
             risk: step.as_ref().map(|step| step.risk),
+            abridged: step.as_ref().is_some_and(|step| step.abridged),
             changes: step.map(|step| step.changes).unwrap_or_default(),
         }
     }
@@ -72,6 +82,9 @@ pub(super) async fn versions(
 ) -> Result<Response, Problem> {
     let entry = lookup::entry(&state, &id)?;
     let releases = entry.releases().iter().enumerate().rev();
-    let items = releases.map(|(place, release)| VersionItem::new(&entry, place, release)).collect();
+    let allowance = &mut Allowance::default();
+    let items = releases
+        .map(|(place, release)| VersionItem::new(&entry, place, release, allowance))
+        .collect();
     Ok(Json(Versions { items }).into_response())
 }

@@ -10,9 +10,13 @@ use crate::{
     catalogue,
     lint::RuleId,
     seed::{DocId, Timestamp, Version},
+    template::one_line,
     text::visible,
     web::{PublicUrl, etag},
 };
+
+/// The summary says the rest.
+const MAX_TITLE_CHARS: usize = 1_000;
 
 pub(super) struct Channel {
     pub(super) title: String,
@@ -64,7 +68,7 @@ impl Channel {
         };
         let entry = |item: Item| Entry {
             id: item.id,
-            title: Text::plain(text(&item.title)),
+            title: Text::plain(text(&one_line(&item.title, MAX_TITLE_CHARS))),
             summary: Some(Text::plain(text(&item.summary))),
             authors: vec![Person { name: text(&item.author), ..Person::default() }],
             links: vec![link("alternate", &item.page)],

@@ -11,6 +11,7 @@ use axum::{
 use super::atom::{Channel, Item, author_of, iri, name_of, names_of};
 use crate::{
     catalogue::{Entry, Status},
+    search::{Search, Sort},
     seed::Principal,
     web::{
         AppState,
@@ -31,9 +32,14 @@ fn newest<T, K: Ord>(all: impl Iterator<Item = T>, key: impl Fn(&T) -> K) -> Vec
     all
 }
 
-pub(super) async fn new_templates(State(state): State<AppState>, headers: HeaderMap) -> Response {
+pub(super) async fn new_templates(
+    State(state): State<AppState>,
+    headers: HeaderMap,
+) -> Result<Response, Problem> {
     let view = state.view();
-    let entries = newest(view.catalogue.listed(), |entry| (entry.first_seen, &entry.id));
+    let ids =
+        view.search.search(&Search { sort: Sort::Newest, limit: ITEMS, ..Search::default() })?.ids;
+    let entries = newest(view.listed(&ids), |entry| (entry.first_seen, &entry.id));
     let items = entries.into_iter().filter_map(|entry| {
         let template = entry.template.as_ref()?;
         let host = template.host().map(|host| format!(" Reaches {host}.")).unwrap_or_default();
@@ -53,7 +59,7 @@ pub(super) async fn new_templates(State(state): State<AppState>, headers: Header
         page: "/".to_owned(),
         items: items.collect(),
     };
-    channel.respond(&state.public_url, &headers)
+    Ok(channel.respond(&state.public_url, &headers))
 }
 
 pub(super) async fn of_template(

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     catalogue::ProbeOutcome,
-    search::{Facet, Results, Search, Sort, View},
+    search::{Facet, Results, Search, Sort, Topic, View},
     store::GatewayReport,
     template::{Auth, Executor, Mode},
     web::{AppState, links},
@@ -41,6 +41,7 @@ struct Browse<'a> {
     text: &'a str,
     fields: &'a Fields,
     is_front: bool,
+    is_searchable: bool,
     /// What the crawler is doing, while there is nothing to show.
     crawl: Option<Vec<GatewayReport>>,
     categories: &'a [Choice],
@@ -148,9 +149,9 @@ pub(super) async fn show(State(state): State<AppState>, uri: Uri) -> Result<Page
         offset: paging.offset(),
         limit: paging.size,
     };
-    let crawl = match view.catalogue.listed().next() {
-        Some(_) => None,
-        None => Some(status::reports(&state).await?),
+    let crawl = match view.listed_count() {
+        0 => Some(status::reports(&state).await?),
+        _ => None,
     };
     let is_cacheable = text.is_empty() && crawl.is_none();
 
@@ -171,6 +172,7 @@ pub(super) async fn show(State(state): State<AppState>, uri: Uri) -> Result<Page
         text,
         fields: &fields,
         is_front,
+        is_searchable: view.is_searchable(),
         crawl,
         categories: &categories[..categories.len().min(CHOICES_SHOWN)],
         recent: if is_front { recent(&view)? } else { Vec::new() },
@@ -191,5 +193,5 @@ pub(super) async fn show(State(state): State<AppState>, uri: Uri) -> Result<Page
         false => Page::new(&heading, &browse)?,
     };
     let page = page.with_own_search().with_feed(links::NEW_TEMPLATES_FEED);
-    Ok(if is_cacheable { page.cacheable() } else { page })
+    Ok(if is_cacheable { page.cacheable(vec![Topic::catalogue()]) } else { page })
 }

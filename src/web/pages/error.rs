@@ -91,7 +91,7 @@ macro_rules! internal_errors {
     };
 }
 
-internal_errors!(StoreError, SearchError, askama::Error, std::fmt::Error, tokio::task::JoinError);
+internal_errors!(StoreError, SearchError, askama::Error, std::fmt::Error);
 
 impl IntoResponse for ErrorPage {
     fn into_response(self) -> Response {

@@ -59,7 +59,7 @@ impl<S: Send + Sync> FromRequest<S> for Fields {
             ErrorPage::new(
                 error.status(),
                 "The form could not be read",
-                "It is too large, or was cut off.",
+                "It was cut off, or is over its limit: 12 MiB for the linter, and 2 MiB elsewhere.",
             )
         };
         Ok(Self::parse(&body.map_err(refuse)?))

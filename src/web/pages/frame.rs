@@ -5,13 +5,19 @@ use std::sync::Arc;
 use askama::Template;
 use axum::{
     extract::{Request, State},
-    http::{Method, StatusCode, header::CACHE_CONTROL},
+    http::{
+        Method, StatusCode,
+        header::{CACHE_CONTROL, RETRY_AFTER},
+    },
     middleware::Next,
-    response::{Html, IntoResponse, Response},
+    response::{AppendHeaders, Html, IntoResponse, Response},
 };
 
 use super::{assets::STAMP, cache::PageCache, error::ErrorPage, page::Page};
-use crate::web::{AppState, etag, links, middleware::in_time};
+use crate::{
+    budget::Busy,
+    web::{AppState, etag, gzip, links, work},
+};
 
 const TOOLS: [(&str, &str); 4] =
     [("/updates", "Updates"), ("/lint", "Lint"), ("/rules", "Rules"), ("/submit", "Publish")];
@@ -45,24 +51,28 @@ pub(super) async fn around(
     let key = uri.path_and_query().map_or("/", |key| key.as_str());
     let tags = etag::cached_by(request.headers());
     let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
+    let may_compress = gzip::is_accepted(request.headers());
     // Read before the handler runs, so that no page is filed under a newer view than its own.
-    let serial = frame.state.view().serial;
-    if is_read && let Some(cached) = frame.cache.get(key, serial) {
-        return cached.respond(tags);
+    let view = frame.state.view();
+    if is_read && let Some(cached) = frame.cache.get(key, &view) {
+        return cached.respond(tags, may_compress);
     }
 
-    let mut response = in_time(request, next).await.unwrap_or_else(|| {
-        let text = "The form was not sent and answered within a minute. Go back, and try again.";
-        ErrorPage::new(StatusCode::REQUEST_TIMEOUT, "That took too long", text).into_response()
+    let mut response = work::answer(&frame.state, request, next).await.unwrap_or_else(|refusal| {
+        let text = format!("It was refused, because {}. Go back, and try again.", refusal.detail);
+        ErrorPage::new(refusal.code, "The server is busy", text).into_response()
     });
     let Some(page) = response.extensions_mut().remove::<Page>() else { return response };
     match (Layout { page: &page, path: uri.path(), frame: &frame, stamp: &STAMP }).render() {
-        Ok(html) if is_read && page.is_cacheable => {
-            frame.cache.insert(key, serial, html).respond(tags)
+        Ok(html) if is_read && let Some(topics) = page.topics => {
+            frame.cache.insert(key, view.serial, topics, html).respond(tags, may_compress)
         }
         Ok(html) => {
             let caching = if is_read { "no-cache" } else { "no-store" };
-            (page.status, [(CACHE_CONTROL, caching)], Html(html)).into_response()
+            let is_busy = page.status == StatusCode::SERVICE_UNAVAILABLE;
+            let retry =
+                AppendHeaders(is_busy.then_some((RETRY_AFTER, Busy::RETRY_AFTER.as_secs())));
+            (page.status, retry, [(CACHE_CONTROL, caching)], Html(html)).into_response()
         }
         Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
     }

@@ -10,12 +10,9 @@ use axum::http::Uri;
 
 use super::{error::ErrorPage, fields::Fields, page::Page, parts::FindingNote, wording::counted};
 use crate::{
-    lint::{Excerpt, Finding, MAX_FILE_BYTES, RuleId, Severity, check_bytes, masked_file},
+    lint::{Excerpt, Finding, RuleId, Severity, check_bytes, masked_file},
     template::starters,
 };
-
-/// A form spends up to three bytes on each of the file's.
-pub(super) const MAX_FORM_BYTES: usize = 3 * MAX_FILE_BYTES;
 
 const CONTEXT_LINES: usize = 5;
 const CONTEXT_BYTES: usize = 400;
@@ -98,5 +95,5 @@ pub(super) async fn form(uri: Uri) -> Result<Page, ErrorPage> {
 }
 
 pub(super) async fn check(form: Fields) -> Result<Page, ErrorPage> {
-    tokio::task::spawn_blocking(move || page(form.get("source").unwrap_or_default())).await?
+    page(form.get("source").unwrap_or_default())
 }

@@ -28,7 +28,7 @@ use std::sync::Arc;
 
 use axum::{Router, extract::DefaultBodyLimit, middleware, routing::get};
 
-use super::AppState;
+use super::{AppState, transfer::MAX_UPLOAD_BYTES};
 
 /// Every page, and the fallback for paths that nothing else answers.
 pub(super) fn router(state: &AppState) -> Router<AppState> {
@@ -38,7 +38,7 @@ pub(super) fn router(state: &AppState) -> Router<AppState> {
         .route("/hm/{*address}", get(template::show).post(template::set_up))
         .route(
             "/lint",
-            get(lint::form).post(lint::check).layer(DefaultBodyLimit::max(lint::MAX_FORM_BYTES)),
+            get(lint::form).post(lint::check).layer(DefaultBodyLimit::max(MAX_UPLOAD_BYTES)),
         )
         .route("/rules", get(rules::list))
         .route("/rules/{id}", get(rules::show))

@@ -8,6 +8,7 @@ use axum::{
 };
 
 use super::text::clip;
+use crate::search::Topic;
 
 const DESCRIPTION: &str = "Connectors for Seed's agents. See who signed each one, where your data \
     goes and what it will ask for.";
@@ -21,7 +22,8 @@ pub(super) struct Page {
     pub(super) canonical: Option<String>,
     pub(super) feed: Option<String>,
     pub(super) has_search: bool,
-    pub(super) is_cacheable: bool,
+    /// What it shows, if it may be cached.
+    pub(super) topics: Option<Vec<Topic>>,
     pub(super) body: String,
 }
 
@@ -34,7 +36,7 @@ impl Page {
             canonical: None,
             feed: None,
             has_search: false,
-            is_cacheable: false,
+            topics: None,
             body: body.render()?,
         })
     }
@@ -55,9 +57,9 @@ impl Page {
         Self { has_search: true, ..self }
     }
 
-    /// For a page that depends on nothing but its URL and the catalogue.
-    pub(super) fn cacheable(self) -> Self {
-        Self { is_cacheable: true, ..self }
+    /// For a page that depends on nothing but its URL and these topics.
+    pub(super) fn cacheable(self, topics: Vec<Topic>) -> Self {
+        Self { topics: Some(topics), ..self }
     }
 }
 

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     catalogue::Publisher,
-    search::{Search, Sort, View},
+    search::{Search, Sort, Topic, View},
     seed::{Principal, Timestamp},
     web::links,
 };
@@ -73,5 +73,5 @@ pub(super) fn show(view: &View, space: Principal, fields: &Fields) -> Result<Pag
     let description =
         format!("{} signed for this Seed space.", counted(results.total, "connector"));
     let page = Page::new(&title, &profile)?.described(&description);
-    Ok(page.at(path).with_feed(links::publisher_feed(space)).cacheable())
+    Ok(page.at(path).with_feed(links::publisher_feed(space)).cacheable(vec![Topic::space(space)]))
 }

@@ -32,7 +32,7 @@ struct Explanation {
 }
 
 pub(super) async fn list() -> Result<Page, ErrorPage> {
-    Ok(Page::new("Lint rules", &List)?.at("/rules").cacheable())
+    Ok(Page::new("Lint rules", &List)?.at("/rules").cacheable(Vec::new()))
 }
 
 pub(super) async fn show(Path(name): Path<String>) -> Result<Page, ErrorPage> {
@@ -54,5 +54,5 @@ pub(super) async fn show(Path(name): Path<String>) -> Result<Page, ErrorPage> {
     Ok(Page::new(id.into_str(), &explanation)?
         .described(id.rule().title)
         .at(format!("/rules/{id}"))
-        .cacheable())
+        .cacheable(Vec::new()))
 }

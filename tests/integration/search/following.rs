@@ -1,6 +1,6 @@
 //! The index agrees with the store, whatever happened to either.
 
-use seedrack::{catalogue::TakedownTarget, server::Config};
+use seedrack::{catalogue::TakedownTarget, search::IndexFolder, server::Config};
 
 use crate::support::{CRM, Site, World, eventually};
 
@@ -44,11 +44,10 @@ async fn an_index_that_missed_changes_catches_up_whatever_the_revisions_say() {
     let (gone, _) = world.publish("/a", [&CRM.replace("CRM", "Ledger")]);
     world.crawl().await;
     let folder = world.config().index_folder;
-    drop(
-        seedrack::search::Follower::open(world.store.clone(), world.scope.clone(), &folder)
-            .await
-            .unwrap(),
-    );
+    let first = world.serve(Config { index_folder: folder.clone(), ..world.config() }).await;
+    assert_eq!(hits(&first, "ledger").await, 1);
+    drop(first);
+    eventually("the index is free", async || IndexFolder::lock(&folder).is_ok()).await;
 
     world.store.block(&TakedownTarget::Template(gone.id().clone()), "spam").await.unwrap();
     world.publish("/b", [&CRM.replace("CRM", "Journal")]);
@@ -72,4 +71,29 @@ async fn an_index_deleted_under_a_running_server_is_rebuilt() {
     world.publish("/b", [CRM]);
     world.crawl().await;
     eventually("both are found", async || hits(&site, "crm").await == 2).await;
+}
+
+#[tokio::test]
+async fn the_catalogue_is_served_and_followed_while_no_index_can_be_made() {
+    let world = World::new().await;
+    let (draft, [pin]) = world.publish("/a", [CRM]);
+    world.crawl().await;
+    let config = world.config();
+    let obstacle = config.index_folder.join("meta.json");
+    std::fs::create_dir_all(&obstacle).unwrap();
+    let site = world.serve(config).await;
+    let get = async |path: &str| -> serde_json::Value {
+        site.client.get(format!("{}{path}", site.url)).send().await.unwrap().json().await.unwrap()
+    };
+    world.store.block(&TakedownTarget::Version(draft.id().clone(), pin), "spam").await.unwrap();
+    world.publish("/b", [CRM.replace("name.", "city.").as_str()]);
+    world.crawl().await;
+    let template = format!("/api/v1/template?id={}", draft.id());
+    eventually("the block shows", async || get(&template).await["status"] == "blocked").await;
+    assert_eq!(get("/api/v1/templates").await["partial"], true);
+    assert_eq!(get("/v0.1/servers?search=crm").await["metadata"]["count"], 1);
+
+    std::fs::remove_dir(obstacle).unwrap();
+    assert_eq!(hits(&site, "crm").await, 1);
+    assert_eq!(get("/api/v1/templates").await.get("partial"), None);
 }

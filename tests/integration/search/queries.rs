@@ -194,3 +194,38 @@ fn any_text_is_a_query_and_history_leaves_no_trace() {
     outcome.unwrap();
     assert_eq!(fresh.find(&"github ".repeat(10_000))[0], "GitHub");
 }
+
+/// Browsing merges presorted groups, and a word that every template has sorts them all afresh.
+#[test]
+fn browsing_agrees_with_a_search_that_matches_everything() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut sample = || {
+        let name = format!("Name{}", random.u8(..20));
+        Listing {
+            category: ["", "crm", "CRM", "wiki"][random.usize(..4)].to_owned(),
+            auth: ["oauth", "none"][random.usize(..2)],
+            deprecated: random.u8(..5) == 0,
+            updated: seedrack::seed::Timestamp(random.i64(0..9)),
+            ..listing(random.usize(..150), &name, "a.example", "Everything")
+        }
+    };
+    let mut shelf = Shelf::of(&[]);
+    for size in [200, 9, 1, 1] {
+        shelf.index.remove(&sample().id);
+        shelf.add(&(0..size).map(|_| sample()).collect::<Vec<_>>());
+        let snapshot = shelf.index.snapshot();
+        for sort in [Sort::Name, Sort::Updated, Sort::Newest] {
+            for (filters, offset) in
+                [(vec![], 0), (vec![], 100), (vec![(Facet::Category, "crm")], 7)]
+            {
+                let [browsed, found] = ["", "everything"].map(|text| {
+                    let filters = filters.clone();
+                    let search = Search { text, filters, sort, offset, limit: 24, space: None };
+                    let results = snapshot.search(&search).unwrap();
+                    (results.total, results.ids, results.counts)
+                });
+                assert!(browsed == found && !found.1.is_empty(), "{size} {sort:?} {offset}");
+            }
+        }
+    }
+}

@@ -114,6 +114,7 @@ impl World {
             prober: None,
             rate_limit: 0,
             client_ip_header: None,
+            reach: Default::default(),
             is_demo: false,
         }
     }

@@ -14,7 +14,7 @@ use super::eventually;
 
 pub(crate) struct Site {
     pub(crate) url: String,
-    client: Client,
+    pub(crate) client: Client,
     store: Store,
     _server: JoinSet<()>,
 }
@@ -34,7 +34,8 @@ impl Site {
         eventually("the site follows its store", async || {
             let metrics = self.client.get(format!("{}/metrics", self.url)).send().await.unwrap();
             let metrics = metrics.text().await.unwrap();
-            let served = metrics.lines().find_map(|line| line.strip_prefix("seedrack_revision "));
+            let served =
+                metrics.lines().find_map(|line| line.strip_prefix("seedrack_indexed_revision "));
             served.unwrap().parse::<i64>().unwrap() >= revision
         })
         .await;

@@ -1,6 +1,7 @@
 //! The versions that the Registry API lists, and their status there.
 
 use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::name;
 use crate::{
@@ -13,6 +14,8 @@ use crate::{
 };
 
 const MAX_MESSAGE_CHARS: usize = 499;
+const MAX_REPLY_BYTES: usize = 1 << 20;
+const READ_AT_ONCE: usize = 16;
 
 /// One `mcp` version that is free of errors.
 pub(super) struct ServerVersion<'a> {
@@ -23,7 +26,7 @@ pub(super) struct ServerVersion<'a> {
 }
 
 #[derive(Serialize)]
-pub(super) struct Reply {
+struct Reply {
     server: ServerJson,
     #[serde(rename = "_meta")]
     meta: Meta,
@@ -113,10 +116,26 @@ impl<'a> ServerVersion<'a> {
     }
 }
 
+/// Of as many of `items` as one reply has room for, and of one at least.
 pub(super) async fn replies(
     state: &AppState,
     items: &[ServerVersion<'_>],
-) -> Result<Vec<Reply>, StoreError> {
+) -> Result<Vec<Box<RawValue>>, StoreError> {
+    let (mut replies, mut bytes) = (Vec::new(), 0);
+    for batch in items.chunks(READ_AT_ONCE) {
+        for reply in read(state, batch).await? {
+            if bytes >= MAX_REPLY_BYTES {
+                return Ok(replies);
+            }
+            let json = to_raw_value(&reply)?;
+            bytes += json.get().len();
+            replies.push(json);
+        }
+    }
+    Ok(replies)
+}
+
+async fn read(state: &AppState, items: &[ServerVersion<'_>]) -> Result<Vec<Reply>, StoreError> {
     let visible: Vec<_> = items.iter().filter_map(|item| item.visible).collect();
     let mut templates = state.store.templates(&visible).await?.into_iter();
     let reply = |item: &ServerVersion<'_>| {

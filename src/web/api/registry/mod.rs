@@ -3,6 +3,8 @@
 mod item;
 mod name;
 
+use std::{cmp::Reverse, collections::BinaryHeap};
+
 use axum::{
     Json, Router,
     extract::{Path, State, rejection::PathRejection},
@@ -11,7 +13,9 @@ use axum::{
     routing::{any, get},
 };
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use super::{Params, Problem};
 use crate::{
@@ -19,7 +23,7 @@ use crate::{
     seed::{DocId, DocUrl, Timestamp, Version},
     web::AppState,
 };
-use item::{Reply, ServerVersion};
+use item::ServerVersion;
 
 const DEFAULT_LIMIT: usize = 30;
 const MAX_LIMIT: usize = 100;
@@ -65,7 +69,7 @@ struct Filter {
 
 #[derive(Serialize)]
 struct List {
-    servers: Vec<Reply>,
+    servers: Vec<Box<RawValue>>,
     metadata: ListMetadata,
 }
 
@@ -78,12 +82,16 @@ struct ListMetadata {
 }
 
 impl List {
-    fn new(servers: Vec<Reply>, next_cursor: Option<String>) -> Json<Self> {
+    fn new(servers: Vec<Box<RawValue>>, next_cursor: Option<String>) -> Json<Self> {
         Json(Self { metadata: ListMetadata { count: servers.len(), next_cursor }, servers })
     }
 }
 
 impl Filter {
+    fn has_deleted(&self) -> bool {
+        self.include_deleted.unwrap_or(self.updated_since.is_some())
+    }
+
     fn matcher(&self) -> Result<impl Fn(&ServerVersion<'_>) -> bool, Problem> {
         let parse = |time: &str| {
             // An unencoded `+` arrives as a space.
@@ -95,7 +103,7 @@ impl Filter {
         if since.is_some() && self.include_deleted == Some(false) {
             return Err(Problem::bad_request("updated_since always includes deleted servers"));
         }
-        let has_deleted = self.include_deleted.unwrap_or(since.is_some());
+        let has_deleted = self.has_deleted();
         let version = self
             .version
             .as_deref()
@@ -117,7 +125,7 @@ async fn list(
     State(state): State<AppState>,
     filter: Result<Params<Filter>, Problem>,
 ) -> Result<Json<List>, RegistryError> {
-    let (Params(filter), view) = (filter?, state.view());
+    let (Params(filter), view) = (filter?, &state.view());
     let limit = filter.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MAX_LIMIT);
     let after = filter
         .cursor
@@ -125,37 +133,60 @@ async fn list(
         .filter(|cursor| !cursor.is_empty())
         .map(read_cursor)
         .transpose()?;
-    let entries: Box<dyn Iterator<Item = _> + Send> = match &after {
-        Some(after) => Box::new(view.catalogue.entries_from(after.id.clone())),
-        None => Box::new(view.catalogue.entries()),
+    let text = filter.search.as_deref().unwrap_or_default();
+    let search = name::NameFilter::new(text)
+        .map_err(|_| Problem::bad_request("the search text is too long"))?;
+    let (matches, start) = (filter.matcher()?, after.as_ref().map(|after| &after.id));
+    // The index has only what is on offer.
+    let candidates = if filter.has_deleted() || !view.is_searchable() {
+        None
+    } else {
+        view.search.containing(text)?
     };
-    let search = name::NameFilter::new(filter.search.as_deref().unwrap_or_default());
-    let search = search.map_err(|_| Problem::bad_request("the search text is too long"))?;
+    let entries: Box<dyn Iterator<Item = _> + Send> = match (candidates, start) {
+        (Some(ids), _) => {
+            let mut ids: BinaryHeap<_> =
+                ids.into_iter().filter(|id| Some(*id) >= start).map(Reverse).collect();
+            Box::new(
+                std::iter::from_fn(move || ids.pop()).filter_map(|id| view.catalogue.get(id.0)),
+            )
+        }
+        (None, Some(start)) => Box::new(view.catalogue.entries_from(start.clone())),
+        (None, None) => Box::new(view.catalogue.entries()),
+    };
     let is_new = |item: &ServerVersion<'_>| {
         after.as_ref().is_none_or(|after| {
             (&item.entry.id, Some(item.version)) > (&after.id, after.version.as_ref())
         })
     };
-    let items = entries.filter(|entry| search.finds(entry)).flat_map(|entry| {
-        let mut items: Vec<_> = ServerVersion::all_of(entry).collect();
+    let (mut items, mut next) = (Vec::new(), None);
+    for (read, entry) in entries.enumerate() {
+        if read == state.reach.registry_reads {
+            next = Some(DocUrl { id: entry.id.clone(), version: None });
+            break;
+        }
+        let all = search.finds(entry).then(|| ServerVersion::all_of(entry)).into_iter().flatten();
         // An order that no new release disturbs, so that a cursor skips nothing.
-        items.sort_unstable_by_key(|item| item.version);
-        items
-    });
-    let mut items: Vec<_> =
-        items.filter(is_new).filter(filter.matcher()?).take(limit + 1).collect();
-    let has_more = items.len() > limit;
-    items.truncate(limit);
-    let last = items.last().filter(|_| has_more);
-    let cursor = last.map(|last| BASE64_URL_SAFE_NO_PAD.encode(last.entry.id.pinned(last.version)));
-    Ok(List::new(item::replies(&state, &items).await?, cursor))
+        items.extend(
+            all.filter(is_new).filter(&matches).sorted_unstable_by_key(|item| item.version),
+        );
+        if items.len() > limit {
+            break;
+        }
+    }
+    let servers = item::replies(&state, &items[..limit.min(items.len())]).await?;
+    if servers.len() < items.len() {
+        let last = &items[servers.len() - 1];
+        next = Some(DocUrl { id: last.entry.id.clone(), version: Some(last.version.clone()) });
+    }
+    Ok(List::new(servers, next.map(|next| BASE64_URL_SAFE_NO_PAD.encode(next.to_string()))))
 }
 
 fn read_cursor(cursor: &str) -> Result<DocUrl, Problem> {
     let text =
         BASE64_URL_SAFE_NO_PAD.decode(cursor).ok().and_then(|bytes| String::from_utf8(bytes).ok());
     let url = text.and_then(|text| {
-        let (id, version) = text.split_once("?v=")?;
+        let (id, version) = text.split_once("?v=").unwrap_or((&text, ""));
         Some(DocUrl { id: id.parse::<DocId>().ok()?, version: version.parse().ok() })
     });
     url.ok_or_else(|| Problem::bad_request("this cursor is not from this registry"))
@@ -175,7 +206,7 @@ async fn one(
     State(state): State<AppState>,
     path: Result<Path<(String, String)>, PathRejection>,
     filter: Result<Params<Filter>, Problem>,
-) -> Result<Json<Reply>, RegistryError> {
+) -> Result<Json<Box<RawValue>>, RegistryError> {
     let (Path((name, version)), view) = (path.map_err(Problem::bad_request)?, state.view());
     let items = items_of(&view.catalogue, &name, &Filter { version: Some(version), ..filter?.0 })?;
     Ok(Json(item::replies(&state, &items).await?.pop().ok_or_else(no_server)?))

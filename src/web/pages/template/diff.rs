@@ -135,16 +135,9 @@ pub(super) async fn show(request: &TemplateRequest<'_>) -> Result<Page, ErrorPag
 
     let visible = request.access(&later)?;
     let after = request.state.store.detail(visible).await?;
-    let template = after.template.clone();
     let text = match entry.access(from) {
         Err(_) => None,
-        Ok(from) => {
-            let before = request.state.store.detail(from).await?;
-            Some(
-                tokio::task::spawn_blocking(move || diff(&before.document, &after.document))
-                    .await?,
-            )
-        }
+        Ok(from) => Some(diff(&request.state.store.detail(from).await?.document, &after.document)),
     };
     let rows = text.as_ref().map(rows).unwrap_or_default();
     let paging = Paging::of(request.fields, LINES_PER_PAGE);
@@ -162,7 +155,7 @@ pub(super) async fn show(request: &TemplateRequest<'_>) -> Result<Page, ErrorPag
             &request.fields.only(["from", "to"]),
         ),
     };
-    request.page(Tab::Versions, "Changes to ", Some((&to, &template)), &comparison)
+    request.page(Tab::Versions, "Changes to ", Some((&to, &after.template)), &comparison)
 }
 
 #[cfg(test)]

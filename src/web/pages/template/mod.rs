@@ -49,7 +49,7 @@ pub(super) async fn show(State(state): State<AppState>, uri: Uri) -> Result<Page
         Some("setup") => setup::show(&request, None).await,
         Some(_) => Err(ErrorPage::no_page().linking(links::template(&id), "Open the connector")),
     };
-    Ok(page?.with_feed(links::template_feed(&id)).cacheable())
+    Ok(page?.with_feed(links::template_feed(&id)).cacheable(request.topics.into_inner()))
 }
 
 /// Params are posted, so that they stay out of logs and the browser's history.

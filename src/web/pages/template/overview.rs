@@ -1,6 +1,6 @@
 //! A version of a template: what installing it means, its guide, and why it can be believed.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::collections::BTreeSet;
 
 use askama::Template as Html;
 
@@ -12,6 +12,7 @@ use super::{
 use crate::{
     catalogue::{Detail, Entry, NotInstallable, Pin, Release},
     lint::Finding,
+    search::Topic,
     seed::{Principal, Role},
     template::{Executor, Mode, ParamKind, RoleName, Template, UrlPattern},
     web::links,
@@ -110,6 +111,7 @@ fn namesakes<'a>(
     request: &TemplateRequest<'a>,
     template: &Template,
 ) -> Result<Vec<(&'a Entry, &'a Template)>, ErrorPage> {
+    request.topics.lock().push(Topic::name(&template.name));
     let ids = request.view.search.namesakes(&template.name)?;
     let mut hosts = BTreeSet::from([destination(template)]);
     let others = request.view.listed(&ids).filter(|other| other.id.space != request.entry.id.space);
@@ -122,12 +124,9 @@ pub(super) async fn show(request: &TemplateRequest<'_>) -> Result<Page, ErrorPag
     let found = request.asked("v").await?;
     let visible = request.access(&found)?;
     let detail = request.state.store.detail(visible).await?;
-    let (Detail { template, findings, authors, .. }, shared) = (&*detail, Arc::clone(&detail));
+    let Detail { template, findings, authors, document } = &*detail;
     let threads = Threads::read(request, 0, REVIEWS).await?;
-    let render = move || {
-        Renderer::default().blocks(&shared.document.content, shared.document.text("childrenType"))
-    };
-    let guide = tokio::task::spawn_blocking(render).await??;
+    let guide = Renderer::default().blocks(&document.content, document.text("childrenType"))?;
 
     let pin = visible.pin();
     let overview = Overview {

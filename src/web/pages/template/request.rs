@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use askama::Template as Html;
 use axum::http::StatusCode;
+use parking_lot::Mutex;
 
 use super::notices::{self, Notice};
 use crate::{
     catalogue::{Entry, Found, Hidden, Pin, Visible},
-    search::View,
+    search::{Topic, View},
     seed::{DocId, Principal, Version},
     template::Template,
     web::{
@@ -33,6 +34,8 @@ pub(super) struct TemplateRequest<'a> {
     pub(super) fields: &'a Fields,
     /// Of the version that stands for it.
     pub(super) template: &'a Template,
+    /// What the page has shown so far.
+    pub(super) topics: Mutex<Vec<Topic>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,7 +66,7 @@ impl<'a> TemplateRequest<'a> {
     ) -> Result<Self, ErrorPage> {
         let entry = view.catalogue.get(id).ok_or_else(|| ErrorPage::no_template(view, id))?;
         let template = entry.template.as_deref().ok_or_else(|| notices::concealed(entry))?;
-        Ok(Self { state, view, entry, fields, template })
+        Ok(Self { state, view, entry, fields, template, topics: vec![Topic::template(id)].into() })
     }
 
     /// The authorised version that a field names.
@@ -109,6 +112,7 @@ impl<'a> TemplateRequest<'a> {
     }
 
     pub(super) fn who(&self, key: Principal) -> Who {
+        self.topics.lock().push(Topic::account(key));
         Who::account(&self.view.catalogue, key)
     }
 

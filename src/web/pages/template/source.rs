@@ -18,12 +18,8 @@ struct SourceTab<'a> {
 pub(super) async fn show(request: &TemplateRequest<'_>) -> Result<Page, ErrorPage> {
     let found = request.asked("v").await?;
     let detail = request.state.store.detail(request.access(&found)?).await?;
-    let template = detail.template.clone();
-    let html = tokio::task::spawn_blocking(move || {
-        Renderer::default().file(&markdown::render(&detail.document))
-    })
-    .await??;
+    let html = Renderer::default().file(&markdown::render(&detail.document))?;
     let pin = found.pin(request.entry);
     let source = SourceTab { version: pin.version, html };
-    request.page(Tab::Source, "Source of ", Some((&pin, &template)), &source)
+    request.page(Tab::Source, "Source of ", Some((&pin, &detail.template)), &source)
 }

@@ -1,0 +1,160 @@
+//! Keeps the index up with the catalogue, in a task of its own, so that a rebuild delays nothing else.
+
+use std::{collections::HashSet, io, sync::Arc, time::Duration};
+
+use rayon::prelude::*;
+use tokio::{sync::watch, task::spawn_blocking};
+
+use super::{Index, IndexFolder, IndexSnapshot, Listing, SearchError, listing::fingerprint};
+use crate::{
+    catalogue::{Catalogue, Entry, Revision},
+    seed::DocId,
+    store::{Store, StoreError},
+};
+
+pub(super) const RETRY: Duration = Duration::from_secs(1);
+/// At most so many guides are in memory at a time, of about so many bytes.
+const BATCH: usize = 128;
+const BATCH_BYTES: usize = 8 << 20;
+/// A rebuild commits this many templates first, and then doubles the index with each commit.
+const FIRST_COMMIT: usize = 8_192;
+
+#[derive(Clone, Default)]
+pub(super) struct Indexed {
+    pub(super) search: Arc<IndexSnapshot>,
+    /// What it agrees with. `None` until it has all of one.
+    pub(super) catalogue: Option<Catalogue>,
+}
+
+impl Indexed {
+    pub(super) fn revision(&self) -> Option<Revision> {
+        self.catalogue.as_ref().map(Catalogue::revision)
+    }
+}
+
+pub(super) struct Indexer {
+    store: Store,
+    folder: Arc<IndexFolder>,
+    /// With the revision that it agrees with, if any. `None` at first and after a failure, when
+    /// the folder is checked afresh.
+    open: Option<(Index, Option<Revision>)>,
+}
+
+/// Where an index and a catalogue disagree.
+#[derive(Default)]
+struct Backlog {
+    to_put: Vec<Arc<Entry>>,
+    to_remove: Vec<DocId>,
+}
+
+impl Indexer {
+    pub(super) fn new(store: Store, folder: IndexFolder) -> Self {
+        Self { store, folder: folder.into(), open: None }
+    }
+
+    pub(super) async fn run(
+        mut self,
+        mut catalogues: watch::Receiver<Catalogue>,
+        progress: watch::Sender<Indexed>,
+    ) {
+        let mut was_failing = false;
+        loop {
+            let catalogue = catalogues.borrow_and_update().clone();
+            match self.commit(catalogue).await {
+                Ok(indexed) => {
+                    let is_whole = indexed.catalogue.is_some();
+                    was_failing = false;
+                    progress.send_replace(indexed);
+                    if is_whole && catalogues.changed().await.is_err() {
+                        return;
+                    }
+                }
+                Err(error) => {
+                    if !std::mem::replace(&mut was_failing, true) {
+                        tracing::warn!("Indexing failed, and will be tried again: {error}");
+                    }
+                    tokio::time::sleep(RETRY).await;
+                }
+            }
+        }
+    }
+
+    async fn commit(&mut self, catalogue: Catalogue) -> Result<Indexed, SearchError> {
+        let (open, folder, wanted) =
+            (self.open.take(), Arc::clone(&self.folder), catalogue.clone());
+        let compare = move || {
+            let (index, revision) = match open {
+                Some(open) => open,
+                None => (folder.open(wanted.source().to_owned())?, None),
+            };
+            let backlog = Backlog::of(&index.snapshot(), revision, &wanted)?;
+            backlog.to_remove.iter().for_each(|id| index.remove(id));
+            Ok::<_, SearchError>((index, backlog))
+        };
+        let (mut index, Backlog { mut to_put, to_remove }) = spawn_blocking(compare).await??;
+        let room = FIRST_COMMIT.max(index.snapshot().count() as usize);
+        let is_whole = to_put.len() <= room;
+        to_put.truncate(room);
+
+        let mut rest = &to_put[..];
+        while let Some(batch) = next_batch(&mut rest) {
+            let listings = self.listings(batch).await?;
+            let put =
+                move || listings.par_iter().try_for_each(|one| index.put(one)).map(|()| index);
+            index = spawn_blocking(put).await??;
+        }
+        if !to_put.is_empty() || !to_remove.is_empty() {
+            index = spawn_blocking(move || index.commit().map(|()| index)).await??;
+        }
+        let indexed =
+            Indexed { search: index.snapshot(), catalogue: is_whole.then_some(catalogue) };
+        self.open = Some((index, indexed.revision()));
+        Ok(indexed)
+    }
+
+    async fn listings(&self, entries: &[Arc<Entry>]) -> Result<Vec<Listing>, StoreError> {
+        let offers: Vec<_> = entries.iter().filter_map(|entry| entry.offer()).collect();
+        let listings = offers.iter().zip(self.store.details(&offers).await?);
+        Ok(listings.filter_map(|(it, detail)| Some(Listing::of(it.entry(), detail?))).collect())
+    }
+}
+
+fn next_batch<'a>(rest: &mut &'a [Arc<Entry>]) -> Option<&'a [Arc<Entry>]> {
+    let totals = rest.iter().take(BATCH).scan(0, |total, entry| {
+        *total += entry.history_bytes();
+        Some(*total)
+    });
+    let count = totals.take_while(|total| *total <= BATCH_BYTES).count();
+    rest.split_off(..count.max(1))
+}
+
+impl Backlog {
+    /// `since` is the revision that the index agrees with. Comparing fingerprints in its place
+    /// also copes with a restored database.
+    fn of(
+        index: &IndexSnapshot,
+        since: Option<Revision>,
+        catalogue: &Catalogue,
+    ) -> io::Result<Self> {
+        let listed = |id| catalogue.get(id).filter(|entry| entry.offered().is_some());
+        let mut backlog = Self::default();
+        let mut compare = |id, known: Option<u64>| match listed(id) {
+            Some(entry) if known != Some(fingerprint(entry)) => {
+                backlog.to_put.push(Arc::clone(entry))
+            }
+            None if known.is_some() => backlog.to_remove.push(id.clone()),
+            _ => {}
+        };
+        if let Some(since) = since.filter(|since| *since <= catalogue.revision()) {
+            for id in catalogue.changed_since(since) {
+                compare(id, index.fingerprint(id)?);
+            }
+        } else {
+            index.records().for_each(|record| compare(&record.id, Some(record.fingerprint)));
+            let known: HashSet<&DocId> = index.records().map(|record| &record.id).collect();
+            let new = catalogue.listed().filter(|entry| !known.contains(&entry.id));
+            new.for_each(|entry| compare(&entry.id, None));
+        }
+        Ok(backlog)
+    }
+}

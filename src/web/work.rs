@@ -1,0 +1,132 @@
+//! What kind of heavy work a request is, which decides its budget and whether it is rate-limited.
+
+use std::{sync::Arc, time::Duration};
+
+use axum::{
+    body::HttpBody,
+    extract::Request,
+    http::{Method, StatusCode},
+    middleware::Next,
+    response::Response,
+};
+use percent_encoding::percent_decode_str;
+
+use super::{AppState, api::Problem};
+use crate::{
+    budget::Budget,
+    catalogue::{Catalogue, Entry},
+    seed::{DocId, DocUrl, Version},
+};
+
+/// Bounds a long queue of submissions.
+const POST_TIMEOUT: Duration = Duration::from_secs(60);
+/// What a list of a template's releases takes for each.
+const BYTES_PER_RELEASE: usize = 512;
+/// Counts any list of the MCP Registry as large, since its size is not known in advance.
+const REGISTRY_LIST_BYTES: usize = 512 << 10;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Lint,
+    UpdateCheck,
+    /// Showing releases.
+    Document,
+    /// Showing a version that is no release.
+    Replay,
+    Diff,
+    Proof,
+}
+
+pub(crate) struct Budgets([Budget; 6]);
+
+impl Default for Budgets {
+    fn default() -> Self {
+        Self([
+            Budget::new("lints", 4 << 20),
+            Budget::new("update checks", 8 << 20),
+            Budget::new("documents shown", 8 << 20),
+            Budget::new("replays", 8 << 20),
+            Budget::new("diffs", 8 << 20),
+            Budget::new("proofs", 16 << 20),
+        ])
+    }
+}
+
+impl Budgets {
+    pub(super) fn of(&self, kind: Kind) -> &Budget {
+        &self.0[kind as usize]
+    }
+}
+
+/// Its kind and the bytes of its input. `None` for a light request.
+fn weigh(request: &Request, catalogue: &Catalogue) -> Option<(Kind, usize)> {
+    let (path, sent) = (request.uri().path(), request.body().size_hint().lower() as usize);
+    match path {
+        "/lint" | "/api/v1/lint" => return Some((Kind::Lint, sent)),
+        "/updates" | "/api/v1/updates" | "/feeds/pins.atom" => {
+            return Some((Kind::UpdateCheck, sent));
+        }
+        _ if path.starts_with("/v0.1/") => return Some((Kind::Document, REGISTRY_LIST_BYTES)),
+        _ => {}
+    }
+    let (entry, version) = subject(request, catalogue)?;
+    let kind = match path {
+        "/api/v1/proof" => Kind::Proof,
+        "/api/v1/diff" => Kind::Diff,
+        _ if percent_decode_str(path).decode_utf8_lossy().contains("/:diff") => Kind::Diff,
+        _ if version.is_some_and(|version| entry.find(&version).is_none()) => Kind::Replay,
+        _ => Kind::Document,
+    };
+    Some((kind, sent + entry.history_bytes().max(entry.releases().len() * BYTES_PER_RELEASE)))
+}
+
+/// The template that a page's, a feed's or the API's URL names, and the version that it asks for.
+fn subject<'a>(
+    request: &Request,
+    catalogue: &'a Catalogue,
+) -> Option<(&'a Arc<Entry>, Option<Version>)> {
+    let uri = request.uri();
+    let field = |name: &str| {
+        let mut fields = url::form_urlencoded::parse(uri.query()?.as_bytes());
+        fields.find_map(|(key, value)| (key == name && !value.is_empty()).then_some(value))
+    };
+    let (id, version) = match uri.path().starts_with("/hm/") {
+        true => (uri.path().parse::<DocUrl>().ok()?.id, field("v")),
+        false => (field("id")?.parse::<DocId>().ok()?, field("version")),
+    };
+    Some((catalogue.get(&id)?, version.and_then(|version| version.parse().ok())))
+}
+
+pub(super) fn is_rate_limited(state: &AppState, request: &Request) -> bool {
+    let is_costly = |(kind, _)| matches!(kind, Kind::Replay | Kind::Diff | Kind::Proof);
+    // A template's plain page is the commonest request, and is spared a look-up.
+    let (uri, is_post) = (request.uri(), request.method() == Method::POST);
+    let is_plain = uri.query().is_none() && !uri.path().contains([':', '%']);
+    is_post
+        || uri.path().starts_with("/feeds/")
+        || (!is_plain && weigh(request, &state.view().catalogue).is_some_and(is_costly))
+}
+
+/// Has a request answered, within its budget and, for a POST, its time.
+pub(super) async fn answer(
+    state: &AppState,
+    request: Request,
+    next: Next,
+) -> Result<Response, Problem> {
+    let (work, is_post) =
+        (weigh(&request, &state.view().catalogue), request.method() == Method::POST);
+    let answer = async {
+        match work {
+            Some((kind, bytes)) => {
+                Ok(state.limits.budgets.of(kind).run(bytes, next.run(request)).await?)
+            }
+            None => Ok(next.run(request).await),
+        }
+    };
+    if !is_post {
+        return answer.await;
+    }
+    let too_slow =
+        |_| Problem::new(StatusCode::REQUEST_TIMEOUT, "it was not answered within a minute");
+    tokio::time::timeout(POST_TIMEOUT, answer).await.map_err(too_slow)?
+}
