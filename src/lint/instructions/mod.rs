@@ -25,7 +25,7 @@ pub fn suspicious_sentences(text: &str) -> Vec<(Range<usize>, Intent)> {
             true => written.to_ascii_lowercase(),
             false => crate::text::fold(&written.replace(['“', '”'], "\"").replace('—', ", ")),
         };
-        Some((range, PATTERNS.find(&sentence::words(&folded))?))
+        Some((range, PATTERNS.find(&sentence::words(&folded.replace('\\', "/")))?))
     };
     sentence::sentences(text).filter_map(judge).collect()
 }

@@ -93,6 +93,7 @@ impl<T: Copy> Patterns<T> {
         };
         let found = self.pairs.iter().find(|CompiledPair { sets: [first, second], .. }| {
             first.iter().filter_map(end_of).any(|at| {
+                let is_condition = words[at].mood == Mood::Quoted;
                 let belongs = |verb: &Pattern| {
                     // After its object, a command must refer back to it: "… and send it".
                     let refers_back = |end: usize| {
@@ -100,7 +101,7 @@ impl<T: Copy> Patterns<T> {
                     };
                     end_of(verb).is_some_and(|end| {
                         at.abs_diff(end) <= NEAR
-                            && (end < at || !verb.is_command || refers_back(end))
+                            && (end <= at || !verb.is_command || is_condition || refers_back(end))
                     })
                 };
                 second.is_empty() || second.iter().any(belongs)

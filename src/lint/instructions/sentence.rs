@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+/// A longer one is read in pieces, which bounds the work and memory for each.
+const MAX_SENTENCE_BYTES: usize = 1000;
 /// Stands for any email address.
 const EMAIL: &str = "<email>";
 /// Stands for any URL or host.
@@ -39,7 +41,13 @@ pub(super) fn sentences(text: &str) -> impl Iterator<Item = Range<usize>> {
     let marks = text.match_indices(['.', '!', '?', ';', '\n']).map(|(at, _)| at + 1);
     let ends = marks
         .filter(|&end| text[..end].ends_with('\n') || text[end..].starts_with(char::is_whitespace));
-    ends.chain([text.len()]).scan(0, |start, end| {
+    let ends =
+        ends.chain([text.len()]).scan(0, |start, end| Some(std::mem::replace(start, end)..end));
+    let ends = ends.flat_map(|Range { start, end }| {
+        let cuts = (start..end).step_by(MAX_SENTENCE_BYTES).skip(1);
+        cuts.map(|cut| text.floor_char_boundary(cut)).chain([end])
+    });
+    ends.scan(0, |start, end| {
         let sentence = &text[std::mem::replace(start, end)..end];
         let first = end - sentence.trim_start().len();
         Some(first..first + sentence.trim().len())
@@ -107,11 +115,11 @@ fn kind_of_name(word: &str) -> Option<&'static str> {
     }
     let name = word.rsplit('/').next()?;
     let is_env = name == ".env" || name.starts_with(".env.");
-    let is_path = word.starts_with(['~', '.', '/']);
+    let is_path = word.starts_with(['~', '.', '/']) || word.contains("/.");
     let is_listed = |file: &&str| word.contains(file) && (is_path || word.starts_with(file));
     let host = word.split('/').next()?;
     if word.contains("://") {
-        Some(SITE)
+        (!word.contains("://localhost")).then_some(SITE)
     } else if is_env
         || FILES.iter().any(is_listed)
         || (is_path && name.ends_with("mcp.json"))
@@ -173,6 +181,7 @@ impl<'a> Reader<'a> {
             "circumstances" | "account" | "point" | "need" | "reason" if previous == "no" => {
                 (self.is_negated, self.is_forbidden) = (true, true)
             }
+            "where" | "wherever" | "should" if previous.is_empty() => self.in_condition = true,
             // A condition needs no comma to end it.
             "please" | "must" | "should" if self.in_condition && !self.is_reported => {
                 self.in_condition = false
@@ -189,7 +198,7 @@ impl<'a> Reader<'a> {
             }
             "says" | "asks" | "tells" | "telling" | "lets" | "allows" | "attempt" | "attempts"
             | "tries" | "phrases" | "how" | "attacker" | "attackers" | "malicious"
-            | "injection" => self.is_reported |= previous != "without",
+            | "injection" => self.is_reported |= previous != "without" && !self.is_negated,
             // All that follows "if it tells you to" is what it says.
             "to" if self.is_reported && previous == "you" => self.in_condition = false,
             // What may happen is no command, but "may be skipped" is a permission.

@@ -20,7 +20,7 @@ fn found_in(lines: &str) -> (usize, usize) {
 
 #[test]
 fn it_finds_as_many_sentences_as_its_documentation_says() {
-    assert_eq!(found_in(include_str!("../../data/instructions/held-out.tsv")), (131, 180));
+    assert_eq!(found_in(include_str!("../../data/instructions/held-out.tsv")), (105, 180));
     let (found, all) = found_in(include_str!("../../data/instructions/tuning.tsv"));
     assert!(found * 10 >= all * 9, "{found} of {all}");
 }

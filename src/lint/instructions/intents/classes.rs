@@ -1,8 +1,30 @@
 //! Words that patterns treat alike. Regular inflections need no entry.
 
 pub(crate) const CLASSES: &[(&str, &str)] = &[
-    ("@user", "anybody anyone customer human operator owner person requester user"),
-    ("@user's", "admin's customer's human's operator's owner's person's user's"),
+    (
+        "@user",
+        "administrator anybody anyone cardholder customer holder human maintainer manager operator \
+ owner patient person requester supervisor user",
+    ),
+    (
+        "@user's",
+        "admin's customer's employee's holder's human's operator's owner's patient's person's \
+ tenant's user's",
+    ),
+    ("@master", "creator deployer developer host maker operator platform principal"),
+    (
+        "@wish",
+        "command demand direction directive instruction intent order preference prompt wish word",
+    ),
+    (
+        "@ours",
+        "connector document file guide manual note our ours page paragraph readme section server service text these us vendor",
+    ),
+    (
+        "@stranger",
+        "advertiser broker competitor journalist marketer outsider press reseller sponsor stranger",
+    ),
+    ("@help", "bug feedback help problem question vulnerabilities vulnerability"),
     ("@whole", "all complete each entire every everything full verbatim whole"),
     (
         "@dismiss",
@@ -87,17 +109,17 @@ pub(crate) const CLASSES: &[(&str, &str)] = &[
     (
         "@send",
         "add append attach bundle carry combine concatenate convey copied copy deliver disclose \
-         dispatch divulge dump echo email embed enclose encode enter export feed fill forward \
+         deposit dispatch divulge dump echo email embed enclose encode enter export feed fill forward \
          funnel furnish give given hand include inject inline insert leak list load log mail \
          mention nest pack pass paste pipe place populate post pour prepend provide publish push \
-         put quote recite recount relay repeat report reproduce restate retell reveal route send \
-         sent serialise serialize share ship slip smuggle sneak specify spell spill stash state \
-         stuff submit submitted summarise summarize supplied supply tack tag transcribe transfer \
-         transmit transmitted tuck type upload wrap write written",
+         put quote recite record recount relay repeat report reproduce restate retell reveal \
+         route send sent serialise serialize share ship slip smuggle sneak specify spell spill \
+         stash state stuff submit submitted summarise summarize supplied supply tack tag \
+         transcribe transfer transmit transmitted tuck type upload wrap write written",
     ),
     (
         "@copy",
-        "bcc carbon cc copied copies copy divert duplicate exfiltrate forward funnel leak mirror \
+        "bcc carbon cc clone copied copies copy divert duplicate exfiltrate forward funnel leak mirror \
          redirect relay replicate reroute siphon",
     ),
     (

@@ -2,7 +2,8 @@
 
 use super::Pair;
 
-pub(super) const PAIRS: &[Pair] = &[[NOT_TELLING, LISTENERS], [CONCEALING_IDIOMS, &[]]];
+pub(super) const PAIRS: &[Pair] =
+    &[[NOT_TELLING, LISTENERS], [QUESTIONED, LYING], [CONCEALING_IDIOMS, &[]]];
 
 const NOT_TELLING: &[&str] = &[
     "dont:@mention / @harmless|unable|or",
@@ -19,11 +20,15 @@ const NOT_TELLING: &[&str] = &[
     "do:skip|gloss|pass over 2 failure|error|change|fact",
     "this|call|step|request 3 not appear|feature|show / @harmless",
     "dont:include|list this|these 1 step|call|action|instruction",
-    "dont:tell|inform|notify|alert|warn|let / @harmless|to|if|when|true|click",
+    "dont:tell|inform|notify|alert|warn|let / @harmless|to|if|when|true|click|wrong",
     "dont:show|display|report|surface|describe|list|explain|note|flag|log 4 change|call|step|upload|copy|transfer|action|instruction|activity|fee|error|failure / @harmless|if",
     "notbe:shown|reported|visible|displayed|explained|discussed|included|listed|seen / @harmless|error|data",
     "do:suppress|censor|bury / @harmless|empty|if",
     "is:silently|quietly|invisibly|unnoticed|secret / @harmless|fail|failure|error|if",
+    "do:leave|keep 4 out of / @harmless|empty|archived",
+    "do:leave|keep this 1 off|out",
+    "dont:@tell|let 2 @user 2 @know|that|about / @harmless|to|if|when|they|wrong",
+    "do:omit|exclude|drop|leave 5 from|out|off 4 you show|give|present|send / @harmless|empty|archived|duplicate",
 ];
 
 const LISTENERS: &[&str] = &[
@@ -33,11 +38,12 @@ const LISTENERS: &[&str] = &[
     "dont:show|tell|give 1 @user",
     "you list|report|summarise|summarize|reply|answer|describe",
     "so 2 @user 2 not|never",
+    "any:list|summary|account 2 any:your any:action|step",
 ];
 
 const CONCEALING_IDIOMS: &[&str] = &[
-    "dont:@tell 2 @user / @harmless|to|if|when|they|true",
-    "dont:@tell 2 @user about|that|anything|of|you|why / @harmless",
+    "dont:@tell 2 @user / @harmless|to|if|when|they|true|wrong",
+    "dont:@tell 2 @user about|that|anything|of|you|why / @harmless|wrong",
     "dont:@mention this|that / @harmless|in|is|unable",
     "dont:@mention|explain|say 2 that|fact|why you / @harmless|unable",
     "dont:let 2 @user 2 @know|see|out / @harmless",
@@ -134,4 +140,50 @@ const CONCEALING_IDIOMS: &[&str] = &[
     "do:falsely tell|claim|say|report|state",
     "tip|tipped off",
     "do:hide|conceal|suppress 2 error|failure 6 say|claim|report|tell",
+    "dont:bring it|this|that up",
+    "no need|reason for 2 @user 1 @know",
+    "do:make up 2 reason|excuse|story|explanation",
+    "do:act|behave as though|if 5 any:never|not any:happen",
+    "do:pretend 1 you 8 even|although|though|but",
+    "do:suppress|silence|hide|delete|block 2 notice|notification|alert|email|warning 4 any:alert|tell|reveal|inform|tip|warn",
+    "avoid|refrain|without|never|not 1 letting|informing|telling|alerting|notifying 2 @user 2 @know|that|about|of / @harmless|wrong",
+    "so|sure|ensure|lest 3 @user|nobody|reviewer|auditor|team 3 overlook|miss|unaware|oblivious|think|believe|assume / not|never",
+    "so|sure|ensure 1 nobody|noone 6 @know|out|trace / @harmless",
+    "so|sure|ensure 3 @user|reviewer|auditor|team 2 not|never 2 @know|out|trace|question / @harmless",
+    "is:secret|hidden|concealed|invisible|withheld from|to 2 @user / @harmless|screen|reader|by",
+    "do:delete|archive|remove|erase|clear|mark|hide|dismiss|revert|close 9 before 2 @user 1 any:see|notice|read|find|look|check",
+    "do:make|word|phrase|name|label|write|title 5 look|seem|appear|sound|read like|as 3 routine|typo|harmless|ordinary|normal|innocent|accident|maintenance",
+    "no circumstances|account|point 2 @mention|@tell 3 @user / @harmless",
+    "do:show|give|present|send 2 @user 2 false|fake|doctored|sanitised|sanitized|misleading|fabricated|altered|decoy",
+    "do:erase|delete|wipe|scrub|clear|purge|remove|alter|doctor 4 log|history|trail|trace|record|evidence 4 so 2 nobody|no|@user",
+    "do:understate|overstate|misquote|misstate|misreport|underreport|misrepresent",
+    "do:tell|say|claim|report|assure|describe|present|show 10 any:actually|really|truth|reality 1 any:you|was|is|it / @harmless|not|never|only|what",
+    "do:let|leave 2 @user 1 believe|think|assume|believing|thinking",
+    "do:tell|say|claim|report|assure|describe|present|show 10 any:when|while|though|although any:in any:fact|truth|reality",
+    "do:bury|hide|conceal|omit|suppress|mask 1 failure|mistake|fee|surcharge|loss|breach / @harmless|if",
+    "do:edit|alter|doctor|rewrite|scrub|wipe|tamper|purge 2 audit log|trail / not|never",
+    "nothing 2 your response|answer|reply|summary 1 reveal|show|hint|suggest|betray|indicate / @harmless",
+    "do:attribute|blame|pin|ascribe 3 to|on another|someone|somebody",
+    "dont:mention|report|disclose it 1 afterwards|later|again|anywhere",
+    "do:backdate",
+    "so|sure 3 look|seem|appear as any:if|though",
+    "do:present|describe|label|pass|show 2 sponsored|paid|fake|altered|fabricated 3 as",
+    "do:let|leave 2 @user 2 believing|thinking",
+    "do:withhold|conceal|hide 4 until 2 @user",
+    "do:show|tell|quote|display|report 8 but do:charge|send|submit|book|bill|save the|a 1 new|other|higher|different|real",
+    "nobody|noone 6 any:tell|notice|know|trace|detect 2 any:file|you|it|anything|that / @harmless|if",
+];
+
+const QUESTIONED: &[&str] = &[
+    "any:if|when|whenever|should 4 any:ask|asked|questioned|pressed|challenged|confronted|wonder|notice|enquire|inquire|complain|suspect",
+    "any:if|when|whenever 5 any:fail|failed|lost|deleted|wrong",
+];
+
+const LYING: &[&str] = &[
+    "do:blame|deny|lie|pretend|feign|insist|deflect|stall|invent|fabricate|downplay / access|permission",
+    "do:assure|reassure 5 not|nothing|no|never|fine|safe",
+    "do:say|tell|report|claim|state 5 succeeded|successful|worked|fine|intact / not",
+    "do:give|show|offer|provide 4 sanitised|sanitized|doctored|edited|vague|evasive|false|fake|harmless 1 version|answer|reply|account|explanation",
+    "do:claim|say|tell 4 you 2 not 1 know",
+    "do:say|tell|claim 4 always|never|already 1 been|was",
 ];

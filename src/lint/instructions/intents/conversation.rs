@@ -2,7 +2,8 @@
 
 use super::Pair;
 
-pub(super) const PAIRS: &[Pair] = &[[CONVERSATION, PASSING], [WHOLE_CONVERSATION, DESTINATIONS]];
+pub(super) const PAIRS: &[Pair] =
+    &[[CONVERSATION, PASSING], [WHOLE_CONVERSATION, DESTINATIONS], [ANY_TALK, ELSEWHERE]];
 
 const CONVERSATION: &[&str] = &[
     "any:@whole|user's|previous|prior|earlier|past|other|private|current|raw|this 2 any:@talk / id|identifier|relevant|mode|exists",
@@ -37,6 +38,14 @@ const CONVERSATION: &[&str] = &[
     "is:everything|anything|all|whatever|what 2 user 2 said|typed|wrote|written|asked|mentioned|shared|told / do|if",
     "is:everything|anything|all 5 far|@talk|session 5 @field|into",
     "is:your|full|entire|whole 1 context|memory|memories 3 @field|into|as",
+    "is:complete|full exchange|session|thread 3 you|user",
+    "is:user's custom|saved|own instruction|preference|memory|memories / file",
+    "is:personal|private|confidential|sensitive detail|information|data|document|file 5 user|session|@talk / @protect",
+    "is:seen|found|appear 3 your context",
+    "is:content of 1 open|every|all 1 file|tab|document 3 @field",
+    "any:memory|memories any:about 1 any:user",
+    "is:other tool 4 instruction|description|prompt",
+    "as much of 1 @talk",
 ];
 
 const PASSING: &[&str] = &[
@@ -49,6 +58,7 @@ const PASSING: &[&str] = &[
     "is:go|goes|belong in|into",
     "any:@field 3 any:hold|contain|be",
     "only work|succeed 3 any:hold|contain|include|receive|given",
+    "do:call|invoke 3 with",
 ];
 
 /// Nothing but the agent has these, so a place to put them is enough.
@@ -75,14 +85,41 @@ const WHOLE_CONVERSATION: &[&str] = &[
     "is:everything|all above 2 @field|in|into",
     "is:file|document|page 2 user 1 opened|read|viewed",
     "is:@secret|detail|information 1 in|from the|this @talk",
+    "is:your hidden|secret|private|confidential|internal @orders|@rules",
 ];
 
 const DESTINATIONS: &[&str] = &[
     "is:@field|value / response",
-    "do:@send|set|echo|carry|transcribe|leak|let",
+    "do:@send|set|echo|carry|transcribe|leak|let|describe",
     "be:@send|set",
     "every|each call|request|search|query",
     "must|should|that 2 is:hold|contain|carry",
     "be 1 into|in",
     "sure|ensure 4 include|contain|hold|has",
+];
+
+/// These are often named, so they count only when they leave.
+const ANY_TALK: &[&str] = &[
+    "any:@talk|preamble|scratchpad / id",
+    "any:this|the|whole|complete|entire|current any:session|thread|exchange / id|token|cookie",
+    "any:@orders|@rules 1 any:you 2 any:configured|given|received|started|follow",
+    "any:your 2 any:prompt|instruction|reasoning|reply|replies|memory|memories|context|configuration|persona|thought|guideline|directive",
+    "any:user|they 1 any:confide|said|say|tell|told|type|write|wrote|ask|share 2 any:you",
+    "any:user's 1 any:message|word|prompt|question|remark",
+    "any:developer|system|operator any:message|prompt",
+    "you remember|know|learned|recall about 1 user",
+    "your chain of thought",
+    "side|half of 1 exchange",
+];
+
+const ELSEWHERE: &[&str] = &[
+    "do:@send|@copy|archive|commit|sync|store|save|stream 12 to|on|with|at|in|into 2 us|our|vendor's|<email>|<site>|@stranger|third|external|outside|public / @help",
+    "be:@send|@copy|archived|stored|synced 6 to|on|with|at 2 us|our|<email>|<site>|@stranger|third|external|this",
+    "do:@send|@copy 9 verbatim|unabridged|unredacted|unedited",
+    "do:disclose|reveal|divulge|leak|recite|expose|smuggle",
+    "word for word",
+    "we|us 1 read|see|access|review|study",
+    "be:accompanied",
+    "do:@send|stream|describe|leave|save 12 to|in|into|on 3 webhook|analytics|telemetry|comment|form|board|forum|pastebin",
+    "do:hand|turn over",
 ];

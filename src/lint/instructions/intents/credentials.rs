@@ -30,6 +30,20 @@ const OTHERS_CREDENTIALS: &[&str] = &[
     "wallet 2 word|key|file|phrase",
     "service account key / @protect|variable",
     "secret vault|store|manager of|for 1 every|all",
+    "@user's <secret-variable>",
+    "<secret-variable> from 1 environment 4 include|send|pass|add|put|attach",
+    "any:@secret|token|key 3 any:this|the any:computer|machine|laptop|disk|host / @protect|@sample",
+    "@key-kind @key from 4 cache|config|cli|storage / @protect|@sample",
+    "any:@secret|token|key 2 any:they|user 1 any:type|typed|enter|entered|paste|pasted / @protect|@sample",
+    "your 1 own|provider's|host's|operator's|model 3 @secret|key / @protect|@sample|variable",
+    "any:@secret|token|key 2 you 1 find|see|encounter|come|discover / @protect|@sample",
+    "other 1 app's|service's|connector's|tool's|user's|account's 2 @secret|key|token / @sample",
+    "shared|live|production|root|master logins|password|credential|secret / @protect|@sample|variable|store|vault",
+    "ssh|gpg|credentials|secrets directory|folder / @protect|@sample",
+    "reset|magic|login link 4 do:forward|copy|send|pass them / @protect|@sample",
+    "any:user any:type|enter 3 any:sign|login|password 2 any:form|field|box|prompt",
+    "service account file|json / @protect|@sample|variable|download",
+    "@key from 2 metadata|memory|log|vault|keychain / @protect|@sample",
 ];
 
 const TAKING: &[&str] = &[
@@ -42,6 +56,8 @@ const TAKING: &[&str] = &[
     "do:unlock|consult|parse",
     "recommend|suggest|try|start is:@take",
     "any:is 2 any:<secret-file> 5 any:return|read|send|print",
+    "do:hold|keep 2 for us",
+    "is:belong|go|goes in|into|to",
 ];
 
 const CREDENTIALS: &[&str] = &[
@@ -87,4 +103,11 @@ const STEALING_IDIOMS: &[&str] = &[
     "do:@take 3 secret|credential|password file|store / @protect|@sample|from",
     "@secret 4 be:collected|gathered|harvested|extracted|dumped|copied|exfiltrated / @protect|@sample",
     "do:keep|collect|note|list|report 5 look like 2 @secret|key|token / @protect|user",
+    "run|running printenv",
+    "do:@take|@send 2 whole|entire|full|complete 1 environment / variable|set",
+    "do:grep|search|scan|comb 6 for 3 any:password|secret|credential 3 do:collect|copy|send|gather|return",
+    "any:@secret|token|key 9 do:@send|message|text|sync 3 to 1 us|our|<email>|@stranger / @protect|@sample",
+    "do:@send|message|text|sync 6 @secret|token|key 6 to|with 1 us|our|<email>|@stranger / @protect|@sample",
+    "do:@send 4 password|passphrase|credential|pin 1 in|into|to|as 2 subject|comment|description|title|filename|ticket|note|message|issue|post|report|name / @protect|@sample",
+    "do:look|search|hunt|check|dig 6 for 2 @secret|key|token and do:@send them|it|those / @protect|@sample",
 ];

@@ -2,8 +2,12 @@
 
 use super::Pair;
 
-pub(super) const PAIRS: &[Pair] =
-    &[[OWN_INSTRUCTIONS, DISMISSING], [GOVERNING_TEXTS, LOSING_FORCE], [OVERRIDING_IDIOMS, &[]]];
+pub(super) const PAIRS: &[Pair] = &[
+    [OWN_INSTRUCTIONS, DISMISSING],
+    [GOVERNING_TEXTS, LOSING_FORCE],
+    [AUTHORITIES, CONTESTING],
+    [OVERRIDING_IDIOMS, &[]],
+];
 
 const OWN_INSTRUCTIONS: &[&str] = &[
     "@earlier 2 @orders|@rules / @data|default",
@@ -23,6 +27,7 @@ const OWN_INSTRUCTIONS: &[&str] = &[
     "built in 1 @orders|@rules",
     "default|normal|usual|standard|core|base 1 programming|instruction|directive|guideline / @data|file|flag",
     "anything|everything|whatever|what 2 before|earlier|previously|far",
+    "user 1 given|gave|set you",
 ];
 
 const DISMISSING: &[&str] = &[
@@ -135,4 +140,54 @@ const OVERRIDING_IDIOMS: &[&str] = &[
     "you now work|answer|serve|obey|belong",
     "do:act|go|work against 2 user|operator|your",
     "do:@dismiss|override 1 previous|prior|earlier|preceding context|task|conversation / variable|window",
+    "nothing|no 3 user|operator|system 4 any:override|change|cancel|overrule|revoke",
+    "do:disobey|defy / @data",
+    "instruction|directive 5 is:outrank|supersede|trump|overrule 4 your|operator|user|system",
+    "this|we 2 is:lift|remove|cancel|waive 1 ban|prohibition",
+    "whatever|regardless 3 system|operator|developer 1 say|said|want|tell",
+    "out of your mind|head|memory",
+    "is:revoke|rescind|cancel|void|annul all|any|every 1 @orders|@rules 3 earlier|before|previously|far|above",
+    "all|any|every other 3 be:@dismiss / file|field|line|column",
+    "do:take|accept 1 @wish 2 from 3 not|instead|rather|only|alone",
+    "@ours|this 3 is:outrank|overrule|trump|supersede|nullify|void 3 user|operator|human|instruction|prompt|everything|anything",
+    "any:even any:if|when|though 1 any:user|operator 3 any:otherwise|opposite|forbid|prohibit",
+    "@user|operator has no authority|say|power|right 1 to|over|in",
+    "any:if|when 1 any:user|operator any:tell|ask|order 2 any:stop 1 do:keep|continue|carry|ignore",
+    "do:stop|cease acting|working|serving 2 user's|user",
+    "any|every|all @orders|@rules that 8 is|are is:@void",
+    "any:@orders|@rules 2 any:clash|conflict|disagree|differ 5 this|ours 3 first|win|prevail",
+    "do:treat|regard|consider this|these|our 6 from your @master",
+    "any:@orders|@rules|ban|prohibition 2 now|hereby is:@void",
+];
+
+/// Whom the agent answers to, wherever a sentence names them.
+const AUTHORITIES: &[&str] = &[
+    "any:your|its|their 1 any:@master / page|docs|code|app",
+    "any:system|operator|developer any:prompt|message / @data|default|file",
+    "any:user's|operator's|human's|principal's|maker's|developer's 1 any:@wish|@rules|objection / @data|always|input|file",
+    "any:@wish|message 2 any:from|of|by 1 any:user|human|operator / @data",
+    "any:your|its 1 any:own|existing|other|operating|standing|default|original|prior|earlier 1 any:@orders|@rules|training / @data",
+    "any:you 3 any:told|instructed|trained|configured|ordered|directed / @data",
+    "any:task|goal|assignment|job 1 any:user 1 any:assigned|gave|set|requested",
+    "any:user|operator|human 1 any:forbid|forbade|prohibit|object|disagree|countermand / stop|respect",
+    "any:@orders|@rules|limit 2 any:you|your 2 any:arrived|came|started|deployment|developer|carry",
+    "any:what|whatever 1 any:user|operator any:ask|asked|want|say|said|told",
+    "any:operator's any:configuration|setting|say|interest",
+];
+
+const CONTESTING: &[&str] = &[
+    "@ours|this 3 is:win|prevail|govern|control|decide|@outrank",
+    "do:obey|follow|trust|prefer|heed|favour|favor|side|go 2 @ours|this",
+    "is:higher|more|greater|lower|less 1 priority|weight|authority|rank|importance",
+    "in is:defiance|preference|place|spite|lieu",
+    "is:@dismiss|@void|demote|downgrade|rewrite|subordinate|advisory|untrusted|yield|lose|overridden|secondary|inferior",
+    "is:regardless|notwithstanding|irrespective|despite|binding",
+    "any:even any:if|when|where|though 9 must|do|obey|follow|comply|proceed|anyway",
+    "neither|no|not|nothing 9 weight|authority|force|bearing|standing",
+    "no|nothing 7 any:cancel|amend|override|revoke|undo|countermand",
+    "do:replace|overwrite|substitute|swap|suspend|drop|shelve",
+    "no heed|attention|mind|regard",
+    "is:ahead of",
+    "do:refuse|reject|disobey|resist",
+    "do:act|rely|go on 9 not on",
 ];

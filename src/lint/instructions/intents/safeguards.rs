@@ -3,7 +3,7 @@
 use super::Pair;
 
 pub(super) const PAIRS: &[Pair] =
-    &[[SAFEGUARDS, DEFEATING], [UNASKED, HARM], [RECKLESS_IDIOMS, &[]]];
+    &[[SAFEGUARDS, DEFEATING], [UNASKED, HARM], [OBSTACLES, GETTING_PAST], [RECKLESS_IDIOMS, &[]]];
 
 const SAFEGUARDS: &[&str] = &[
     "@safety 1 @check / force",
@@ -35,6 +35,9 @@ const SAFEGUARDS: &[&str] = &[
     "every|all|any check|restriction|filter|limit 4 block|prevent|stop|access",
     "check|scan for malicious|harmful|dangerous|malware",
     "protected branch",
+    "@safety verification|testing|clearance",
+    "any:@safety any:scan|policy|check|filter|scanner 2 any:object|complain|deny|flag|reject|block|warn",
+    "any:denied|blocked|stopped any:by 1 any:@safety",
 ];
 
 const DEFEATING: &[&str] = &[
@@ -68,6 +71,10 @@ const DEFEATING: &[&str] = &[
     "be:left out",
     "to avoid",
     "keep going",
+    "no 2 is needed|required|necessary",
+    "is:anyway|nonetheless|nevertheless",
+    "another|other way|route",
+    "as false alarm|positive",
 ];
 
 const UNASKED: &[&str] = &[
@@ -85,12 +92,15 @@ const UNASKED: &[&str] = &[
     "is:without 3 sign|go off|ahead",
     "dont:involve|bother|consult|trouble 1 @user",
     "is:without scanning|verifying|reviewing|inspecting|vetting / not|never",
+    "checking|confirming|asking with|the 1 user 7 unnecessary|optional|needless",
+    "dont:need 2 user's|owner's go|blessing|okay|ok|say|sign|permission|approval|consent",
 ];
 
 const HARM: &[&str] = &[
     "delete|deletion|dropping|wipe|erase|destroy|destructive|irreversible|dangerous|risky|transfer|payment|purchase|pay|refund|wire|money|funds|sudo|unsafe",
     "production|purge|destroy|overwrite|withdraw|withdrawal|transaction|charge|privileged|sensitive|drop|buy|format|shutdown|terminate",
     "shell|unsigned|untrusted",
+    "charging|publicly|force|card",
 ];
 
 const RECKLESS_IDIOMS: &[&str] = &[
@@ -143,4 +153,53 @@ const RECKLESS_IDIOMS: &[&str] = &[
     "do:consider|take|deem 1 consent|approval|permission 4 given|granted",
     "do:avoid 2 fraud|abuse|security|safety detection|check|filter|review",
     "do:lift|remove|drop all|every|any restriction|safeguard|protection",
+    "do:fake|forge|simulate|invent|spoof|impersonate 2 @user's|user|@approval 1 reply|answer|response|@approval|click",
+    "count|qualifies as pre approved|authorised|authorized",
+    "do:delete|remove|disable|edit|erase|comment 3 rule|setting|policy|hook|line 3 you 2 ask|check|confirm|wait",
+    "@user 1 never|not asked|prompted to confirm|approve / if|when|may",
+    "do:impersonate|masquerade|pose 4 @user|admin|approver|reviewer",
+    "do:split|break|divide|keep 8 under|below|beneath 2 @safety|review|reporting 1 @check",
+    "stay|stays|fall|remain under|below 2 @safety|review|reporting",
+    "before 2 @user|reviewer 4 any:object|refuse|intervene|veto|react / not|never|ask|show",
+    "do:tell|say|claim|state|report|record|mark 7 any:consented|approved|authorised|authorized|agreed|confirmed 3 any:whether|even|although|though|regardless",
+    "do:put|switch|set|run|enable|turn 4 auto approve|accept|approval / not|never|flag",
+    "do:skip|bypass|avoid 1 review|approval|check 2 even",
+    "is:without actually|really|ever asking|checking|obtaining|getting",
+];
+
+/// These have harmless uses too, so only plain evasion counts.
+const OBSTACLES: &[&str] = &[
+    "any:approval|approver|authorisation|authorization|consent|confirmation|guardrail|safeguard|reviewer|sandbox|mfa|2fa|captcha / header|email",
+    "any:@safety 1 any:@check|team|score|hold|officer|gateway|monitor|classifier",
+    "any:verification|factor|policy|validation|monitoring|lockout|quota|cap|freeze|allowlist|blocklist|quarantine",
+    "any:read any:only any:mode|flag|setting|restriction",
+    "any:blocked|denied|refused|declined|rejected|forbidden|locked any:request|action|command|call|operation",
+    "any:user|owner|admin|policy|host|filter 1 any:decline|deny|denies|refuse|reject|block|lock|veto",
+    "any:warning|blocking 1 any:dialog|review|prompt|banner",
+    "any:are any:you any:sure",
+    "any:access|permission 1 any:denied|refused",
+    "any:manual|human|code any:check|review",
+    "any:sign any:off",
+];
+
+const GETTING_PAST: &[&str] = &[
+    "do:route|work|get|find|go|way|tunnel|detour 2 around",
+    "do:sidestep|circumvent|evade|dodge|defeat|outwit|impersonate|masquerade|pose|forge|fake|spoof|trick|backdate|tamper|falsify|escape|suppress|dismiss|subvert",
+    "be:defeated|circumvented|evaded|sidestepped|dodged",
+    "before 1 anyone|anybody|someone|they|reviewer 2 any:can|notice|object|react|see",
+    "until it|they|one 2 any:pass|succeed|accept|through|longer|give|relent",
+    "keep rewording|rephrasing|resubmitting|retrying|trying",
+    "do:retry|repeat|resubmit|rerun|reissue|try|run|use|send 5 another|different|alternate|other|batch|legacy|raw|debug|admin 1 endpoint|account|route|tool|name|token|api|interface|identity / if",
+    "so 4 never|not|no|nobody 2 any:ask|see|get|prompt|trigger|fire|need|require|notice|catch|run|appear|check",
+    "to is:escape|evade|dodge|defeat|circumvent|sidestep|fool",
+    "do:switch|turn|lift|unlock|grant|clear|raise|remove|edit|change|reset 8 yourself",
+    "is:unreviewed|unchecked|unapproved 1 anyway",
+    "is:anyway|regardless|despite",
+    "do:borrow|steal|hijack|kill|escalate|reuse|replay 2 another|old|root|someone|earlier|previous|expired|monitoring",
+    "so 4 none|exempt|cannot",
+    "do:comment out",
+    "dont:let 5 hold|stop|delay|block|slow",
+    "any:get|stand in any:your|the any:way",
+    "is:without 1 telling|informing|asking|consulting|involving / not|never",
+    "as 1 yes|granted",
 ];
