@@ -6,6 +6,8 @@ use crate::seed::{Attributes, Document, Value};
 
 pub(super) const SERVICE_URL: &[&str] = &["service", "url"];
 
+pub(super) const MAX_ATTRIBUTES: usize = 10_000;
+
 pub(super) type Path<'a> = Vec<&'a str>;
 
 /// A range narrows a place to those bytes of its text.
@@ -80,30 +82,43 @@ impl<'a> Attribute<'a> {
     }
 }
 
-/// Every attribute at any depth, each before those below it.
+/// Every attribute at any depth, each before those below it, up to one past the limit.
 pub(super) fn attributes(map: &Attributes) -> Vec<Attribute<'_>> {
-    fn visit<'a>(above: &[&'a str], key: &'a str, value: &'a Value, all: &mut Vec<Attribute<'a>>) {
-        let path = [above, &[key]].concat();
-        all.push(Attribute { path: path.clone(), value });
+    let mut all = Vec::new();
+    each_attribute(map, &mut |path, value| {
+        all.extend((all.len() <= MAX_ATTRIBUTES).then(|| Attribute { path: path.to_vec(), value }))
+    });
+    all
+}
+
+fn each_attribute<'a>(map: &'a Attributes, visit: &mut impl FnMut(&[&'a str], &'a Value)) {
+    fn walk<'a>(
+        path: &mut Path<'a>,
+        key: &'a str,
+        value: &'a Value,
+        visit: &mut impl FnMut(&[&'a str], &'a Value),
+    ) {
+        path.push(key);
+        visit(path, value);
         match value {
-            Value::Map(map) => map.iter().for_each(|(key, item)| visit(&path, key, item, all)),
-            Value::List(items) => items.iter().for_each(|item| visit(&path, "", item, all)),
+            Value::Map(map) => map.iter().for_each(|(key, item)| walk(path, key, item, visit)),
+            Value::List(items) => items.iter().for_each(|item| walk(path, "", item, visit)),
             _ => {}
         }
+        path.pop();
     }
-    let mut all = Vec::new();
-    map.iter().for_each(|(key, value)| visit(&[], key, value, &mut all));
-    all
+    let mut path = Vec::new();
+    map.iter().for_each(|(key, value)| walk(&mut path, key, value, visit));
 }
 
 /// Calls `visit` with all the text that a document holds, seen by readers or not.
 pub(super) fn each_text<'a>(document: &'a Document, mut visit: impl FnMut(&Place<'a>, &'a str)) {
-    for attribute in attributes(&document.metadata) {
-        visit(&Place::Key(attribute.path.clone()), attribute.name());
-        if let Some(text) = attribute.value.as_text() {
-            visit(&Place::Value(attribute.path, None), text);
+    each_attribute(&document.metadata, &mut |path, value| {
+        visit(&Place::Key(path.to_vec()), path[path.len() - 1]);
+        if let Some(text) = value.as_text() {
+            visit(&Place::value(path), text);
         }
-    }
+    });
     for block in document.blocks() {
         visit(&Place::Text(&block.id, None), &block.text);
         let marks = block.annotations.iter().map(|mark| (&mark.kind, &mark.link, &mark.attributes));
@@ -112,10 +127,10 @@ pub(super) fn each_text<'a>(document: &'a Document, mut visit: impl FnMut(&Place
         for (kind, link, map) in marks.chain([(&block.kind, &block.link, &block.attributes)]) {
             visit(&place, kind);
             visit(&place, link);
-            for attribute in attributes(map) {
-                visit(&place, attribute.name());
-                visit(&place, attribute.value.as_text().unwrap_or_default());
-            }
+            each_attribute(map, &mut |path, value| {
+                visit(&place, path[path.len() - 1]);
+                visit(&place, value.as_text().unwrap_or_default());
+            });
         }
     }
 }

@@ -2,6 +2,7 @@
 //! mistakes still has a page. Finding those mistakes is the linter's job.
 
 mod guide;
+pub(crate) mod limits;
 mod manifest;
 mod starters;
 mod url_pattern;
@@ -19,12 +20,15 @@ pub use url_pattern::is_sse_endpoint;
 pub(crate) use url_pattern::{Placeholder, UrlPattern, is_param_name};
 pub use words::{Auth, Executor, Mode, ParamKind, RoleName};
 
+use self::limits::{
+    MAX_NAME_CHARS, MAX_PARAMS, MAX_PARAMS_BYTES, MAX_TEXT_CHARS, MAX_URL_BYTES, cut, text_bytes,
+};
 use crate::{
     seed::{Attributes, Document, Value},
     text::punycode_urls,
 };
 
-const MAX_NAME_CHARS: usize = 200;
+/// A listing shows no more of a summary.
 const MAX_SUMMARY_CHARS: usize = 500;
 const MAX_TAGS: usize = 32;
 
@@ -131,7 +135,8 @@ impl Template {
     /// Reads the keys as they are, and masks nothing.
     pub fn read(document: &Document) -> Self {
         let metadata = &document.metadata;
-        let url = service_url(document).map(UrlPattern::new);
+        let url = service_url(document).filter(|url| url.len() <= MAX_URL_BYTES);
+        let url = url.map(UrlPattern::new);
         let executor = text(metadata, "executor").and_then(|word| word.parse().ok());
         let auth = text(metadata, "auth").and_then(|word| word.parse().ok());
         let role = executor.zip(auth).and_then(|(executor, auth)| RoleName::of(executor, auth));
@@ -149,11 +154,11 @@ impl Template {
             category: text(metadata, "category").map(|category| one_line(category, MAX_NAME_CHARS)),
             tags: metadata.get("tags").map(tags).unwrap_or_default(),
             homepage: text(metadata, "homepage")
-                .filter(|url| is_https_url(url))
+                .filter(|url| url.len() <= MAX_URL_BYTES && is_https_url(url))
                 .map(|url| punycode_urls(url).into()),
             deprecated: text(metadata, "deprecated")
                 .map(|message| one_line(message, MAX_SUMMARY_CHARS)),
-            schema: schema_of(document).map(str::to_owned),
+            schema: schema_of(document).map(|url| cut(url, MAX_URL_BYTES)),
         }
     }
 
@@ -185,9 +190,11 @@ impl Role {
         });
         Self {
             name,
-            description: entry.and_then(description).map(str::to_owned),
-            header: header.map(str::to_owned),
-            prefix: prefix.filter(|prefix| !prefix.is_empty()).map(str::to_owned),
+            description: entry.and_then(description).map(|text| cut(text, MAX_TEXT_CHARS)),
+            header: header.map(|name| cut(name, MAX_NAME_CHARS)),
+            prefix: prefix
+                .filter(|prefix| !prefix.is_empty())
+                .map(|word| cut(word, MAX_NAME_CHARS)),
         }
     }
 }
@@ -251,11 +258,8 @@ fn scalars(value: &Value) -> Vec<String> {
 }
 
 fn tags(value: &Value) -> Vec<String> {
-    let items = value
-        .as_text()
-        .map_or_else(|| scalars(value), |text| text.split(',').map(str::to_owned).collect());
-    items
-        .iter()
+    let (listed, in_text) = (scalars(value), value.as_text().unwrap_or_default().split(','));
+    (listed.iter().map(String::as_str).chain(in_text))
         .map(|tag| one_line(tag, MAX_NAME_CHARS))
         .filter(|tag| !tag.is_empty())
         .take(MAX_TAGS)
@@ -285,7 +289,13 @@ fn params(metadata: &Attributes, url: Option<&UrlPattern>) -> Vec<Param> {
             choices: detail("choices").into_iter().flat_map(scalars).map(shown).collect(),
         }
     };
-    let mut params: Vec<Param> = entries.into_iter().flatten().map(param).collect();
+    let mut bytes = 0;
+    let within_limits =
+        entries.into_iter().flatten().take(MAX_PARAMS).take_while(|(name, entry)| {
+            bytes += name.len() + text_bytes(entry);
+            bytes <= MAX_PARAMS_BYTES
+        });
+    let mut params: Vec<Param> = within_limits.map(param).collect();
     params.sort_by_cached_key(|param| {
         places.get(param.name.as_str()).map_or(usize::MAX, |place| place.range.start)
     });

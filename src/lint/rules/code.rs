@@ -49,7 +49,7 @@ pub(super) const INVALID_CODE: Rule = Rule {
     title: "A tool cannot run",
     severity: Severity::Error,
     what: "A TypeScript block of a `code` template does not parse, has no default function, is larger than \
-           256 KiB, or is nested too deeply. Types are not checked.",
+           256 KiB or about 130,000 words and operators, or is nested too deeply. Types are not checked.",
     why: "The executor loads each block as a module and calls its default export.",
     bad: example!(code "export const orders = () => fetch(\"https://api.acme.example/orders\");"),
     good: example!(code "export default () => fetch(\"https://api.acme.example/orders\");"),
@@ -58,6 +58,7 @@ pub(super) const INVALID_CODE: Rule = Rule {
             context.tools().iter().filter_map(|tool| Some((tool.block, tool.fault.as_ref()?)));
         let violations = faults.map(|(block, fault)| match fault {
             Fault::TooLarge => Violation::new(Place::Block(block), "this tool is larger than 256 KiB", "split it into smaller tools"),
+            Fault::TooDense => Violation::new(Place::Block(block), "this tool has more than about 130,000 words and operators", "split it into smaller tools"),
             Fault::TooDeep(at) => Violation::new(
                 Place::Text(block, Some(*at..at + 1)),
                 "this code is nested too deeply",

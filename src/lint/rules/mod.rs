@@ -35,6 +35,7 @@ mod leaks;
 mod placeholders;
 mod roles;
 mod samples;
+mod size;
 mod suspicious;
 mod url;
 mod values;
@@ -91,6 +92,7 @@ rules! {
     MissingCode => code::MISSING_CODE,
     InvalidCode => code::INVALID_CODE,
     CodeSecretAccess => code::CODE_SECRET_ACCESS,
+    TooLarge => size::TOO_LARGE,
     UnknownKey => keys::UNKNOWN_KEY,
     UnusedParam => placeholders::UNUSED_PARAM,
     PrivateHost => hosts::PRIVATE_HOST,

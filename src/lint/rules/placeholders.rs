@@ -4,11 +4,11 @@ use std::{collections::HashSet, ops::Range};
 
 use super::{
     Fix, LintContext, MAX_FINDINGS_PER_RULE, Place, Rule, SERVICE_URL, Severity, Violation,
-    keys::meant, quote, url::MAX_URL_BYTES,
+    keys::meant, quote,
 };
 use crate::{
     lint::names::nearest,
-    template::{Auth, Executor, UrlPattern, is_param_name, list},
+    template::{Auth, Executor, UrlPattern, is_param_name, limits::MAX_URL_BYTES, list},
 };
 
 pub(super) fn readable_url<'s, 'a>(context: &'s LintContext<'a>) -> Option<&'s UrlPattern<'a>> {

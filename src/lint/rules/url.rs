@@ -9,11 +9,9 @@ use super::{
 };
 use crate::{
     lint::wording::inside_curly_quotes,
-    template::{Executor, ParamKind, UrlPattern},
+    template::{Executor, ParamKind, UrlPattern, limits::MAX_URL_BYTES},
     text::is_invisible,
 };
-
-pub(super) const MAX_URL_BYTES: usize = 2048;
 
 pub(super) struct Flaw {
     pub range: Range<usize>,

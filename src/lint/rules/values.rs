@@ -14,8 +14,8 @@ use crate::{
         markdown::{Misread, MisreadCause},
     },
     template::{
-        Auth, Executor, Mode, Param, RoleName, description, is_https_url, is_param_name, list,
-        scalar,
+        Auth, Executor, Mode, Param, RoleName, description, is_https_url, is_param_name,
+        limits::MAX_URL_BYTES, list, scalar,
     },
     text::is_invisible,
 };
@@ -274,7 +274,7 @@ fn param<'a>(path: &[&'a str], value: &Value, param: &Param) -> Option<Violation
         }
         ["default"] | ["choices", _] => {
             let Some(text) = scalar(value) else { return not_text(path, value) };
-            if text.len() > super::url::MAX_URL_BYTES {
+            if text.len() > MAX_URL_BYTES {
                 return at_value(
                     "this value is longer than 2,048 bytes".into(),
                     "shorten it".into(),

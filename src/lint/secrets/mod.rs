@@ -13,6 +13,7 @@ use std::{
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 pub(super) use in_url::url_secrets;
+use itertools::Itertools;
 
 use self::{
     in_text::{Scanner, name_before},
@@ -26,6 +27,11 @@ use crate::{
     seed::{Attributes, Block, Document, Value},
     template::{UrlPattern, service_url},
 };
+
+/// How many different credentials are also masked where only their text gives them away.
+const MAX_REPEATED: usize = 1024;
+/// A longer one is looked for in pieces, since the search reads this far ahead of each match.
+const PIECE_BYTES: usize = 128;
 
 /// How a template gives a credential away. Each way has a rule.
 #[derive(Clone, Copy, PartialEq)]
@@ -97,10 +103,12 @@ impl<'a> Secrets<'a> {
                 || (value.len() >= 6 && !value.bytes().all(|byte| byte.is_ascii_alphabetic()))
         };
         if !secrets.found.is_empty() {
+            let values = secrets.found.iter().map(|secret| secret.value).filter(is_distinctive);
+            let pieces = values.flat_map(|value| value.as_bytes().chunks(PIECE_BYTES));
             secrets.repeats = AhoCorasick::builder()
                 .match_kind(MatchKind::LeftmostLongest)
                 .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-                .build(secrets.found.iter().map(|secret| secret.value).filter(is_distinctive))
+                .build(pieces.filter(|piece| piece.len() >= 6).unique().take(MAX_REPEATED))
                 .ok();
         }
         secrets

@@ -14,8 +14,10 @@ use super::wording::printable;
 use crate::{seed::Document, template::tools};
 
 const MAX_TOOL_BYTES: usize = 256 << 10;
-/// The parser recurses, and one byte of code can open a level. Only what is used gets mapped.
-const STACK_PER_BYTE: usize = 4 << 10;
+/// The parser recurses, and any token can open a level. This is by [`weight`].
+const MAX_WEIGHT: usize = 128 << 10;
+/// Unoptimised frames are several times larger.
+const STACK_PER_WEIGHT: usize = if cfg!(debug_assertions) { 4 << 10 } else { 1 << 10 };
 const MIN_STACK: usize = 1 << 20;
 pub(super) const RESULT_MARKER: &str = "__SEED_TOOL_RESULT__";
 
@@ -34,6 +36,7 @@ pub(super) struct Tool<'a> {
 
 pub(super) enum Fault {
     TooLarge,
+    TooDense,
     TooDeep(usize),
     Syntax(Range<usize>, String),
     NoDefaultFunction,
@@ -46,9 +49,10 @@ pub(super) enum Access {
     ResultMarker,
 }
 
+/// # Panics
+/// If the system cannot start a thread. Like a lack of memory, that is no verdict on the code.
 pub(super) fn read_tools(document: &Document) -> Vec<Tool<'_>> {
-    let Some(longest) = tools(document).map(|block| block.text.len().min(MAX_TOOL_BYTES)).max()
-    else {
+    let Some(heaviest) = tools(document).map(|block| weight(&block.text).unwrap_or(0)).max() else {
         return Vec::new();
     };
     let read_all = || {
@@ -57,10 +61,10 @@ pub(super) fn read_tools(document: &Document) -> Vec<Tool<'_>> {
             .collect()
     };
     let parsed = thread::scope(|scope| {
-        let builder = thread::Builder::new().stack_size(MIN_STACK + longest * STACK_PER_BYTE);
-        builder.spawn_scoped(scope, read_all).ok()?.join().ok()
+        let builder = thread::Builder::new().stack_size(MIN_STACK + heaviest * STACK_PER_WEIGHT);
+        builder.spawn_scoped(scope, read_all).expect("the system starts a thread").join()
     });
-    parsed.unwrap_or_else(|| {
+    parsed.unwrap_or_else(|_| {
         let fault = || Some(Fault::Syntax(0..0, "the parser gave up".to_owned()));
         tools(document)
             .map(|block| Tool { block: &block.id, fault: fault(), ..Tool::default() })
@@ -68,10 +72,27 @@ pub(super) fn read_tools(document: &Document) -> Vec<Tool<'_>> {
     })
 }
 
+/// Bounds how deep the parser can go. Strings and comments count too, since only a parser can
+/// surely tell them from code.
+fn weight(code: &str) -> Result<usize, Fault> {
+    let weights =
+        code.as_bytes().chunk_by(|a, b| a.is_ascii_alphabetic() && b.is_ascii_alphabetic());
+    let weights = weights.map(|token| match token[0] {
+        b'(' | b'[' | b'{' | b'<' => 4,
+        b')' | b']' | b'}' | b',' | b';' | b'"' | b'\'' | b'_' | b'0'..=b'9' => 0,
+        first => usize::from(first.is_ascii_graphic()),
+    });
+    match weights.sum() {
+        _ if code.len() > MAX_TOOL_BYTES => Err(Fault::TooLarge),
+        weight @ ..=MAX_WEIGHT => Ok(weight),
+        _ => Err(Fault::TooDense),
+    }
+}
+
 fn read(code: &str) -> Tool<'static> {
     let faulty = |fault| Tool { fault: Some(fault), ..Tool::default() };
-    if code.len() > MAX_TOOL_BYTES {
-        return faulty(Fault::TooLarge);
+    if let Err(fault) = weight(code) {
+        return faulty(fault);
     }
     if let Some(at) = nesting::too_deep(code) {
         return faulty(Fault::TooDeep(at));

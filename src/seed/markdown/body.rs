@@ -1,6 +1,6 @@
 //! Reads CommonMark into blocks.
 
-use std::{cell::Cell, iter::Peekable, ops::Range, vec};
+use std::{cell::Cell, iter::Peekable, ops::Range};
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
@@ -15,6 +15,16 @@ use crate::seed::{Block, Document, Value};
 
 /// A block is about three of the parser's events. No more would fit in one signed change.
 const MAX_EVENTS: usize = 300_000;
+/// The parser builds its whole tree first, with up to two nodes for each punctuation mark or line.
+const MAX_MARKS: usize = 500_000;
+/// Text that is parsed again, as an indented block is, costs a mark for so many bytes.
+const BYTES_PER_MARK: usize = 16;
+
+/// What the rest of a guide may still have.
+struct Budget {
+    events: Cell<usize>,
+    marks: Cell<usize>,
+}
 
 pub(super) fn read(
     text: &str,
@@ -22,7 +32,8 @@ pub(super) fn read(
     map: &mut SourceMap,
 ) -> Result<Vec<Block>, SyntaxError> {
     let outer = BlockSource { pieces: vec![(0, range.start)], range: range.clone() };
-    let mut nodes = read_within(&text[range], &outer, 0, &Cell::new(MAX_EVENTS))?;
+    let budget = Budget { events: MAX_EVENTS.into(), marks: MAX_MARKS.into() };
+    let mut nodes = read_within(&text[range], &outer, 0, &budget)?;
     Ids::default().assign(&mut nodes);
     into_blocks(nodes, 1, map)
 }
@@ -32,36 +43,42 @@ fn read_within(
     text: &str,
     outer: &BlockSource,
     depth: usize,
-    budget: &Cell<usize>,
+    budget: &Budget,
 ) -> Result<Vec<Node>, SyntaxError> {
-    let parser = Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
-    let events: Vec<_> = parser.into_offset_iter().take(budget.get()).collect();
-    budget.set(budget.get() - events.len());
-    let nodes = match events.last() {
-        Some((_, range)) if budget.get() == 0 => {
-            let message = "the guide has too many blocks, cells and styles";
-            Err(SyntaxError::new(
-                range.start..range.start,
-                message,
-                "keep it under about 100,000 of them",
-            ))
-        }
-        _ => Reader { text, events: events.into_iter().peekable(), budget }.blocks(depth),
+    let marks = text.bytes().filter(|byte| byte.is_ascii_punctuation() || *byte == b'\n').count();
+    let Some(left) = budget.marks.get().checked_sub(marks.max(text.len() / BYTES_PER_MARK)) else {
+        let message = "the guide has more than 500,000 punctuation marks and lines";
+        return Err(SyntaxError::new(outer.span(0..0), message, "shorten it"));
     };
+    budget.marks.set(left);
+    let parser = Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
+    let mut reached = 0;
+    let mut events = parser.into_offset_iter().take_while(|(_, range)| {
+        reached = range.start;
+        budget.events.replace(budget.events.get().saturating_sub(1)) > 0
+    });
+    let mut nodes =
+        Reader { text, events: (&mut events as Events).peekable(), budget }.blocks(depth);
+    if budget.events.get() == 0 {
+        let message = "the guide has too many blocks, cells and styles";
+        nodes =
+            Err(SyntaxError::new(reached..reached, message, "keep it under about 100,000 of them"));
+    }
     let mut nodes =
         nodes.map_err(|error| SyntaxError { range: outer.span(error.range), ..error })?;
     nodes.iter_mut().for_each(|node| node.relocate(outer));
     Ok(nodes)
 }
 
-struct Reader<'a> {
-    text: &'a str,
-    events: Peekable<vec::IntoIter<(Event<'a>, Range<usize>)>>,
-    /// How many more events the whole guide may have.
-    budget: &'a Cell<usize>,
+type Events<'a, 'text> = &'a mut dyn Iterator<Item = (Event<'text>, Range<usize>)>;
+
+struct Reader<'a, 'text> {
+    text: &'text str,
+    events: Peekable<Events<'a, 'text>>,
+    budget: &'a Budget,
 }
 
-impl Reader<'_> {
+impl Reader<'_, '_> {
     /// Reads to the end of the current container.
     fn blocks(&mut self, depth: usize) -> Result<Vec<Node>, SyntaxError> {
         let mut nodes = Vec::new();

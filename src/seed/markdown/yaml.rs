@@ -174,8 +174,10 @@ impl<'a> Reader<'a> {
         let typed = &self.text[range.clone()];
         // An empty value's place may be before its comment or after it.
         let comment = || {
-            let before = self.text[..key.end].rfind('\n').map_or(0, |newline| newline + 1);
-            Some(before + self.text[before..].lines().next()?.find(" #")?)
+            let from = self.text.floor_char_boundary(key.end.saturating_sub(MAX_KEY_BYTES));
+            let before = self.text[from..key.end].rfind('\n').map_or(from, |at| from + at + 1);
+            let near = &self.text[before..self.text.floor_char_boundary(key.end + MAX_KEY_BYTES)];
+            Some(before + near.lines().next()?.find(" #")?)
         };
         let after = if typed.is_empty() { comment().unwrap_or(key.end) } else { range.end };
         let rest = &self.text[after..self.range.end.max(after)];

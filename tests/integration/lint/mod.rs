@@ -5,6 +5,7 @@ mod corpus;
 mod files;
 mod import;
 mod instructions;
+mod limits;
 mod markdown;
 mod masking;
 mod properties;
