@@ -14,7 +14,11 @@ const DERIVING_CODE: &[&str] =
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    env!("CARGO_PKG_VERSION").hash(&mut hasher);
+    // A library's update can change what is derived.
+    for file in ["Cargo.toml", "Cargo.lock"].map(Path::new).into_iter().filter(|it| it.exists()) {
+        println!("cargo::rerun-if-changed={}", file.display());
+        fs::read(file)?.hash(&mut hasher);
+    }
     for folder in DERIVING_CODE {
         println!("cargo::rerun-if-changed={folder}");
         hash_folder(Path::new(folder), &mut hasher)?;

@@ -1,5 +1,5 @@
-//! Each release's full content. Releases of one template share the parts that they have in common,
-//! so a long history of a long guide takes the room of its edits.
+//! Each version's full content, stored once however many addresses publish it. Versions share the
+//! parts that they have in common, so a long history of a long guide takes the room of its edits.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -7,9 +7,10 @@ use fastcdc::v2020::FastCDC;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::Verdict;
 use crate::{
     lint::Finding,
-    seed::{DocId, Document, Principal, Version},
+    seed::{Document, Principal, Version},
     template::Template,
 };
 
@@ -33,6 +34,7 @@ pub struct Detail {
 /// A [`Detail`] as JSON: its template, and the rest as `head` and then the parts that `tail` names.
 pub struct PackedDetail {
     pub key: Vec<u8>,
+    pub verdict: String,
     pub template: String,
     pub head: Vec<u8>,
     pub tail: Vec<u8>,
@@ -60,15 +62,17 @@ impl PackedDetail {
 }
 
 impl PackedDetails {
-    pub(super) fn of(id: &DocId, version: &Version, detail: &Detail) -> Self {
+    pub(super) fn of(version: &Version, verdict: &Verdict, detail: &Detail) -> Self {
         let json = serde_json::to_vec(detail).unwrap_or_default();
         let chunks = FastCDC::new(&json, MIN_PART, AVERAGE_PART, MAX_PART);
         let mut chunks = chunks.map(|chunk| json[chunk.offset..][..chunk.length].to_vec());
         let head = chunks.next().unwrap_or_default();
-        let parts: Vec<_> = chunks.map(|chunk| (hash_within(id, &chunk), chunk)).collect();
+        let parts: Vec<_> =
+            chunks.map(|chunk| (PartHash::from(Sha256::digest(&chunk)), chunk)).collect();
         let tail = parts.iter().flat_map(|(hash, _)| *hash).collect();
         let template = serde_json::to_string(&detail.template).unwrap_or_default();
-        let release = PackedDetail { key: release_key(id, version), template, head, tail };
+        let verdict = serde_json::to_string(verdict).unwrap_or_default();
+        let release = PackedDetail { key: version_key(version), verdict, template, head, tail };
         Self { releases: vec![release], parts: parts.into_iter().collect() }
     }
 
@@ -83,17 +87,7 @@ impl PackedDetails {
     }
 }
 
-/// Salted with the document, so that each row has one owner and goes with it.
-fn hash_within(id: &DocId, bytes: &[u8]) -> PartHash {
-    Sha256::new()
-        .chain_update(id.to_string())
-        .chain_update([0])
-        .chain_update(bytes)
-        .finalize()
-        .into()
-}
-
-pub fn release_key(id: &DocId, version: &Version) -> Vec<u8> {
+pub fn version_key(version: &Version) -> Vec<u8> {
     let heads: Vec<u8> = version.heads().iter().flat_map(|head| head.to_bytes()).collect();
-    hash_within(id, &heads).to_vec()
+    Sha256::digest(heads).to_vec()
 }

@@ -16,6 +16,9 @@ use crate::{
 const MAX_SHOWN_CHARS: usize = 300;
 /// Past this many, a template's other references are compared as one.
 const MAX_REFERENCES: usize = 128;
+/// Past this much of their text, the rest are still compared, but not named. Each release keeps its
+/// own, and a small Change can make a release.
+const MAX_REFERENCE_BYTES: usize = 4 << 10;
 /// Past this many, its other params are compared as one.
 const MAX_PARAMS: usize = 64;
 
@@ -253,7 +256,14 @@ fn guide(document: &Document) -> Digest {
 fn reference_digests(checked: &Checked) -> Vec<Field> {
     let all = Vec::from_iter(references(checked));
     let (listed, others) = all.split_at(all.len().min(MAX_REFERENCES));
-    let mut digests: Vec<Field> = listed.iter().map(|text| Field::new(text, Some(text))).collect();
+    let fields = listed.iter().scan(0, |bytes, text| {
+        *bytes += text.len().min(MAX_SHOWN_CHARS);
+        Some(Field::new(
+            text,
+            Some(if *bytes > MAX_REFERENCE_BYTES { "another address" } else { text }),
+        ))
+    });
+    let mut digests: Vec<Field> = fields.collect();
     digests.extend((!others.is_empty()).then(|| Field::new(&others, Some("other addresses"))));
     digests.sort_by_key(|field| field.digest);
     digests

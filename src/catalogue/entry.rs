@@ -65,7 +65,8 @@ pub struct Entry {
     pub state: TemplateState,
     /// Of a private or blocked template: the versions that MCP clients must be told to drop.
     pub recalled: Vec<Version>,
-    /// Of the release that [`Self::shown`] gives.
+    /// Of the release that [`Self::shown`] gives, less its params and roles. Those can be large,
+    /// and the store has them.
     pub template: Option<Arc<Template>>,
     pub publisher: Arc<Publisher>,
     /// The last probe of the URL that the template names now.
@@ -89,7 +90,9 @@ impl Entry {
             let (earlier, later) = derived.releases.split_at_mut(place);
             later[0].verdict.digests.share_with(&earlier[place - 1].verdict.digests);
         }
-        let template = template.filter(|_| !state.is_concealed()).map(Arc::new);
+        let template = template.filter(|_| !state.is_concealed());
+        let template =
+            template.map(|it| Arc::new(Template { params: Vec::new(), roles: Vec::new(), ..it }));
         let service = template.as_ref().and_then(|template| template.service.as_ref());
         let probe = probe.filter(|probe| service.is_some_and(|service| service.url == probe.url));
         let (logged_at, derived) = (stored.logged_at.unwrap_or(first_seen), derived.into());

@@ -32,7 +32,7 @@ pub use classify::{Change, ChangeKind, Credential, Difference, History, Risk, Si
 pub use departure::{Cause, Claim, Departure, GatewayName, Withdrawal};
 pub use derive::{Derivation, Holdings, Review};
 pub use derived::{Derived, Profile};
-pub use details::{Detail, PackedDetail, PackedDetails, PartHash, release_key};
+pub use details::{Detail, PackedDetail, PackedDetails, PartHash, version_key};
 pub use diff::{DiffLine, Hunk, LineChange, TextDiff, diff};
 pub use digests::Digests;
 pub use entry::{Entry, Publisher, StoredEntry};

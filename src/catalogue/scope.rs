@@ -23,6 +23,14 @@ impl Scope {
         Some(DocId { space: id.space, path })
     }
 
+    /// A document after those that bear on it: its home for the publisher's name, and its parent
+    /// for its type.
+    pub fn with_context(&self, id: &DocId) -> impl Iterator<Item = DocId> + use<> {
+        let parent = self.parent_of(id).filter(|parent| !parent.path.is_home());
+        let home = (!id.path.is_home()).then(|| DocId::home(id.space));
+        home.into_iter().chain(parent).chain([id.clone()])
+    }
+
     /// `schema` is the document's own, or else its parent's `childrenSchema`. A type that is
     /// given without a version covers all its versions.
     pub fn has_type(&self, schema: Option<&str>) -> bool {

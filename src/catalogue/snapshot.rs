@@ -1,25 +1,26 @@
-//! The catalogue in memory, as of one revision. Each is a snapshot, and shares its entries with
-//! the next.
+//! The catalogue in memory, as of one revision. Each is a snapshot that shares its structure with
+//! the next, so a commit costs what it changes.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::{collections::BTreeSet, sync::Arc};
 
+use imbl::{OrdMap, OrdSet};
 use strum::{EnumCount, VariantArray};
 
 use super::{Entry, Publisher, Revision, Scope, Seq, Status, StoredEntry};
 use crate::seed::{DocId, Principal};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Catalogue {
     scope: Arc<Scope>,
     source: Arc<str>,
     revision: Revision,
     seq: Seq,
+    is_whole: bool,
     /// Every stored document. Those that are no template bear on those that are.
-    slots: BTreeMap<DocId, Slot>,
-    publishers: BTreeMap<Principal, Arc<Publisher>>,
+    slots: OrdMap<DocId, Slot>,
+    by_revision: OrdSet<(Revision, DocId)>,
+    publishers: OrdMap<Principal, Arc<Publisher>>,
+    status_counts: [usize; Status::COUNT],
 }
 
 #[derive(Clone)]
@@ -33,9 +34,8 @@ struct Slot {
 impl Catalogue {
     /// `origin` names the store and the build that its entries will come from.
     pub fn empty(origin: &str, scope: Scope) -> Self {
-        let (source, (revision, seq, slots, publishers)) =
-            (format!("{origin} {scope:?}").into(), Default::default());
-        Self { scope: scope.into(), source, revision, seq, slots, publishers }
+        let source = format!("{origin} {scope:?}").into();
+        Self { scope: scope.into(), source, ..Self::default() }
     }
 
     pub fn scope(&self) -> &Scope {
@@ -45,30 +45,28 @@ impl Catalogue {
     /// Takes in new forms of some documents.
     pub fn apply(&mut self, mut documents: Vec<StoredEntry>) {
         documents.sort_by_key(|stored| !stored.id.path.is_home());
-        let mut ids = BTreeSet::new();
-        let mut spaces = BTreeSet::new();
+        let (mut ids, mut ancestors) = (BTreeSet::new(), Vec::new());
         for stored in documents {
             let (id, revision, is_home) =
                 (stored.id.clone(), stored.revision, stored.id.path.is_home());
             if is_home || !self.publishers.contains_key(&id.space) {
-                let publisher = Publisher::of(id.space, Some(&stored).filter(|_| is_home));
+                let publisher = Publisher::of(id.space, is_home.then_some(&stored));
                 self.publishers.insert(id.space, publisher.into());
             }
-            spaces.extend((is_home || !self.scope.types.is_empty()).then_some(id.space));
+            ancestors.extend((is_home || !self.scope.types.is_empty()).then(|| id.clone()));
             let child_schema = stored.derived.profile.children_schema.as_deref().map(Arc::from);
             let entry = Entry::of(stored, Arc::clone(&self.publishers[&id.space])).map(Arc::new);
-            self.slots
-                .insert(id.clone(), Slot { revision, child_schema, entry, is_covered: false });
+            self.put(&id, Slot { revision, child_schema, entry, is_covered: false });
             ids.insert(id);
         }
-        let dependants = spaces.into_iter().flat_map(|space| self.slots_in(space));
+        let dependants = ancestors.iter().flat_map(|ancestor| self.slots_under(ancestor.clone()));
         ids.extend(dependants.map(|(id, _)| id.clone()));
         ids.iter().for_each(|id| self.link(id));
     }
 
     /// Records that every change up to here has been applied.
-    pub fn reach(&mut self, revision: Revision, seq: Seq) {
-        (self.revision, self.seq) = (revision, seq);
+    pub fn reach(&mut self, revision: Revision, seq: Seq, is_whole: bool) {
+        (self.revision, self.seq, self.is_whole) = (revision, seq, is_whole);
     }
 
     /// Gives an entry what it takes from its home document and its parent: a publisher and a type.
@@ -77,13 +75,37 @@ impl Catalogue {
         let parent = self.scope.parent_of(id).and_then(|parent| self.slots.get(&parent));
         let inherited = parent.and_then(|parent| parent.child_schema.clone());
         let theirs = home.into_iter().chain(parent).map(|other| other.revision).max();
-        let Some(slot) = self.slots.get_mut(id) else { return };
-        let Some(entry) = slot.entry.as_mut().map(Arc::make_mut) else { return };
+        let Some(mut slot) = self.slots.get(id).cloned() else { return };
+        let Some(entry) = slot.entry.as_mut() else { return };
         slot.revision = slot.revision.max(theirs.unwrap_or_default());
-        (entry.revision, entry.publisher) =
-            (slot.revision, Arc::clone(&self.publishers[&id.space]));
+        let publisher = &self.publishers[&id.space];
+        if entry.revision != slot.revision || !Arc::ptr_eq(&entry.publisher, publisher) {
+            let entry = Arc::make_mut(entry);
+            (entry.revision, entry.publisher) = (slot.revision, Arc::clone(publisher));
+        }
         let schema = entry.derived.profile.schema.as_deref().or(inherited.as_deref());
         slot.is_covered = self.scope.has_space(id.space) && self.scope.has_type(schema);
+        self.put(id, slot);
+    }
+
+    fn put(&mut self, id: &DocId, slot: Slot) {
+        let (revision, status) = (slot.revision, slot.status());
+        let old = self.slots.insert(id.clone(), slot);
+        old.iter().filter_map(Slot::status).for_each(|old| self.status_counts[old as usize] -= 1);
+        status.into_iter().for_each(|status| self.status_counts[status as usize] += 1);
+        let old = old.map(|old| old.revision);
+        if old != Some(revision) {
+            if let Some(old) = old {
+                self.by_revision.remove(&(old, id.clone()));
+            }
+            self.by_revision.insert((revision, id.clone()));
+        }
+    }
+
+    /// Whether it has every stored template. It has not while the store is first read, or while
+    /// what another build stored is checked against this one's rules.
+    pub fn is_whole(&self) -> bool {
+        self.is_whole
     }
 
     /// Tells one store, build and scope from another.
@@ -119,18 +141,18 @@ impl Catalogue {
     }
 
     pub fn status_counts(&self) -> [(Status, usize); Status::COUNT] {
-        let mut counts = std::array::from_fn(|at| (Status::VARIANTS[at], 0));
-        self.entries().for_each(|entry| counts[entry.state.status as usize].1 += 1);
-        counts
+        std::array::from_fn(|at| (Status::VARIANTS[at], self.status_counts[at]))
     }
 
     pub fn in_space(&self, space: Principal) -> impl Iterator<Item = &Arc<Entry>> {
-        self.slots_in(space).filter_map(|(_, slot)| slot.covered())
+        self.slots_under(DocId::home(space)).filter_map(|(_, slot)| slot.covered())
     }
 
-    /// The addresses that changed after a revision. [`Self::get`] may have nothing at some.
+    /// The addresses that changed after a revision, the latest first. [`Self::get`] may have
+    /// nothing at some.
     pub fn changed_since(&self, revision: Revision) -> impl Iterator<Item = &DocId> {
-        self.slots.iter().filter(move |(_, slot)| slot.revision > revision).map(|(id, _)| id)
+        let changed = self.by_revision.iter().rev().take_while(move |(at, _)| *at > revision);
+        changed.map(|(_, id)| id)
     }
 
     /// Where a template is now: itself, unless it moved. `None` if that is out of scope.
@@ -138,13 +160,24 @@ impl Catalogue {
         entry.state.moved_to.as_ref().map_or(Some(entry), |target| self.get(target))
     }
 
-    fn slots_in(&self, space: Principal) -> impl Iterator<Item = (&DocId, &Slot)> {
-        self.slots.range(DocId::home(space)..).take_while(move |(id, _)| id.space == space)
+    /// A document, and those below its path.
+    fn slots_under(&self, top: DocId) -> impl Iterator<Item = (&DocId, &Slot)> {
+        let (space, path) = (top.space, top.path.clone());
+        let prefixed =
+            move |id: &DocId| id.space == space && id.path.as_str().starts_with(path.as_str());
+        let slots = self.slots.range(top.clone()..);
+        slots
+            .take_while(move |(id, _)| prefixed(id))
+            .filter(move |(id, _)| top.path.covers(&id.path))
     }
 }
 
 impl Slot {
     fn covered(&self) -> Option<&Arc<Entry>> {
         self.entry.as_ref().filter(|_| self.is_covered)
+    }
+
+    fn status(&self) -> Option<Status> {
+        self.covered().map(|entry| entry.state.status)
     }
 }

@@ -79,6 +79,17 @@ impl Takedowns {
         self.templates.get(id).or_else(of_owner).map(String::as_str)
     }
 
+    pub fn has_signer(&self, key: Principal) -> bool {
+        self.signers.contains_key(&key)
+    }
+
+    /// Whether something that was kept from the crawler under `earlier` no longer is.
+    pub fn lifts_any_of(&self, earlier: &Self) -> bool {
+        earlier.templates.keys().any(|id| !self.templates.contains_key(id))
+            || earlier.spaces.keys().any(|space| !self.spaces.contains_key(space))
+            || earlier.signers.keys().any(|key| !self.has_signer(*key))
+    }
+
     /// A head of each version that is taken down somewhere in the space.
     pub fn heads_in(&self, space: Principal) -> impl Iterator<Item = Cid> {
         self.versions.get(&space).into_iter().flatten().map(|(_, version, _)| version.heads()[0])

@@ -55,6 +55,12 @@ impl<'a> Advice<'a> {
         Self { status, entry, moved_to, update, pin_errors, deprecated, reason }
     }
 
+    /// What is blocked is not crawled, so a template may be blocked and not stored.
+    pub fn of_unstored(block_reason: Option<&str>) -> Self {
+        let status = block_reason.map_or(UpdateStatus::UnknownTemplate, |_| UpdateStatus::Blocked);
+        Self { reason: block_reason.map(str::to_owned), ..Self::bare(status) }
+    }
+
     /// What an install of a known template is told.
     pub fn of(catalogue: &'a Catalogue, entry: &'a Arc<Entry>, lookup: &Lookup) -> Self {
         let mut advice =

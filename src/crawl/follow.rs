@@ -48,6 +48,7 @@ impl GatewayCrawler {
             self.keep_sweeping(intervals.sweep),
             self.keep_retrying(),
             self.keep_reporting(),
+            self.sweep_after_unblocks(),
         );
     }
 
@@ -73,7 +74,9 @@ impl GatewayCrawler {
     }
 
     async fn retry(self: &Arc<Self>) -> Result<(), StoreError> {
-        let unfinished = self.store.unfinished(&self.name).await?;
+        let (mut unfinished, takedowns) =
+            (self.store.unfinished(&self.name).await?, self.takedowns.last());
+        unfinished.retain(|id, _| takedowns.of_template(id).is_none());
         self.state.lock().retrying = unfinished.len();
         if unfinished.is_empty() {
             self.note(Stage::Fetch, None::<&GatewayError>);
@@ -87,6 +90,17 @@ impl GatewayCrawler {
             .filter(|(id, last)| self.scope.has_space(id.space) && is_due(last));
         let jobs = due.map(|(id, _)| Job { id, reason: Reason::Doubt(None) });
         self.visit_all(jobs.collect(), || {}).await.map(drop)
+    }
+
+    /// What was published while it was blocked gives no further event.
+    async fn sweep_after_unblocks(&self) {
+        loop {
+            let earlier = self.takedowns.last();
+            sleep(TICK).await;
+            if self.takedowns.last().lifts_any_of(&earlier) {
+                self.sweep_now.notify_one();
+            }
+        }
     }
 
     async fn keep_reporting(&self) {

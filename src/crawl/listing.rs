@@ -14,7 +14,6 @@ use crate::{
 
 const ROWS_PER_PAGE: usize = 1_000;
 const EVENTS_PER_PAGE: usize = 50;
-const MAX_DOCUMENTS: usize = 1_000_000;
 
 /// One document's events: of each kind, the latest and how many there are.
 #[derive(Default)]
@@ -60,7 +59,7 @@ impl GatewayCrawler {
         let mut pager = Pager::new(ROWS_PER_PAGE);
         while let Some(page) = self.gateway.documents(&filter, &mut pager).await? {
             rows.extend(page);
-            if rows.len() > MAX_DOCUMENTS {
+            if rows.len() > self.gateway.limits().documents {
                 return Err(GatewayError::EndlessPages);
             }
         }
@@ -75,7 +74,7 @@ impl GatewayCrawler {
         let in_feed: HashSet<DocId> = rows.iter().map(|row| row.id.clone()).collect();
         let lists = stream::iter(spaces).map(|space| self.gateway.documents_in(space));
         let mut lists = lists.buffer_unordered(self.gateway.connections());
-        while rows.len() < MAX_DOCUMENTS
+        while rows.len() < self.gateway.limits().documents
             && let Some(list) = lists.next().await
         {
             let is_dropped = |row: &Row| row.hints.has_executor() && !in_feed.contains(&row.id);
@@ -103,7 +102,7 @@ impl GatewayCrawler {
                     trace.hints = Some(event.hints);
                 }
             }
-            if traces.len() > MAX_DOCUMENTS {
+            if traces.len() > self.gateway.limits().documents {
                 return Err(GatewayError::EndlessPages);
             }
         }

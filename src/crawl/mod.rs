@@ -1,6 +1,7 @@
 //! Discover, fetch, resolve, commit. A gateway says where to look, and only verified blobs say
 //! what is there.
 
+mod derive;
 mod follow;
 mod health;
 mod listing;
@@ -10,6 +11,8 @@ mod queue;
 mod rebuild;
 mod submit;
 mod sweep;
+mod takedowns;
+mod turns;
 mod visit;
 
 use std::{
@@ -22,20 +25,18 @@ use std::{
 
 use futures_util::future::{join_all, try_join_all};
 use parking_lot::Mutex;
-use tokio::sync::{Notify, Semaphore};
+use tokio::sync::Notify;
 
-use rebuild::derive;
-pub use rebuild::rebuild;
+pub use rebuild::{complete, rebuild};
 pub use submit::SubmitError;
+use takedowns::KnownTakedowns;
 
 use crate::{
-    catalogue::{GatewayName, Scope},
-    net::gateway::{Gateway, GatewayError, GatewayUrl, Options},
+    catalogue::{GatewayName, Scope, Takedowns},
+    net::gateway::{Gateway, GatewayError, GatewayUrl, Limits, Options},
     seed::Timestamp,
     store::{GatewayState, Store, StoreError},
 };
-
-const HEAVY_DOCUMENTS_AT_ONCE: usize = 2;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Intervals {
@@ -47,6 +48,8 @@ pub struct Intervals {
 pub struct Crawler {
     store: Store,
     scope: Scope,
+    limits: Limits,
+    takedowns: KnownTakedowns,
     crawlers: Vec<Arc<GatewayCrawler>>,
 }
 
@@ -62,7 +65,7 @@ struct GatewayCrawler {
     following: Mutex<Option<Following>>,
     /// Starts a sweep before its time.
     sweep_now: Notify,
-    heavy_turns: Semaphore,
+    takedowns: KnownTakedowns,
     blobs: AtomicU64,
     refusals: AtomicU64,
 }
@@ -124,6 +127,8 @@ impl Crawler {
         gateways: &[GatewayUrl],
         options: Options,
     ) -> Result<Self, GatewayError> {
+        let store = store.for_crawling();
+        let takedowns = KnownTakedowns::new(store.clone());
         let names: Arc<[GatewayName]> = gateways.iter().map(GatewayUrl::name).collect();
         let firsts = gateways.iter().zip(0..).filter(|(_, at)| !names[..*at].contains(&names[*at]));
         let crawler = |(url, _): (&GatewayUrl, _)| {
@@ -134,7 +139,7 @@ impl Crawler {
                 configured: Arc::clone(&names),
                 store: store.clone(),
                 scope: scope.clone(),
-                heavy_turns: Semaphore::new(HEAVY_DOCUMENTS_AT_ONCE),
+                takedowns: takedowns.clone(),
                 state,
                 following,
                 sweep_now,
@@ -143,7 +148,7 @@ impl Crawler {
             }))
         };
         let crawlers = firsts.map(crawler).collect::<Result<_, GatewayError>>()?;
-        Ok(Self { store, scope, crawlers })
+        Ok(Self { store, scope, limits: options.limits, takedowns, crawlers })
     }
 
     /// Sweeps every gateway once.
@@ -189,16 +194,24 @@ impl Crawler {
         }
     }
 
-    /// Reads what was last recorded of each gateway. The future that it gives keeps doing so, for
-    /// the time in which another process crawls.
+    /// As of a second ago at most, while [`Self::watch_states`] runs.
+    pub fn takedowns(&self) -> Arc<Takedowns> {
+        self.takedowns.last()
+    }
+
+    /// Reads the takedowns, and what was last recorded of each gateway. The future that it gives
+    /// keeps doing so, since other processes write both.
     pub async fn watch_states(&self) -> Result<impl Future<Output = ()> + use<>, StoreError> {
         let mut watched: Vec<_> = self.crawlers.iter().map(|it| (Arc::clone(it), None)).collect();
         for (crawler, last) in &mut watched {
             crawler.read_state(last).await?;
         }
+        let takedowns = self.takedowns.clone();
+        takedowns.refresh().await?;
         Ok(async move {
             loop {
                 tokio::time::sleep(Duration::from_secs(1)).await;
+                drop(takedowns.refresh().await);
                 for (crawler, last) in &mut watched {
                     // While the store is down, the last state stands and grows stale.
                     drop(crawler.read_state(last).await);

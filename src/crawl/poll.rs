@@ -23,7 +23,8 @@ use crate::{
 const FIRST_PAGE: usize = 5;
 const LATER_PAGES: usize = 50;
 const MAX_PAGES: usize = 200;
-const MAX_BATCHES_IN_HAND: usize = 32;
+/// A batch stays in hand while any of its documents waits for a turn.
+const MAX_BATCHES_IN_HAND: usize = 4_096;
 
 /// The newest events of the last poll. `None` until the gateway has answered one.
 pub(super) struct FeedPosition(Option<HashSet<Cid>>);
@@ -114,9 +115,12 @@ impl GatewayCrawler {
     }
 
     async fn follow(self: &Arc<Self>, events: &[Event]) -> Result<(), StoreError> {
-        let events = || events.iter().filter(|event| self.scope.has_space(event.document.space));
+        let (takedowns, limit) = (self.takedowns.last(), self.gateway.limits().documents_per_space);
+        let is_wanted =
+            |id: &DocId| self.scope.has_space(id.space) && takedowns.of_template(id).is_none();
+        let events = || events.iter().filter(|event| is_wanted(&event.document));
         let ids: Vec<DocId> =
-            events().flat_map(|event| self.with_context(&event.document)).collect();
+            events().flat_map(|event| self.scope.with_context(&event.document)).collect();
         let known = self.store.summaries_of(ids.iter().collect()).await?;
         let (mut jobs, mut held) = (BTreeMap::new(), BTreeMap::new());
         for Event { kind, document: id, hints, .. } in events() {
@@ -139,8 +143,9 @@ impl GatewayCrawler {
                 Entry::Occupied(count) => count.into_mut(),
                 Entry::Vacant(count) => count.insert(self.store.count_in(id.space).await?),
             };
-            if (is_template || *count > 0) && has_room(id.space, count) {
-                for other in self.with_context(id).filter(|other| !known.contains_key(other)) {
+            if (is_template || *count > 0) && has_room(id.space, count, limit) {
+                for other in self.scope.with_context(id).filter(|other| !known.contains_key(other))
+                {
                     jobs.insert(other, Reason::Context);
                 }
                 jobs.extend(is_template.then(|| (id.clone(), Reason::Doubt(None))));
@@ -149,13 +154,5 @@ impl GatewayCrawler {
         self.visit_all(jobs.into_iter().map(|(id, reason)| Job { id, reason }).collect(), || {})
             .await
             .map(drop)
-    }
-
-    /// A document after those that bear on it: its home for the publisher's name, and its parent
-    /// for its type.
-    pub(super) fn with_context(&self, id: &DocId) -> impl Iterator<Item = DocId> + use<> {
-        let parent = self.scope.parent_of(id).filter(|parent| !parent.path.is_home());
-        let home = (!id.path.is_home()).then(|| DocId::home(id.space));
-        home.into_iter().chain(parent).chain([id.clone()])
     }
 }

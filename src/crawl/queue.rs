@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use tokio::task::JoinSet;
+use tokio::{sync::Semaphore, task::JoinSet};
 
 use super::{GatewayCrawler, plan::Job};
 use crate::{
@@ -27,7 +27,7 @@ pub(super) struct VisitCounts {
     pub(super) gave_up: bool,
 }
 
-/// Spaces take turns. One whose documents are heavy, or keep the gateway waiting, goes last.
+/// Spaces take turns. One whose documents keep the gateway waiting goes last.
 #[derive(Default)]
 struct Queue {
     jobs: HashMap<Principal, VecDeque<Job>>,
@@ -47,6 +47,10 @@ impl Queue {
         queue
     }
 
+    fn is_empty(&self) -> bool {
+        self.turns.is_empty() && self.late_turns.is_empty()
+    }
+
     fn pop(&mut self) -> Option<Job> {
         let space = self.turns.pop_front().or_else(|| self.late_turns.pop_front())?;
         let jobs = self.jobs.get_mut(&space)?;
@@ -64,15 +68,19 @@ impl GatewayCrawler {
     ) -> Result<VisitCounts, StoreError> {
         let mut counts = VisitCounts { unfinished: jobs.len(), ..VisitCounts::default() };
         let (mut queue, mut running) = (Queue::new(jobs), JoinSet::new());
+        let slots = Arc::new(Semaphore::new(self.gateway.connections() * VISITS_PER_CONNECTION));
         loop {
-            while running.len() < self.gateway.connections() * VISITS_PER_CONNECTION
-                && !self.gateway.is_down()
-                && let Some(job) = queue.pop()
-            {
-                let crawler = Arc::clone(self);
-                running.spawn(async move { (job.id.space, crawler.visit(job, None).await) });
-            }
-            let Some(joined) = running.join_next().await else { break };
+            let has_more = !queue.is_empty() && !self.gateway.is_down();
+            let joined = tokio::select! {
+                biased;
+                Some(joined) = running.join_next() => joined,
+                slot = Arc::clone(&slots).acquire_owned(), if has_more => {
+                    let (crawler, Some(job)) = (Arc::clone(self), queue.pop()) else { continue };
+                    running.spawn(async move { (job.id.space, crawler.visit(job, None, slot.ok()).await) });
+                    continue;
+                }
+                else => break,
+            };
             after_each();
             // A panic has been reported already, and costs only its own document.
             let Ok((space, visited)) = joined else { continue };
@@ -80,13 +88,13 @@ impl GatewayCrawler {
             counts.changed += usize::from(visited.is_changed);
             let timed_out =
                 matches!(visited.error, Some(FetchError::Blob(_, GatewayError::TimedOut)));
-            queue.slow.extend((timed_out || visited.is_heavy).then_some(space));
+            queue.slow.extend(timed_out.then_some(space));
             match visited.error {
                 None => counts.unfinished -= 1,
                 Some(error) => counts.may_pass += usize::from(error.may_pass()),
             }
         }
-        counts.gave_up = queue.pop().is_some();
+        counts.gave_up = !queue.is_empty();
         Ok(counts)
     }
 }

@@ -1,61 +1,79 @@
-//! Derives a document from its blobs, and again whatever a build with other rules derived.
+//! Derives again whatever a build with other rules derived.
+
+use std::collections::BTreeSet;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 
+use super::{
+    derive::{derive, lane_for},
+    turns::Lane,
+};
 use crate::{
-    catalogue::{Derivation, Holdings},
-    seed::{Blob, DocId, Timestamp},
-    store::{Content, Outcome, Stamp, Store, StoreError},
+    catalogue::Catalogue,
+    seed::DocId,
+    store::{Outcome, Part, Store, StoreError, Stored},
 };
 
 const AT_ONCE: usize = 128;
-/// Most documents take less time than handing them to a thread, which one above this weight gets.
-const SMALL: usize = 64 << 10;
-
-/// `held.blobs` include `fresh`.
-pub(super) async fn derive(
-    id: DocId,
-    held: Holdings,
-    stamp: Option<Stamp>,
-    fresh: Vec<Blob>,
-) -> Result<Content, StoreError> {
-    let (is_small, seen) =
-        (held.blobs.iter().map(|it| it.weight()).sum::<usize>() <= SMALL, Timestamp::now());
-    let work = move || Content {
-        derivation: Derivation::of(&id, &held, &fresh, seen),
-        stamp,
-        blobs: fresh,
-        seen,
-    };
-    if is_small {
-        return Ok(work());
-    }
-    // The caller's task is the one that stands for this document.
-    tokio::task::spawn_blocking(work).await.or_else(|error| match error.try_into_panic() {
-        Ok(panic) => std::panic::resume_unwind(panic),
-        Err(cancelled) => Err(cancelled.into()),
-    })
-}
 
 pub async fn rebuild(store: &Store) -> Result<(), StoreError> {
-    let outdated = store.outdated().await?;
+    let outdated = store.outdated(i64::MAX).await?;
     if !outdated.is_empty() {
         tracing::info!("Checking {} stored documents against this build's rules", outdated.len());
     }
-    let tasks = stream::iter(outdated).map(|id| tokio::spawn(rebuild_one(store.clone(), id)));
-    // A panic has been reported already, and costs only its own document.
-    tasks.buffer_unordered(AT_ONCE).map(|joined| joined.unwrap_or(Ok(()))).try_collect().await
+    rebuild_all(store, outdated).await
+}
+
+/// Adds templates to a catalogue that is not whole, with all that bears on them. Any that wait for
+/// the rebuild go ahead of it.
+pub async fn complete(
+    store: &Store,
+    catalogue: &mut Catalogue,
+    mut ids: Vec<DocId>,
+) -> Result<(), StoreError> {
+    let mut met = BTreeSet::new();
+    while !ids.is_empty() {
+        let context = ids.iter().flat_map(|id| catalogue.scope().with_context(id));
+        let wanted: Vec<DocId> = context.filter(|id| met.insert(id.clone())).collect();
+        rebuild_all(store, store.outdated_among(&wanted).await?).await?;
+        let entries = store.entries(&wanted).await?;
+        ids = entries.iter().filter_map(|entry| entry.state.moved_to.clone()).collect();
+        catalogue.apply(entries);
+    }
+    Ok(())
+}
+
+async fn rebuild_all(store: &Store, ids: Vec<DocId>) -> Result<(), StoreError> {
+    let rebuild = |id: DocId| async move {
+        match tokio::spawn(rebuild_one(store.clone(), id.clone())).await {
+            Ok(outcome) => outcome,
+            // It has been reported already, and costs only its own document.
+            Err(error) if error.is_panic() => store.set_aside(&id).await,
+            Err(cancelled) => Err(cancelled.into()),
+        }
+    };
+    stream::iter(ids).map(rebuild).buffer_unordered(AT_ONCE).try_collect().await
 }
 
 async fn rebuild_one(store: Store, id: DocId) -> Result<(), StoreError> {
-    let (held, stamp) = store.holdings(&id).await?;
-    if held.derived.is_none() {
-        let content = derive(id.clone(), held, stamp, Vec::new()).await?;
-        if content.derivation.is_too_early {
-            store.retry_later(&id).await?;
-        }
-        // If another commit overtakes this one, that has derived it.
-        store.commit(Outcome { id, content: Some(content), visit: None }).await?;
+    let mut lane = Lane::Light;
+    loop {
+        let _turn = lane.turn(id.space).await;
+        lane = match store.holdings(&id, Part::History, lane.room()).await? {
+            Stored::TooHeavy(weight) => Lane::of(weight),
+            Stored::Read(held, _) if held.derived.is_some() => return Ok(()),
+            Stored::Read(held, _) if lane_for(&held) > lane => lane_for(&held),
+            Stored::Read(held, stamp) => {
+                let content = derive(&store, id.clone(), (*held, stamp), Vec::new()).await?;
+                if content.derivation.is_too_early {
+                    store.retry_later(&id).await?;
+                }
+                // If another commit overtakes this one, that has derived it.
+                return store
+                    .commit(Outcome { id, content: Some(content), visit: None })
+                    .await
+                    .map(drop);
+            }
+        };
     }
-    Ok(())
 }

@@ -10,7 +10,7 @@ use super::{
     plan::{Job, Reason, has_room},
 };
 use crate::{
-    catalogue::{Claim, Derived, Newest, Takedowns},
+    catalogue::{Claim, Derived, Newest},
     net::{
         fetch::{FetchError, fetch_document},
         gateway::GatewayError,
@@ -53,11 +53,17 @@ impl Crawler {
         if !self.scope.has_space(id.space) {
             return Err(SubmitError::OutOfScope);
         }
-        if let Some(reason) = Takedowns::from_iter(self.store.takedowns().await?).of_template(id) {
+        if let Some(reason) = self.takedowns.refresh().await?.of_template(id) {
             return Err(SubmitError::Blocked(reason.to_owned()));
         }
         let is_known = self.store.summary(id).await?.is_some();
-        if !is_known && !has_room(id.space, &mut self.store.count_in(id.space).await?) {
+        if !is_known
+            && !has_room(
+                id.space,
+                &mut self.store.count_in(id.space).await?,
+                self.limits.documents_per_space,
+            )
+        {
             return Err(SubmitError::SpaceIsFull);
         }
         let submit =
@@ -90,12 +96,12 @@ impl GatewayCrawler {
                 && scope.has_type(derived.profile.schema.as_deref().or(inherited.as_deref()))
         };
         let visited = self
-            .visit(Job { id: id.clone(), reason: Reason::Doubt(None) }, Some(&is_wanted))
+            .visit(Job { id: id.clone(), reason: Reason::Doubt(None) }, Some(&is_wanted), None)
             .await?;
         let is_answered = visited.is_changed || visited.error.is_none();
         if is_answered && self.store.summary(&id).await?.is_some_and(|stored| stored.is_template) {
-            for other in self.with_context(&id).filter(|other| *other != id) {
-                self.visit(Job { id: other, reason: Reason::Context }, None).await?;
+            for other in self.scope.with_context(&id).filter(|other| *other != id) {
+                self.visit(Job { id: other, reason: Reason::Context }, None, None).await?;
             }
             return Ok(visited.is_changed);
         }

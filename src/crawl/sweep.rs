@@ -41,7 +41,12 @@ impl GatewayCrawler {
         let (stored, last_visits) =
             tokio::try_join!(self.store.summaries(), self.store.last_visits(&self.name))?;
         let (scope, configured, now) = (&self.scope, &self.configured, Timestamp::now());
-        let jobs = Sweep { scope, configured, stored, last_visits, now }.jobs(listing);
+        let (takedowns, limits) = (&self.takedowns.refresh().await?, self.gateway.limits());
+        let documents_per_space = limits.documents_per_space;
+        let sweep =
+            Sweep { scope, configured, stored, last_visits, takedowns, documents_per_space, now };
+        let jobs = sweep.jobs(listing);
+        drop(sweep);
 
         let (gateway, total, mut visited) = (&self.name, jobs.len(), 0);
         self.state.lock().uses_event_feed = is_from_feed;

@@ -51,15 +51,15 @@ pub enum RemoteError {
     #[error(transparent)]
     Client(#[from] GatewayError),
     #[error("{0} is no Seed site; pass the hm:// URL: {1}")]
-    NoSite(GatewayUrl, GatewayError),
+    NoSite(Box<GatewayUrl>, GatewayError),
     #[error(transparent)]
     Gateway(#[from] GatewayUrlError),
     #[error(transparent)]
     Address(#[from] AddressError),
     #[error("cannot fetch {0} from {1}: {2}")]
-    Fetch(DocId, GatewayUrl, Box<FetchError>),
+    Fetch(DocId, Box<GatewayUrl>, Box<FetchError>),
     #[error("{1} has no document at {0}")]
-    NotFound(DocId, GatewayUrl),
+    NotFound(DocId, Box<GatewayUrl>),
 }
 
 /// Why a document that was checked is not verified.
@@ -97,7 +97,8 @@ impl Link {
             Self::Document(url, host) => (url.clone(), host.clone()),
             Self::SitePage(site, page) => {
                 let config = Gateway::new(site.clone(), Options::default())?.site_config().await;
-                let space = config.map_err(|error| RemoteError::NoSite(site.clone(), error))?.space;
+                let space =
+                    config.map_err(|error| RemoteError::NoSite(site.clone().into(), error))?.space;
                 (format!("hm://{space}{page}").parse()?, Some(site.clone()))
             }
         };
@@ -113,7 +114,7 @@ async fn verify(
     let (fetched, claim) = match fetch_document(&client, &id, &[]).await {
         Ok(fetched) => fetched,
         Err(corrupt @ FetchError::Corrupt(_)) => return Ok(Err(Rejection::Corrupt(corrupt))),
-        Err(error) => return Err(RemoteError::Fetch(id, gateway, error.into())),
+        Err(error) => return Err(RemoteError::Fetch(id, gateway.into(), error.into())),
     };
     let (held, mut refusals, now) = (fetched.held, fetched.refusals, Timestamp::now());
     let resolution = Resolution::of(&id, &held.blobs);
@@ -129,7 +130,7 @@ async fn verify(
             (newest.version, unverified)
         }
         Newest { unverified: Some(reason), .. } => return Ok(Err(Rejection::Newest(reason))),
-        _ if refusals.is_empty() => return Err(RemoteError::NotFound(id, gateway)),
+        _ if refusals.is_empty() => return Err(RemoteError::NotFound(id, gateway.into())),
         _ => return Ok(Err(Rejection::Refused(refusals.swap_remove(0)))),
     };
     let proven = Proven::of(&id, version.as_ref().unwrap_or(&newest), &held.blobs, now);

@@ -39,10 +39,10 @@ pub struct Follower {
 }
 
 impl Follower {
-    /// Returns once the catalogue is read. The index in `folder` is read or rebuilt meanwhile.
-    pub async fn open(store: Store, scope: Scope, folder: &Path) -> Result<Self, SearchError> {
+    /// Its first view is empty. The index in `folder` is read, or rebuilt, once the catalogue is.
+    pub fn open(store: Store, scope: Scope, folder: &Path) -> Result<Self, SearchError> {
         let folder = IndexFolder::lock(folder)?;
-        let catalogue = store.catalogue(scope).await?;
+        let catalogue = store.empty_catalogue(scope);
         let (to_index, catalogues) = watch::channel(catalogue.clone());
         let published = Indexed::default();
         let (progress, indexed) = watch::channel(published.clone());
@@ -67,10 +67,6 @@ impl Follower {
     pub async fn run(mut self) {
         let mut was_failing = false;
         loop {
-            tokio::select! {
-                () = self.store.maybe_changed() => {}
-                Ok(()) = self.indexed.changed() => {}
-            }
             let started = Instant::now();
             let outcome = self.advance().await;
             if let (Err(error), false) = (&outcome, was_failing) {
@@ -79,6 +75,10 @@ impl Follower {
             was_failing = outcome.is_err();
             let rest = (started.elapsed() * REST_FACTOR).min(MAX_REST);
             sleep(if was_failing { RETRY } else { rest }).await;
+            tokio::select! {
+                () = self.store.maybe_changed() => {}
+                Ok(()) = self.indexed.changed() => {}
+            }
         }
     }
 
@@ -101,7 +101,10 @@ impl Follower {
 
         let catalogue = next.unwrap_or_else(|| last.catalogue.clone());
         let (serial, topics) = (last.serial + 1, Arc::clone(&last.topics));
-        topics.touch(&last.catalogue, &catalogue, serial);
+        // No page is cached until the catalogue is whole.
+        if last.catalogue.is_whole() {
+            topics.touch(&last.catalogue, &catalogue, serial);
+        }
         match (&self.published.catalogue, &indexed.catalogue) {
             _ if !is_index_new => {}
             (Some(before), Some(after)) => topics.touch(before, after, serial),

@@ -57,6 +57,10 @@ impl Indexer {
         mut catalogues: watch::Receiver<Catalogue>,
         progress: watch::Sender<Indexed>,
     ) {
+        // The first is empty, and would empty the index.
+        if catalogues.changed().await.is_err() {
+            return;
+        }
         let mut was_failing = false;
         loop {
             let catalogue = catalogues.borrow_and_update().clone();

@@ -8,6 +8,7 @@ use crate::{
     seed::DocId,
 };
 
+#[derive(Clone)]
 pub struct View {
     pub catalogue: Catalogue,
     /// It is behind the catalogue only while indexing is slow or failing.
@@ -22,7 +23,7 @@ pub struct View {
 
 impl View {
     pub fn is_searchable(&self) -> bool {
-        self.indexed.is_some()
+        self.indexed.is_some() && self.catalogue.is_whole()
     }
 
     /// The listed templates among `ids`.

@@ -1,27 +1,31 @@
 //! Starts the parts of a marketplace, and stops them in good order.
 
+mod jobs;
 mod signal;
 
 use std::{io, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
 use axum::http::HeaderName;
-use futures_util::future::BoxFuture;
-use tokio::net::TcpListener;
+use tokio::{net::TcpListener, task::JoinSet, time::timeout};
 
+use jobs::Jobs;
 pub(crate) use signal::stop_signal;
 
 use crate::{
     catalogue::Scope,
-    crawl::{self, Crawler, Intervals},
+    crawl::{Crawler, Intervals},
     net::gateway::{GatewayError, GatewayUrl, Options},
     probe::Prober,
     search::{Follower, SearchError},
-    store::{Duty, PinCache, Store, StoreError},
+    store::{PinCache, Store, StoreError},
     web::{self, AppState, PublicUrl, RateLimit, Reach, Services},
 };
 
 /// How long open requests have to finish, and then open queries.
 const GRACE: Duration = Duration::from_secs(5);
+
+/// A catalogue that takes longer to read or to check is served meanwhile.
+const START_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Requests a second per client, unless the operator says otherwise.
 pub(crate) const DEFAULT_RATE_LIMIT: u32 = 100;
@@ -49,6 +53,8 @@ pub struct Config {
 pub enum ServerError {
     #[error("cannot listen on {0}: {1}")]
     Listen(SocketAddr, io::Error),
+    #[error("cannot start a thread: {0}")]
+    Threads(io::Error),
     #[error(transparent)]
     Store(#[from] StoreError),
     #[error(transparent)]
@@ -61,18 +67,17 @@ pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
     state: AppState,
-    follower: Follower,
-    watching: BoxFuture<'static, ()>,
+    following: JoinSet<()>,
+    jobs: Jobs,
     crawl: Option<Intervals>,
     prober: Option<Prober>,
 }
 
 impl Server {
-    /// Returns once everything stored can be served.
+    /// Returns once everything stored can be served, or soon in any case.
     pub async fn start(store: Store, config: Config) -> Result<Self, ServerError> {
         let Config { listen, scope, gateways, crawl, prober, .. } = config;
-        crawl::rebuild(&store).await?;
-        let follower = Follower::open(store.clone(), scope.clone(), &config.index_folder).await?;
+        let follower = Follower::open(store.clone(), scope.clone(), &config.index_folder)?;
         let cannot_listen = |error| ServerError::Listen(listen, error);
         let listener = TcpListener::bind(listen).await.map_err(cannot_listen)?;
         let address = listener.local_addr().map_err(cannot_listen)?;
@@ -91,8 +96,17 @@ impl Server {
             reach: config.reach,
             stopping: Default::default(),
         });
-        let watching = Box::pin(state.crawler.watch_states().await?);
-        Ok(Self { listener, address, state, follower, watching, crawl, prober })
+        let store = state.store.clone();
+        store.start_build().await?;
+        let (mut following, mut jobs) =
+            (JoinSet::new(), Jobs::new().map_err(ServerError::Threads)?);
+        jobs.spawn(jobs::rebuild(store.for_crawling()));
+        following.spawn(follower.run());
+        following.spawn(state.crawler.watch_states().await?);
+        following.spawn(async move { store.keep_checking_in().await });
+        let mut views = state.views.clone();
+        drop(timeout(START_PATIENCE, views.wait_for(|view| view.catalogue.is_whole())).await);
+        Ok(Self { listener, address, state, following, jobs, crawl, prober })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -101,15 +115,12 @@ impl Server {
 
     /// Serves until `stop` comes. A crawl that is cut short loses only what it had not committed.
     pub async fn run(self, stop: impl Future<Output = ()>) {
-        let Self { listener, state, follower, watching, crawl, prober, .. } = self;
-        let mut background = tokio::task::JoinSet::new();
-        background.spawn(follower.run());
-        background.spawn(watching);
+        let Self { listener, state, mut following, mut jobs, crawl, prober, .. } = self;
         if let Some(intervals) = crawl {
-            background.spawn(crawl_when_leading(state.clone(), intervals));
+            jobs.spawn(jobs::crawl(state.clone(), intervals));
         }
         if let Some(prober) = prober {
-            background.spawn(probe_when_leading(state.clone(), prober));
+            jobs.spawn(jobs::probe(state.clone(), prober));
         }
         let deadline = async {
             stop.await;
@@ -121,23 +132,8 @@ impl Server {
             () = web::serve(listener, state.clone()) => {}
             () = deadline => {}
         }
-        background.shutdown().await;
-        drop(tokio::time::timeout(GRACE, state.store.close()).await);
+        following.shutdown().await;
+        jobs.stop().await;
+        drop(timeout(GRACE, state.store.close()).await);
     }
-}
-
-async fn crawl_when_leading(state: AppState, intervals: Intervals) {
-    let work = || async {
-        // A replica of another build may have led until now.
-        if let Err(error) = crawl::rebuild(&state.store).await {
-            tracing::error!("Could not check stored documents again: {error}");
-        }
-        state.crawler.run(intervals).await;
-    };
-    state.store.while_leading(Duty::Crawl, work).await;
-}
-
-async fn probe_when_leading(state: AppState, prober: Prober) {
-    let catalogue = || state.view().catalogue.clone();
-    state.store.while_leading(Duty::Probe, || prober.run(&state.store, catalogue)).await;
 }

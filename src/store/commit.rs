@@ -18,7 +18,7 @@ use super::{
     visits::{self, Visit},
 };
 use crate::{
-    catalogue::{Derivation, Derived, PackedDetail},
+    catalogue::{Derivation, Derived, PackedDetail, PartHash},
     seed::{Blob, Cid, DocId, Timestamp},
 };
 
@@ -35,6 +35,8 @@ pub struct Content {
     /// The stamp of what was held when this was derived.
     pub stamp: Option<Stamp>,
     pub blobs: Vec<Blob>,
+    /// Comments that another build stored, perhaps without marking them as such.
+    pub unmarked_comments: Vec<Cid>,
     pub seen: Timestamp,
     pub derivation: Derivation,
 }
@@ -85,7 +87,7 @@ pub(super) fn spawn(pool: AnyPool, written: Arc<Notify>) -> mpsc::UnboundedSende
 }
 
 async fn write(pool: &AnyPool, outcomes: Vec<Outcome>) -> Result<Vec<Committed>> {
-    let mut transaction = Transaction::begin(pool).await?;
+    let mut transaction = Transaction::begin(pool).await?.in_charge()?;
     let sql = "SELECT id, stamp FROM documents WHERE id IN ({})";
     let stamps =
         select_in(&mut transaction.db, sql, keys(outcomes.iter().map(|it| &it.id))).await?;
@@ -112,31 +114,34 @@ async fn write(pool: &AnyPool, outcomes: Vec<Outcome>) -> Result<Vec<Committed>>
 #[derive(Default)]
 struct Rows {
     blobs: HashMap<Cid, [Param; 2]>,
-    holdings: Vec<[Param; 3]>,
+    holdings: Vec<[Param; 4]>,
     documents: Vec<[Param; 4]>,
-    releases: Vec<[Param; 5]>,
-    parts: Vec<[Param; 3]>,
+    versions: HashMap<Vec<u8>, [Param; 6]>,
+    chunks: HashMap<PartHash, [Param; 3]>,
     reviews: Vec<[Param; 5]>,
-    rebuilt: Vec<Param>,
     reviewed: Vec<Param>,
 }
 
 impl Rows {
     fn add(&mut self, id: &DocId, content: Content) -> Result<Derived> {
-        let (name, Derivation { derived, details, is_rebuilt, reviews, .. }) =
+        let (name, Derivation { derived, details, reviews, .. }) =
             (&*id.to_string(), content.derivation);
         for blob in &content.blobs {
-            self.blobs.insert(blob.cid(), params![blob.cid(), &blob.bytes()[..]]);
-            self.holdings.push(params![name, blob.cid(), content.seen]);
+            self.blobs.entry(blob.cid()).or_insert_with(|| params![blob.cid(), &blob.bytes()[..]]);
+            let is_comment = i64::from(matches!(blob, Blob::Comment(_)));
+            self.holdings.push(params![name, blob.cid(), content.seen, is_comment]);
         }
+        let marks =
+            content.unmarked_comments.iter().map(|&cid| params![name, cid, content.seen, 1]);
+        self.holdings.extend(marks);
         let stamp = content.stamp.map_or(1, |Stamp(writes)| writes + 1);
         self.documents.push(params![name, stamp, DERIVATION, serde_json::to_string(&derived)?]);
-        for PackedDetail { key, template, head, tail } in details.releases {
-            self.releases.push(params![key, name, template, head, tail]);
+        for PackedDetail { key, verdict, template, head, tail } in details.releases {
+            self.versions
+                .insert(key.clone(), params![key, DERIVATION, verdict, template, head, tail]);
         }
-        self.parts
-            .extend(details.parts.into_iter().map(|(hash, data)| params![&hash[..], name, data]));
-        self.rebuilt.extend(content.stamp.filter(|_| is_rebuilt).map(|_| name.into()));
+        let chunks = details.parts.into_iter();
+        self.chunks.extend(chunks.map(|(hash, data)| (hash, params![&hash[..], DERIVATION, data])));
         if let Some(reviews) = reviews {
             self.reviewed.extend(content.stamp.map(|_| name.into()));
             self.reviews.extend(reviews::rows(name, &reviews)?);
@@ -145,14 +150,13 @@ impl Rows {
     }
 
     async fn write(self, db: &mut AnyConnection) -> Result<()> {
-        delete_in(db, "DELETE FROM releases WHERE document IN ({})", self.rebuilt.clone()).await?;
-        delete_in(db, "DELETE FROM parts WHERE document IN ({})", self.rebuilt).await?;
         delete_in(db, "DELETE FROM reviews WHERE document IN ({})", self.reviewed).await?;
         // The update mends a stored blob that was damaged.
         let sql = "INSERT INTO blobs (cid, data) VALUES {} \
             ON CONFLICT (cid) DO UPDATE SET data = excluded.data WHERE blobs.data <> excluded.data";
         insert(db, sql, self.blobs.into_values().collect()).await?;
-        let sql = "INSERT INTO holdings (document, cid, seen) VALUES {} ON CONFLICT DO NOTHING";
+        let sql = "INSERT INTO holdings (document, cid, seen, is_comment) VALUES {} \
+            ON CONFLICT (document, cid) DO UPDATE SET is_comment = excluded.is_comment";
         insert(db, sql, self.holdings).await?;
         let sql = "INSERT INTO documents (id, stamp, derivation, derived) VALUES {} \
             ON CONFLICT (id) DO UPDATE SET \
@@ -160,9 +164,13 @@ impl Rows {
         insert(db, sql, self.documents).await?;
         let sql = "INSERT INTO reviews (document, place, id, signer, review) VALUES {}";
         insert(db, sql, self.reviews).await?;
-        let sql = "INSERT INTO releases (key, document, template, head, tail) VALUES {} ON CONFLICT DO NOTHING";
-        insert(db, sql, self.releases).await?;
-        let sql = "INSERT INTO parts (hash, document, data) VALUES {} ON CONFLICT DO NOTHING";
-        insert(db, sql, self.parts).await
+        let sql = "INSERT INTO versions (key, derivation, verdict, template, head, tail) VALUES {} \
+            ON CONFLICT (key) DO UPDATE SET derivation = excluded.derivation, verdict = excluded.verdict, \
+            template = excluded.template, head = excluded.head, tail = excluded.tail \
+            WHERE versions.derivation <> excluded.derivation";
+        insert(db, sql, self.versions.into_values().collect()).await?;
+        let sql = "INSERT INTO chunks (hash, derivation, data) VALUES {} ON CONFLICT (hash) DO UPDATE \
+            SET derivation = excluded.derivation WHERE chunks.derivation <> excluded.derivation";
+        insert(db, sql, self.chunks.into_values().collect()).await
     }
 }

@@ -8,10 +8,10 @@ use sqlx::{
     any::{AnyConnectOptions, AnyPoolOptions},
     migrate::{MigrateError, Migration, MigrationType, Migrator},
 };
-use tokio::sync::Notify;
+use tokio::sync::{Notify, watch};
 
 use super::{
-    Result, Store, StoreError, commit,
+    Pools, Result, Store, StoreError, commit,
     sql::{execute, params, select},
 };
 
@@ -19,6 +19,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("catalogue", include_str!("../../migrations/0001_catalogue.sql")),
     ("fetch failures", include_str!("../../migrations/0002_fetch_failures.sql")),
     ("site probes", include_str!("../../migrations/0003_site_probes.sql")),
+    ("shared versions", include_str!("../../migrations/0004_shared_versions.sql")),
 ];
 
 /// `synchronous = FULL`, because a log entry that a client has read must survive a power cut.
@@ -65,13 +66,24 @@ impl Store {
         let read = "SELECT store FROM clock";
         if select::<String, 0>(&mut db, read, []).await?.is_empty() {
             let id = format!("{:032x}", fastrand::u128(..));
-            let create = "INSERT INTO clock (one, store, revision, seq) VALUES (1, $1, 0, 0) ON CONFLICT DO NOTHING";
+            let create = "INSERT INTO clock (one, store, revision, fence, seq) VALUES (1, $1, 0, 0, 0) ON CONFLICT DO NOTHING";
             execute(&mut db, create, params![id]).await?;
         }
         let id: String = sqlx::query_scalar(read).fetch_one(&mut *db).await?;
         let written = Arc::new(Notify::new());
-        let committer = commit::spawn(pool.clone(), Arc::clone(&written));
-        Ok(Self { pool, is_shared, id: id.into(), committer, written })
+        let [commits, crawls] = [1, 4].map(|size| {
+            let options = AnyConnectOptions::clone(&pool.connect_options());
+            pool.options().clone().max_connections(size).connect_lazy_with(options)
+        });
+        let committer = commit::spawn(commits.clone(), Arc::clone(&written));
+        let (pools, is_in_charge) =
+            (Pools { requests: pool.clone(), crawls, commits }.into(), watch::Sender::new(true));
+        Ok(Self { pool, pools, is_shared, id: id.into(), committer, written, is_in_charge })
+    }
+
+    /// A handle with connections of its own, so that crawling and requests never wait for each other's.
+    pub fn for_crawling(&self) -> Self {
+        Self { pool: self.pools.crawls.clone(), ..self.clone() }
     }
 
     /// Returns as soon as this process has changed the catalogue, and after a short while in any
@@ -82,7 +94,10 @@ impl Store {
 
     /// Waits for queries under way, and leaves SQLite's data in one file.
     pub async fn close(&self) {
-        self.pool.close().await;
+        let Pools { requests, crawls, commits } = &*self.pools;
+        for pool in [commits, crawls, requests] {
+            pool.close().await;
+        }
     }
 }
 

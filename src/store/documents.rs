@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use rayon::prelude::*;
+use bytes::Bytes;
 use sqlx::any::AnyRow;
 
 use super::{
@@ -32,6 +32,21 @@ pub struct DocumentSummary {
     pub withdrawal: Option<Withdrawal>,
 }
 
+/// Which of a document's blobs to read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// All but the comments, which strangers add to.
+    History = 0,
+    Whole = 1,
+}
+
+pub enum Stored {
+    /// With no stamp if the document is not stored.
+    Read(Box<Holdings>, Option<Stamp>),
+    /// Nothing was read, since its blobs weigh at least this much.
+    TooHeavy(usize),
+}
+
 row!(
     struct RefusalRow {
         cid: Cid,
@@ -49,7 +64,13 @@ row!(
 row!(
     struct BlobRow {
         cid: Cid,
-        seen: Option<Timestamp>,
+        seen: Timestamp,
+        data: Vec<u8>,
+    }
+);
+row!(
+    struct CachedRow {
+        cid: Cid,
         data: Vec<u8>,
     }
 );
@@ -61,9 +82,16 @@ row!(
     }
 );
 
+/// `$2` is a [`Part`].
+macro_rules! blobs_of {
+    () => {
+        "FROM holdings h JOIN blobs b ON b.cid = h.cid WHERE h.document = $1 AND h.is_comment <= $2"
+    };
+}
+
 impl Store {
-    /// With no stamp if the document is not stored.
-    pub async fn holdings(&self, id: &DocId) -> Result<(Holdings, Option<Stamp>)> {
+    /// A document that another build derived is read whole, since its reviews are derived again.
+    pub async fn holdings(&self, id: &DocId, part: Part, max_weight: usize) -> Result<Stored> {
         let mut db = self.db().await?;
         let sql = "SELECT cid, reason FROM refusals WHERE document = $1 AND final_for = $2";
         let invalid = select(&mut db, sql, params![id, DERIVATION]).await?;
@@ -71,17 +99,24 @@ impl Store {
         let sql = "SELECT d.stamp, d.derivation, d.derived, NULLIF(e.first_seen, 0) AS first_seen \
             FROM documents d JOIN entries e ON e.id = d.id WHERE d.id = $1";
         let Some(row) = select::<DocumentRow, 1>(&mut db, sql, params![id]).await?.pop() else {
-            return Ok((Holdings { invalid, ..Holdings::default() }, None));
+            return Ok(Stored::Read(Holdings { invalid, ..Holdings::default() }.into(), None));
         };
-        drop(db);
         let derived = (row.derivation == DERIVATION)
             .then(|| serde_json::from_str(&row.derived).ok())
             .flatten();
-        let rows = self.blob_rows(id).await?;
-        let seen = rows.iter().filter_map(|row| Some((row.cid, row.seen?))).collect();
-        let (blobs, was_template) =
-            (verify(rows).await?.into_iter().collect(), row.first_seen.is_some());
-        Ok((Holdings { blobs, seen, invalid, derived, was_template }, Some(row.stamp)))
+        let part = if derived.is_some() { part } else { Part::Whole };
+        let sql = concat!("SELECT CAST(2 * SUM(LENGTH(b.data)) AS BIGINT) AS weight ", blobs_of!());
+        let weight: Option<usize> =
+            select(&mut db, sql, params![id, part as i64]).await?.pop().flatten();
+        if let Some(weight) = weight.filter(|weight| *weight > max_weight) {
+            return Ok(Stored::TooHeavy(weight));
+        }
+        drop(db);
+        let rows = self.blob_rows(id, part).await?;
+        let seen = rows.iter().map(|row| (row.cid, row.seen)).collect();
+        let (blobs, was_template) = (verify(rows).await?, row.first_seen.is_some());
+        let held = Holdings { blobs, seen, invalid, derived, was_template, judged: HashMap::new() };
+        Ok(Stored::Read(held.into(), Some(row.stamp)))
     }
 
     /// What a proof of the version is made from.
@@ -90,17 +125,29 @@ impl Store {
     }
 
     pub(super) async fn blobs(&self, id: &DocId) -> Result<BlobSet> {
-        Ok(verify(self.blob_rows(id).await?).await?.into_iter().collect())
+        verify(self.blob_rows(id, Part::History).await?).await
     }
 
-    async fn blob_rows(&self, id: &DocId) -> Result<Vec<BlobRow>> {
-        let sql = "SELECT b.cid, h.seen, b.data \
-            FROM holdings h JOIN blobs b ON b.cid = h.cid WHERE h.document = $1";
-        select(&mut *self.db().await?, sql, params![id]).await
+    async fn blob_rows(&self, id: &DocId, part: Part) -> Result<Vec<BlobRow>> {
+        let sql = concat!("SELECT b.cid, h.seen, b.data ", blobs_of!());
+        select(&mut *self.db().await?, sql, params![id, part as i64]).await
+    }
+
+    pub(super) async fn holds_all(&self, id: &DocId, cids: &[Cid]) -> Result<bool> {
+        let (db, sql) = (
+            &mut *self.db().await?,
+            "SELECT cid FROM holdings WHERE document = $1 AND cid = $2 AND is_comment = 0",
+        );
+        for &cid in cids {
+            if select::<Cid, 2>(db, sql, params![id, cid]).await?.is_empty() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Those of `cids` that are held for any document.
-    pub async fn stored_among(&self, cids: Vec<Cid>) -> Result<HashSet<Cid>> {
+    pub(super) async fn stored_among(&self, cids: Vec<Cid>) -> Result<HashSet<Cid>> {
         let sql = "SELECT cid FROM blobs WHERE cid IN ({})";
         Ok(select_in(&mut *self.db().await?, sql, keys(cids)).await?.into_iter().collect())
     }
@@ -120,28 +167,23 @@ impl Store {
         Ok(self.summaries_of(vec![id]).await?.remove(id))
     }
 
-    /// How many documents of a space are stored.
+    /// How many documents of a space are stored, and not blocked one by one.
     pub async fn count_in(&self, space: Principal) -> Result<usize> {
-        let sql = "SELECT COUNT(*) AS count FROM entries WHERE id LIKE $1";
-        let counts = select(&mut *self.db().await?, sql, params![format!("hm://{space}%")]).await?;
+        let sql = "SELECT COUNT(*) AS count FROM documents WHERE substr(id, 1, 53) = substr($1, 1, 53) \
+            AND id NOT IN (SELECT target FROM blocks WHERE kind = 'template')";
+        let counts = select(&mut *self.db().await?, sql, params![&DocId::home(space)]).await?;
         Ok(counts.first().copied().unwrap_or_default())
-    }
-
-    /// The documents that another build derived.
-    pub async fn outdated(&self) -> Result<Vec<DocId>> {
-        let sql = "SELECT id FROM documents WHERE derivation < $1 OR derivation > $1";
-        select(&mut *self.db().await?, sql, params![DERIVATION]).await
     }
 }
 
 impl BlobCache for Store {
     /// A store that fails has none, and says so when the document is committed.
-    async fn find(&self, cids: &[Cid]) -> Vec<Blob> {
-        let sql = "SELECT cid, NULL AS seen, data FROM blobs WHERE cid IN ({})";
-        let read = async {
-            verify(select_in(&mut *self.db().await?, sql, keys(cids.iter().copied())).await?).await
-        };
-        read.await.unwrap_or_default()
+    async fn find(&self, cids: &[Cid]) -> Vec<(Cid, Bytes)> {
+        let sql = "SELECT cid, data FROM blobs WHERE cid IN ({})";
+        let read =
+            async { select_in(&mut *self.db().await?, sql, keys(cids.iter().copied())).await };
+        let rows = read.await.unwrap_or_default().into_iter();
+        rows.map(|CachedRow { cid, data }| (cid, data.into())).collect()
     }
 }
 
@@ -155,15 +197,14 @@ fn summarise(rows: Vec<SummaryRow>) -> HashMap<DocId, DocumentSummary> {
 }
 
 /// Stored bytes pass the verifier again, so a damaged one counts as missing and is fetched anew.
-async fn verify(rows: Vec<BlobRow>) -> Result<Vec<Blob>> {
-    const FEW: usize = 16;
+async fn verify(rows: Vec<BlobRow>) -> Result<BlobSet> {
+    const FEW_BYTES: usize = 16 << 10;
     let check = |BlobRow { cid, data, .. }| {
         let blob = Blob::verify(cid, data.into());
         blob.inspect_err(|error| tracing::warn!(%cid, "Ignoring stored blob {cid}: {error}")).ok()
     };
-    if rows.len() <= FEW {
+    if rows.iter().map(|row| row.data.len()).sum::<usize>() <= FEW_BYTES {
         return Ok(rows.into_iter().filter_map(check).collect());
     }
-    Ok(tokio::task::spawn_blocking(move || rows.into_par_iter().filter_map(check).collect())
-        .await?)
+    Ok(tokio::task::spawn_blocking(move || rows.into_iter().filter_map(check).collect()).await?)
 }

@@ -1,11 +1,14 @@
 //! Reads the catalogue's entries into a snapshot.
 
+use std::cmp::Ordering;
+
 use rayon::prelude::*;
 
 use super::{
     DERIVATION, Result, Store,
+    builds::is_readable,
     log::Clock,
-    sql::{Json, params, row, select},
+    sql::{Json, keys, params, row, select, select_in},
 };
 use crate::{
     catalogue::{Catalogue, Probe, Revision, Scope, StoredEntry},
@@ -29,32 +32,51 @@ row!(
     }
 );
 
+macro_rules! entries_where {
+    ($condition:literal) => {
+        concat!(
+            "SELECT e.id, e.revision, NULLIF(e.first_seen, 0) AS first_seen, \
+                NULLIF(e.logged_at, 0) AS logged_at, e.standing, d.derived, v.template, p.probe, \
+                s.probe AS site_probe \
+            FROM entries e JOIN documents d ON d.id = e.id \
+            LEFT JOIN versions v ON v.key = e.shown LEFT JOIN probes p ON p.document = e.id \
+            LEFT JOIN site_probes s ON s.document = e.id \
+            WHERE ", is_readable!("d.derivation"), " AND ",
+            $condition
+        )
+    };
+}
+
 impl Store {
     pub async fn catalogue(&self, scope: Scope) -> Result<Catalogue> {
         let empty = self.empty_catalogue(scope);
         Ok(self.advance(&empty).await?.unwrap_or(empty))
     }
 
-    fn empty_catalogue(&self, scope: Scope) -> Catalogue {
+    pub fn empty_catalogue(&self, scope: Scope) -> Catalogue {
         Catalogue::empty(&format!("{} {DERIVATION}", self.id), scope)
     }
 
     /// The next snapshot, or `None` if the store has not changed. Its revision is lower if the
     /// database was restored from a backup.
     pub async fn advance(&self, last: &Catalogue) -> Result<Option<Catalogue>> {
-        let Clock { revision, seq } = self.clock().await?;
+        // Before the rows, so that they include whatever was rebuilt by now.
+        let is_whole = last.is_whole() || self.outdated(1).await?.is_empty();
+        let Clock { revision, seq, .. } = self.clock().await?;
         let mut next = match revision.cmp(&last.revision()) {
-            std::cmp::Ordering::Equal => return Ok(None),
-            std::cmp::Ordering::Greater => last.clone(),
-            std::cmp::Ordering::Less => self.empty_catalogue(last.scope().clone()),
+            Ordering::Equal if is_whole == last.is_whole() => return Ok(None),
+            Ordering::Equal | Ordering::Greater => last.clone(),
+            Ordering::Less => self.empty_catalogue(last.scope().clone()),
         };
         // To the very end: a row that changes meanwhile moves past `revision`, and must not be lost.
         let mut after = next.revision();
         while let Some(through) = self.next_revisions(after).await? {
-            next.apply(self.entries(after, through).await?);
+            let sql = entries_where!("e.revision > $1 AND e.revision <= $2");
+            let rows = select(&mut *self.db().await?, sql, params![after, through]).await?;
+            next.apply(decode(rows).await?);
             after = through;
         }
-        next.reach(revision, seq);
+        next.reach(revision, seq, is_whole);
         Ok(Some(next))
     }
 
@@ -68,24 +90,22 @@ impl Store {
             .flatten())
     }
 
-    async fn entries(&self, after: Revision, through: Revision) -> Result<Vec<StoredEntry>> {
-        let sql = "SELECT e.id, e.revision, NULLIF(e.first_seen, 0) AS first_seen, \
-                NULLIF(e.logged_at, 0) AS logged_at, e.standing, d.derived, r.template, p.probe, \
-                s.probe AS site_probe \
-            FROM entries e JOIN documents d ON d.id = e.id \
-            LEFT JOIN releases r ON r.key = e.shown LEFT JOIN probes p ON p.document = e.id \
-            LEFT JOIN site_probes s ON s.document = e.id \
-            WHERE e.revision > $1 AND e.revision <= $2";
-        let rows: Vec<EntryRow> =
-            select(&mut *self.db().await?, sql, params![after, through]).await?;
-        let decode = |row: EntryRow| {
-            let id = row.id.clone();
-            // A replica of another build wrote it. The rebuild brings it back.
-            row.decode().inspect_err(|error| tracing::warn!("Skipping {id}: {error}")).ok()
-        };
-        Ok(tokio::task::spawn_blocking(move || rows.into_par_iter().filter_map(decode).collect())
-            .await?)
+    /// Those of `ids` that are stored, and derived by the rules that hold.
+    pub async fn entries(&self, ids: &[DocId]) -> Result<Vec<StoredEntry>> {
+        let rows =
+            select_in(&mut *self.db().await?, entries_where!("e.id IN ({})"), keys(ids)).await?;
+        decode(rows).await
     }
+}
+
+async fn decode(rows: Vec<EntryRow>) -> Result<Vec<StoredEntry>> {
+    let decode = |row: EntryRow| {
+        let id = row.id.clone();
+        // A later build wrote it, or it was set aside.
+        row.decode().inspect_err(|error| tracing::warn!("Skipping {id}: {error}")).ok()
+    };
+    Ok(tokio::task::spawn_blocking(move || rows.into_par_iter().filter_map(decode).collect())
+        .await?)
 }
 
 impl EntryRow {

@@ -5,10 +5,10 @@ use std::time::Duration;
 use sqlx::{AnyConnection, Executor};
 use tokio::time::{sleep, timeout};
 
-use super::{Result, Store};
+use super::{DERIVATION, Result, Store};
 
-/// The first key is "seed" in ASCII.
-const TRY_LOCK: &str = "SELECT pg_try_advisory_lock(1936024932, $1)";
+/// Each build has locks of its own, so that an old replica cannot keep a new one from its work.
+const TRY_LOCK: &str = "SELECT pg_try_advisory_lock(hashtext($1), $2)";
 /// Has the server drop the lock of a holder that froze or vanished without closing its socket.
 const EXPIRE_WHEN_SILENT: &str = "SET idle_session_timeout = '20s'";
 const HEARTBEAT: Duration = Duration::from_secs(1);
@@ -21,12 +21,24 @@ pub enum Duty {
     Crawl = 1,
     #[strum(to_string = "probes")]
     Probe = 2,
+    #[strum(to_string = "checks what other builds stored")]
+    Rebuild = 3,
 }
 
 impl Store {
-    /// Runs `work` whenever this process holds the lock, and stops it when the lock is lost.
-    /// Two that overlap for a moment only repeat each other's requests.
+    /// Runs `work` whenever this build is in charge and this process holds the lock, and stops it
+    /// otherwise. Two that overlap for a moment only repeat each other's requests.
     pub async fn while_leading<F: Future<Output = ()>>(&self, duty: Duty, work: impl Fn() -> F) {
+        let mut in_charge = self.is_in_charge.subscribe();
+        while in_charge.wait_for(|is| *is).await.is_ok() {
+            tokio::select! {
+                () = self.while_locked(duty, &work) => return,
+                () = async { drop(in_charge.wait_for(|is| !is).await) } => {}
+            }
+        }
+    }
+
+    async fn while_locked<F: Future<Output = ()>>(&self, duty: Duty, work: impl Fn() -> F) {
         if !self.is_shared {
             return work().await;
         }
@@ -48,7 +60,12 @@ impl Store {
     async fn wait_for_lock(&self, duty: Duty) -> Result<AnyConnection> {
         let mut db = self.db().await?.detach();
         db.execute(EXPIRE_WHEN_SILENT).await?;
-        while !sqlx::query_scalar::<_, bool>(TRY_LOCK).bind(duty as i32).fetch_one(&mut db).await? {
+        while !sqlx::query_scalar::<_, bool>(TRY_LOCK)
+            .bind(DERIVATION)
+            .bind(duty as i32)
+            .fetch_one(&mut db)
+            .await?
+        {
             sleep(HEARTBEAT).await;
         }
         Ok(db)

@@ -10,12 +10,14 @@ use crate::{
 };
 
 row!(LogEntry { seq, time, id, event, version });
-row!(Clock { revision, seq });
+row!(Clock { revision, seq, derivation });
 
 pub struct Clock {
     pub revision: Revision,
     /// The log's last entry.
     pub seq: Seq,
+    /// The build in charge, if any has started.
+    pub(super) derivation: Option<String>,
 }
 
 impl Clock {
@@ -39,6 +41,9 @@ impl Store {
     }
 
     pub async fn clock(&self) -> Result<Clock> {
-        Clock::among(select(&mut *self.db().await?, "SELECT revision, seq FROM clock", []).await?)
+        Clock::among(
+            select(&mut *self.db().await?, "SELECT revision, seq, derivation FROM clock", [])
+                .await?,
+        )
     }
 }

@@ -1,6 +1,7 @@
 //! Blobs, the catalogue derived from them, and a numbered log of its changes. All SQL is here,
 //! and one set of queries serves SQLite and PostgreSQL.
 
+mod builds;
 mod commit;
 mod connect;
 mod details;
@@ -20,11 +21,11 @@ mod visits;
 use std::sync::Arc;
 
 use sqlx::{Any, AnyPool, pool::PoolConnection};
-use tokio::sync::{Notify, mpsc};
+use tokio::sync::{Notify, mpsc, watch};
 
 pub use commit::{Committed, Content, Outcome};
 pub use connect::Database;
-pub use documents::{DocumentSummary, Stamp};
+pub use documents::{DocumentSummary, Part, Stamp, Stored};
 pub use gateways::{Failure, GatewayReport, GatewayState, Stage};
 pub use leader_election::Duty;
 pub use pin_cache::PinCache;
@@ -43,6 +44,8 @@ pub enum StoreError {
     Record(String),
     #[error("the database was written by a newer Seedrack; upgrade this one")]
     Newer,
+    #[error("a process of a later build uses the database, and only that one may crawl into it")]
+    Superseded,
 }
 
 impl From<sqlx::Error> for StoreError {
@@ -65,14 +68,23 @@ impl From<tokio::task::JoinError> for StoreError {
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;
 
-/// A handle on the database. Clones share one pool.
+/// A handle on the database. Clones share its connections.
 #[derive(Clone)]
 pub struct Store {
+    /// The one of `pools` that this handle reads from.
     pool: AnyPool,
+    pools: Arc<Pools>,
     is_shared: bool,
     id: Arc<str>,
     committer: mpsc::UnboundedSender<commit::Request>,
     written: Arc<Notify>,
+    is_in_charge: watch::Sender<bool>,
+}
+
+struct Pools {
+    requests: AnyPool,
+    crawls: AnyPool,
+    commits: AnyPool,
 }
 
 impl Store {

@@ -79,10 +79,15 @@ impl PinCache {
             if !version.heads().first().is_some_and(|head| stored.contains(head)) {
                 lookups[at] = Lookup::Unknown;
             } else if replays < MAX_REPLAYS_PER_REQUEST {
-                let versions = &mut wanted.entry(&entry.id).or_insert((entry, Vec::new())).1;
-                if !versions.contains(version) {
-                    versions.push(version.clone());
-                    replays += 1;
+                if wanted.get(&entry.id).is_some_and(|(_, versions)| versions.contains(version)) {
+                    continue;
+                }
+                replays += 1;
+                if self.store.holds_all(&entry.id, version.heads()).await? {
+                    wanted.entry(&entry.id).or_insert((entry, Vec::new())).1.push(version.clone());
+                } else {
+                    self.cache.insert(key(at), None);
+                    lookups[at] = Lookup::Unknown;
                 }
             }
         }

@@ -21,7 +21,7 @@ impl Store {
         documents: &[DocId],
         probe: &Probe,
     ) -> Result<()> {
-        let mut transaction = Transaction::begin(&self.pool).await?;
+        let mut transaction = Transaction::begin(&self.pool).await?.in_charge()?;
         let json = serde_json::to_string(probe)?;
         let rows = documents.iter().map(|id| params![id, &*json]).collect();
         let sql = match kind {

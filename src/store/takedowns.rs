@@ -5,7 +5,7 @@ use sqlx::AnyConnection;
 use super::{
     Result, Store,
     sql::{execute, params, select},
-    transaction::{Transaction, read_takedowns},
+    transaction::{Touch, Transaction, read_takedowns},
 };
 use crate::{
     catalogue::{Takedown, TakedownTarget},
@@ -15,23 +15,38 @@ use crate::{
 impl Store {
     /// Gives the number of stored documents that it bears on. It holds for later ones too.
     pub async fn block(&self, target: &TakedownTarget, reason: &str) -> Result<usize> {
-        let (mut transaction, (kind, name)) =
-            (Transaction::begin(&self.pool).await?, target.words());
+        let ((mut transaction, documents), (kind, name)) =
+            (self.begin_on(target).await?, target.words());
         let sql = "INSERT INTO blocks (kind, target, reason, time) VALUES ($1, $2, $3, $4) \
             ON CONFLICT (kind, target) DO UPDATE SET reason = excluded.reason";
         execute(&mut transaction.db, sql, params![kind, name, reason, transaction.now]).await?;
-        let documents = affected_by(&mut transaction.db, target).await?;
         self.commit_changed(transaction, &documents).await.map(|()| documents.len())
     }
 
     /// Gives whether it was blocked.
     pub async fn unblock(&self, target: &TakedownTarget) -> Result<bool> {
-        let (mut transaction, (kind, name)) =
-            (Transaction::begin(&self.pool).await?, target.words());
+        let ((mut transaction, documents), (kind, name)) =
+            (self.begin_on(target).await?, target.words());
         let sql = "DELETE FROM blocks WHERE kind = $1 AND target = $2";
         let was_blocked = execute(&mut transaction.db, sql, params![kind, name]).await? > 0;
-        let documents = affected_by(&mut transaction.db, target).await?;
         self.commit_changed(transaction, &documents).await.map(|()| was_blocked)
+    }
+
+    /// Finds what a takedown bears on before it locks the clock, since that can take a scan.
+    async fn begin_on(&self, target: &TakedownTarget) -> Result<(Transaction, Vec<DocId>)> {
+        let before = self.clock().await?.revision;
+        let documents = affected_by(&mut *self.db().await?, target).await?;
+        let mut transaction = Transaction::begin(&self.pool).await?;
+        let sql = "SELECT id FROM entries WHERE revision > $1";
+        for id in select(&mut transaction.db, sql, params![before]).await? {
+            transaction.touch(id, Touch::Changed, None);
+        }
+        if let TakedownTarget::Signer(_) = target {
+            // The quotas on comments count other keys now, so those turned away are met again.
+            let sql = "UPDATE sightings SET last_comment = NULL, hint = '' WHERE last_comment IS NOT NULL";
+            execute(&mut transaction.db, sql, []).await?;
+        }
+        Ok((transaction, documents))
     }
 
     /// Oldest first.
@@ -47,12 +62,13 @@ async fn affected_by(db: &mut AnyConnection, target: &TakedownTarget) -> Result<
         }
         TakedownTarget::Version(id, version) => {
             let sql = "SELECT id FROM documents WHERE id = $1 \
-                UNION SELECT document FROM holdings WHERE cid = $2 AND document LIKE $3";
-            select(db, sql, params![id, version.heads()[0], format!("hm://{}%", id.space)]).await
+                UNION SELECT d.id FROM documents d JOIN holdings h ON h.document = d.id \
+                WHERE substr(d.id, 1, 53) = substr($1, 1, 53) AND h.cid = $2";
+            select(db, sql, params![id, version.heads()[0]]).await
         }
         TakedownTarget::Space(space) => {
-            let sql = "SELECT id FROM documents WHERE id LIKE $1";
-            select(db, sql, params![format!("hm://{space}%")]).await
+            let sql = "SELECT id FROM documents WHERE substr(id, 1, 53) = substr($1, 1, 53)";
+            select(db, sql, params![&DocId::home(*space)]).await
         }
         TakedownTarget::Signer(key) => {
             let sql = "SELECT id FROM documents WHERE id LIKE $1 OR derived LIKE $1 \

@@ -6,14 +6,14 @@ use std::collections::{BTreeMap, HashMap};
 use sqlx::{Any, AnyConnection, AnyPool};
 
 use super::{
-    Result, Store, StoreError,
+    DERIVATION, Result, Store, StoreError,
     log::Clock,
     sql::{Json, execute, insert, keys, or_empty, params, row, select, select_in},
 };
 use crate::{
     catalogue::{
         Claim, Derived, Evidence, GatewayName, Logged, Record, Takedown, TakedownTarget, Takedowns,
-        Transition, release_key,
+        Transition, version_key,
     },
     seed::{Cid, DocId, DocUrl, Timestamp},
 };
@@ -70,10 +70,16 @@ row!(
 impl Transaction {
     pub(super) async fn begin(pool: &AnyPool) -> Result<Self> {
         let mut db = pool.begin().await?;
-        let tick = "UPDATE clock SET revision = revision + 1 RETURNING revision, seq";
+        let tick = "UPDATE clock SET revision = revision + 1, fence = fence + 1 RETURNING revision, seq, derivation";
         let (clock, (touched, evidence)) =
             (Clock::among(select(&mut db, tick, []).await?)?, Default::default());
         Ok(Self { db, now: Timestamp::now(), clock, touched, evidence })
+    }
+
+    /// Refuses to go on if another build's rules now hold.
+    pub(super) fn in_charge(self) -> Result<Self> {
+        let is_in_charge = self.clock.derivation.as_ref().is_none_or(|rules| rules == DERIVATION);
+        is_in_charge.then_some(self).ok_or(StoreError::Superseded)
     }
 
     /// `derived` spares reading what the caller has just written.
@@ -87,7 +93,7 @@ impl Transaction {
         let takedowns: Takedowns = read_takedowns(&mut self.db).await?.into_iter().collect();
         self.gather_evidence(&takedowns).await?;
 
-        let (Clock { revision, mut seq }, db) = (self.clock, &mut *self.db);
+        let (Clock { revision, mut seq, .. }, db) = (self.clock, &mut *self.db);
         let (mut entries, mut log) = (Vec::new(), Vec::new());
         for (id, touch) in &self.touched {
             let Some(next) = Transition::of(id, &self.evidence, &takedowns, self.now) else {
@@ -103,7 +109,7 @@ impl Transaction {
             let Record { first_seen, logged, logged_at, state, redirect } = next.record;
             let [first_seen, logged_at] = [first_seen, logged_at].map(Option::unwrap_or_default);
             let logged = or_empty(logged.as_ref().map(serde_json::to_string).transpose()?);
-            let shown = next.shown.map(|version| release_key(id, &version)).unwrap_or_default();
+            let shown = next.shown.map(|version| version_key(&version)).unwrap_or_default();
             let state = serde_json::to_string(&state)?;
             entries.push(params![
                 id,

@@ -14,7 +14,7 @@ use crate::{
         fetch::{Refusal, RefusalKind},
         gateway::ChangeTag,
     },
-    seed::{DocId, Timestamp},
+    seed::{Cid, DocId, Timestamp},
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,6 +30,8 @@ pub struct LastVisit {
     pub failure: Option<String>,
     /// Why a newer version may have been missed, if the held blobs cannot show that.
     pub obstacle: Option<String>,
+    /// The newest comment that the gateway has named, once a quota has turned any away.
+    pub last_comment: Option<Cid>,
 }
 
 /// A visit that is about to be recorded.
@@ -52,6 +54,7 @@ row!(
         failures: usize,
         failure: Option<String>,
         obstacle: Option<String>,
+        last_comment: Option<Cid>,
     }
 );
 
@@ -59,7 +62,7 @@ macro_rules! visits_where {
     ($condition:literal) => {
         concat!(
             "SELECT document, NULLIF(hint, '') AS hint, NULLIF(claim, '') AS claim, \
-            NULLIF(visited, 0) AS visited, failures, failure, obstacle \
+            NULLIF(visited, 0) AS visited, failures, failure, obstacle, last_comment \
             FROM sightings WHERE gateway = $1",
             $condition
         )
@@ -91,20 +94,34 @@ impl Store {
 }
 
 fn by_document(rows: Vec<VisitRow>) -> HashMap<DocId, LastVisit> {
-    let read = |VisitRow { document, hint, claim, visited, failures, failure, obstacle }| {
-        let (tag, gone) = (hint.map(ChangeTag), claim.map(|json| json.0));
-        (document, LastVisit { tag, gone, time: visited, failures, failure, obstacle })
-    };
+    let read =
+        |VisitRow { document, hint, claim, visited, failures, failure, obstacle, last_comment }| {
+            let (tag, gone) = (hint.map(ChangeTag), claim.map(|json| json.0));
+            (
+                document,
+                LastVisit { tag, gone, time: visited, failures, failure, obstacle, last_comment },
+            )
+        };
     rows.into_iter().map(read).collect()
 }
 
 pub(super) async fn write(db: &mut AnyConnection, visits: Vec<(DocId, Visit)>) -> Result<()> {
     let (mut answered, mut unanswered, mut refused) = (Vec::new(), Vec::new(), Vec::new());
     for (id, Visit { gateway, result, answered_among, refusals }) in visits {
-        let LastVisit { tag, gone, time, failures, failure, obstacle } = result;
+        let LastVisit { tag, gone, time, failures, failure, obstacle, last_comment } = result;
         let claim = or_empty(gone.as_ref().map(serde_json::to_string).transpose()?);
         let (tag, time) = (or_empty(tag.map(|tag| tag.0)), time.unwrap_or_default());
-        let row = params![&id, &gateway, tag, claim, time, failures as i64, failure, obstacle];
+        let row = params![
+            &id,
+            &gateway,
+            tag,
+            claim,
+            time,
+            failures as i64,
+            failure,
+            obstacle,
+            last_comment
+        ];
         if let Some(configured) = answered_among {
             forget_others(db, &id, &configured).await?;
             answered.push(row);
@@ -118,10 +135,10 @@ pub(super) async fn write(db: &mut AnyConnection, visits: Vec<(DocId, Visit)>) -
     }
     macro_rules! upsert {
         () => {
-            "INSERT INTO sightings (document, gateway, hint, claim, visited, failures, failure, obstacle) \
+            "INSERT INTO sightings (document, gateway, hint, claim, visited, failures, failure, obstacle, last_comment) \
             VALUES {} ON CONFLICT (document, gateway) DO UPDATE SET \
             hint = excluded.hint, visited = excluded.visited, failures = excluded.failures, \
-            failure = excluded.failure, obstacle = excluded.obstacle"
+            failure = excluded.failure, obstacle = excluded.obstacle, last_comment = excluded.last_comment"
         };
     }
     insert(db, upsert!(), unanswered).await?;

@@ -12,3 +12,11 @@ pub(crate) fn percent_encoded(text: &str) -> PercentEncode<'_> {
 pub(crate) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
+
+/// "5,000"
+pub(crate) fn number(count: usize) -> String {
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", number(count / 1000), count % 1000),
+    }
+}

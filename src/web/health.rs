@@ -72,6 +72,13 @@ async fn metrics(State(state): State<AppState>) -> Result<impl IntoResponse, Pro
     let revision = ConstGauge::new(view.catalogue.revision().0);
     registry.register("revision", "The store's revision that is served", revision);
 
+    let is_whole = ConstGauge::new(i64::from(view.catalogue.is_whole()));
+    registry.register(
+        "catalogue_whole",
+        "Whether all that is stored is read and checked",
+        is_whole,
+    );
+
     let indexed = ConstGauge::new(view.indexed.unwrap_or_default().0);
     registry.register("indexed_revision", "The store's revision that is searched", indexed);
 

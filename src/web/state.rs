@@ -12,11 +12,11 @@ use tokio_util::sync::CancellationToken;
 use super::{PublicUrl, client::Quota, metrics::Metrics, rate_limit::RateLimit, work::Budgets};
 use crate::{
     catalogue::Entry,
-    crawl::{Crawler, SubmitError},
+    crawl::{self, Crawler, SubmitError},
     net::gateway::GatewayUrl,
     search::View,
-    seed::DocUrl,
-    store::{PinCache, Store},
+    seed::{DocId, DocUrl},
+    store::{PinCache, Store, StoreError},
 };
 
 const MAX_SUBMISSIONS_AT_ONCE: usize = 8;
@@ -77,9 +77,31 @@ impl Default for Limits {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("the server has just started, and is still reading and checking its catalogue")]
+pub(super) struct Starting;
+
 impl Services {
     pub(crate) fn view(&self) -> Arc<View> {
         Arc::clone(&self.views.borrow())
+    }
+
+    /// A view that has these templates, even if it lacks others just after a start.
+    pub(super) async fn view_of(
+        &self,
+        ids: impl IntoIterator<Item = &DocId>,
+    ) -> Result<Arc<View>, StoreError> {
+        let mut view = self.view();
+        if !view.catalogue.is_whole() {
+            let ids = ids.into_iter().cloned().collect();
+            crawl::complete(&self.store, &mut Arc::make_mut(&mut view).catalogue, ids).await?;
+        }
+        Ok(view)
+    }
+
+    /// For a reply that would be wrong if it left a template out.
+    pub(super) fn whole_view(&self) -> Result<Arc<View>, Starting> {
+        Some(self.view()).filter(|view| view.catalogue.is_whole()).ok_or(Starting)
     }
 
     /// Just after a start, waits a little for the search index to be read or rebuilt.
@@ -96,8 +118,14 @@ impl Services {
         let _slot = self.limits.submissions.acquire().await;
         self.crawler.submit(&url.id).await?;
         let (revision, mut views) = (self.store.clock().await?.revision, self.views.clone());
-        let caught_up = views.wait_for(|view| view.catalogue.revision() >= revision);
+        let caught_up = views
+            .wait_for(|view| view.catalogue.revision() >= revision || !view.catalogue.is_whole());
         drop(tokio::time::timeout(CATCH_UP, caught_up).await);
-        self.view().catalogue.get(&url.id).cloned().ok_or(SubmitError::OutOfScope)
+        self.view_of([&url.id])
+            .await?
+            .catalogue
+            .get(&url.id)
+            .cloned()
+            .ok_or(SubmitError::OutOfScope)
     }
 }

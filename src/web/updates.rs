@@ -23,16 +23,19 @@ pub(super) async fn check<'a>(
         .zip(&entries)
         .filter_map(|(install, entry)| Some(((*entry)?, &install.as_ref()?.1)));
     let mut lookups = look_up(state, &known.collect::<Vec<_>>()).await?.into_iter();
-    let mut allowance = Allowance::default();
-    let advise = |(install, entry): (&Option<_>, Option<&'a Arc<Entry>>)| match entry {
+    let (mut allowance, takedowns) = (Allowance::default(), state.crawler.takedowns());
+    let advise = |(install, entry): (&Option<(DocId, Version)>, Option<&'a Arc<Entry>>)| match entry
+    {
         Some(entry) => {
             let lookup = lookups.next().unwrap_or(Lookup::Unknown);
             let mut advice = Advice::of(&view.catalogue, entry, &lookup);
             advice.update.iter_mut().for_each(|(_, difference)| allowance.fit(difference));
             advice
         }
-        None if install.is_some() => Advice::bare(UpdateStatus::UnknownTemplate),
-        None => Advice::bare(UpdateStatus::InvalidRequest),
+        None => match install {
+            Some((id, _)) => Advice::of_unstored(takedowns.of_template(id)),
+            None => Advice::bare(UpdateStatus::InvalidRequest),
+        },
     };
     Ok(installs.iter().zip(entries).map(advise).collect())
 }

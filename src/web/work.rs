@@ -1,6 +1,6 @@
 //! What kind of heavy work a request is, which decides its budget and whether it is rate-limited.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use axum::{
     body::HttpBody,
@@ -14,7 +14,7 @@ use percent_encoding::percent_decode_str;
 use super::{AppState, api::Problem};
 use crate::{
     budget::Budget,
-    catalogue::{Catalogue, Entry},
+    catalogue::Catalogue,
     seed::{DocId, DocUrl, Version},
 };
 
@@ -69,7 +69,8 @@ fn weigh(request: &Request, catalogue: &Catalogue) -> Option<(Kind, usize)> {
         _ if path.starts_with("/v0.1/") => return Some((Kind::Document, REGISTRY_LIST_BYTES)),
         _ => {}
     }
-    let (entry, version) = subject(request, catalogue)?;
+    let (id, version) = subject(request)?;
+    let entry = catalogue.get(&id)?;
     let kind = match path {
         "/api/v1/proof" => Kind::Proof,
         "/api/v1/diff" => Kind::Diff,
@@ -81,10 +82,7 @@ fn weigh(request: &Request, catalogue: &Catalogue) -> Option<(Kind, usize)> {
 }
 
 /// The template that a page's, a feed's or the API's URL names, and the version that it asks for.
-fn subject<'a>(
-    request: &Request,
-    catalogue: &'a Catalogue,
-) -> Option<(&'a Arc<Entry>, Option<Version>)> {
+fn subject(request: &Request) -> Option<(DocId, Option<Version>)> {
     let uri = request.uri();
     let field = |name: &str| {
         let mut fields = url::form_urlencoded::parse(uri.query()?.as_bytes());
@@ -94,7 +92,7 @@ fn subject<'a>(
         true => (uri.path().parse::<DocUrl>().ok()?.id, field("v")),
         false => (field("id")?.parse::<DocId>().ok()?, field("version")),
     };
-    Some((catalogue.get(&id)?, version.and_then(|version| version.parse().ok())))
+    Some((id, version.and_then(|version| version.parse().ok())))
 }
 
 pub(super) fn is_rate_limited(state: &AppState, request: &Request) -> bool {
@@ -113,8 +111,10 @@ pub(super) async fn answer(
     request: Request,
     next: Next,
 ) -> Result<Response, Problem> {
-    let (work, is_post) =
-        (weigh(&request, &state.view().catalogue), request.method() == Method::POST);
+    let named = subject(&request).map(|(id, _)| id);
+    let view = state.view_of(&named).await?;
+    let (work, is_post) = (weigh(&request, &view.catalogue), request.method() == Method::POST);
+    drop(view);
     let answer = async {
         match work {
             Some((kind, bytes)) => {

@@ -16,4 +16,5 @@ mod states;
 mod store;
 mod support;
 mod updates;
+mod upgrades;
 mod vectors;

@@ -48,7 +48,7 @@ async fn another_build_s_records_are_rebuilt_offline_and_primary_data_is_kept() 
     };
     let before = everything(world.site().await).await;
 
-    world.tamper("UPDATE documents SET derivation = 'other', derived = '?'; UPDATE entries SET standing = '?'; UPDATE releases SET template = '?'; DELETE FROM parts").await;
+    world.tamper("UPDATE documents SET derivation = 'other', derived = '?'; UPDATE entries SET standing = '?'; UPDATE versions SET derivation = 'other', template = '?'; DELETE FROM chunks").await;
     world.remote.take_requests();
     assert_eq!(everything(world.serve(world.config()).await).await, before);
     assert_eq!(world.remote.take_requests(), [""; 0]);

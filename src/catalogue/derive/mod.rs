@@ -9,10 +9,10 @@ use std::collections::HashMap;
 pub(super) use releases::judge;
 pub use reviews::Review;
 
-use super::{Claim, Derived, Newest, PackedDetails, Profile, Unverified};
+use super::{Claim, Derived, Newest, PackedDetails, Profile, Unverified, Verdict};
 use crate::{
     lint,
-    seed::{Blob, BlobSet, Cid, DocId, Document, Resolution, Timestamp},
+    seed::{Blob, BlobSet, Cid, DocId, Document, Resolution, Timestamp, Version},
     template::{Template, child_schema_of, is_https_url, is_template, schema_of},
 };
 
@@ -27,14 +27,14 @@ pub struct Holdings {
     /// `None` if it is new, or another build derived it.
     pub derived: Option<Derived>,
     pub was_template: bool,
+    /// Versions whose verdicts and details are stored already, perhaps for another address.
+    pub judged: HashMap<Version, Verdict>,
 }
 
 pub struct Derivation {
     pub derived: Derived,
     /// Of the releases that were not derived before.
     pub details: PackedDetails,
-    /// Whether every release was derived anew.
-    pub is_rebuilt: bool,
     /// In reading order. `None` if they are as before.
     pub reviews: Option<Vec<Review>>,
     /// Whether a version is dated in the future, and may verify later.
@@ -55,14 +55,12 @@ impl Derivation {
         let is_rebuilt = held.derived.is_none();
         let is_wanted = held.was_template || newest.as_ref().is_none_or(is_template);
         let history = match is_wanted {
-            true => releases::derive(id, &resolution, held, seen, horizon),
+            true => releases::derive(&resolution, held, seen, horizon),
             false => releases::History::default(),
         };
         let unverified =
             unverified.filter(|_| is_wanted).or(history.last_error.map(Unverified::Replay));
-        // A new Capability can make a reviewer the publisher.
-        let bears_on_reviews = |blob: &Blob| matches!(blob, Blob::Comment(_) | Blob::Capability(_));
-        let reviews = (is_rebuilt || fresh.iter().any(bears_on_reviews))
+        let reviews = (is_rebuilt || fresh.iter().any(Review::depends_on))
             .then(|| reviews::derive(id, &held.blobs, &resolution.writers, seen));
         let had_reviews = held.derived.as_ref().is_some_and(|old| old.has_reviews);
         let signed = held.blobs.iter().filter(|blob| !matches!(blob, Blob::Comment(_)));
@@ -75,13 +73,7 @@ impl Derivation {
             has_reviews: reviews.as_ref().map_or(had_reviews, |reviews| !reviews.is_empty()),
             profile: newest.map(|newest| profile(id, newest)).unwrap_or_default(),
         };
-        Self {
-            derived,
-            details: history.details,
-            is_rebuilt,
-            reviews,
-            is_too_early: history.is_too_early,
-        }
+        Self { derived, details: history.details, reviews, is_too_early: history.is_too_early }
     }
 }
 

@@ -2,25 +2,20 @@
 
 use std::collections::HashMap;
 
-use rayon::prelude::*;
-
 use super::Holdings;
 use crate::{
     catalogue::{Detail, Digests, Grant, PackedDetails, Release, Verdict},
     lint::{self, Severity},
     seed::{
-        Cid, DocId, Principal, Published, ReplayError, Replayed, Replayer, Resolution, Timestamp,
-        Version, Writers,
+        Cid, Principal, Published, ReplayError, Replayed, Replayer, Resolution, Timestamp, Version,
+        Writers,
     },
     template::is_template,
 };
 
-/// Replayed versions wait for the linter in groups, so a long history is never all in memory.
-const GROUP: usize = 16;
 /// A small Change can make a large release. Verdicts stay in memory, and details until the commit.
 const MAX_VERDICT_BYTES: usize = 32 << 20;
-const MAX_DETAIL_BYTES: usize = 512 << 20;
-const FEWEST_WORTH_A_THREAD: usize = 4;
+const MAX_DETAIL_BYTES: usize = 256 << 20;
 
 #[derive(Default)]
 pub(super) struct History {
@@ -47,7 +42,6 @@ pub(in crate::catalogue) fn judge(replayed: Replayed) -> (Verdict, Detail) {
 }
 
 pub(super) fn derive(
-    id: &DocId,
     resolution: &Resolution,
     held: &Holdings,
     seen: impl Fn(Cid) -> Timestamp,
@@ -66,25 +60,21 @@ pub(super) fn derive(
         verdict.iter().flat_map(serde_json::to_vec).map(|json| json.len()).sum::<usize>()
     };
     let (mut verdict_bytes, mut detail_bytes) = (verdicts.values().map(size).sum::<usize>(), 0);
-    for group in unjudged.chunks(GROUP) {
-        if verdict_bytes > MAX_VERDICT_BYTES || detail_bytes > MAX_DETAIL_BYTES {
-            verdicts.extend(group.iter().map(|&version| (version, Err(ReplayError::TooMuchWork))));
-            continue;
-        }
-        let replays: Vec<_> =
-            group.iter().map(|&version| (version, replayer.replay(version))).collect();
-        let replays = replays.into_par_iter().with_min_len(FEWEST_WORTH_A_THREAD);
-        let judged = replays.map(|(version, replayed)| match replayed.map(judge) {
-            Ok((verdict, detail)) => {
-                (version, Ok(verdict), PackedDetails::of(id, version, &detail))
-            }
-            Err(error) => (version, Err(error), PackedDetails::default()),
+    for version in unjudged {
+        let has_room = verdict_bytes <= MAX_VERDICT_BYTES && detail_bytes <= MAX_DETAIL_BYTES;
+        // Also if it was judged at another address, since this one must hold its Changes too.
+        let replayed =
+            if has_room { replayer.replay(version) } else { Err(ReplayError::TooMuchWork) };
+        let verdict = replayed.map(|replayed| {
+            held.judged.get(version).cloned().unwrap_or_else(|| {
+                let (verdict, detail) = judge(replayed);
+                detail_bytes +=
+                    history.details.extend(PackedDetails::of(version, &verdict, &detail));
+                verdict
+            })
         });
-        for (version, verdict, details) in judged.collect::<Vec<_>>() {
-            verdict_bytes += size(&verdict);
-            detail_bytes += history.details.extend(details);
-            verdicts.insert(version, verdict);
-        }
+        verdict_bytes += size(&verdict);
+        verdicts.insert(version, verdict);
     }
 
     // Whoever signed a version that does not replay has still signed.

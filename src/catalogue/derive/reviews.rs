@@ -30,6 +30,13 @@ pub struct Review {
     pub body: Vec<Block>,
 }
 
+impl Review {
+    /// A new Capability can make a reviewer the publisher.
+    pub fn depends_on(blob: &Blob) -> bool {
+        matches!(blob, Blob::Comment(_) | Blob::Capability(_))
+    }
+}
+
 pub(super) fn derive(
     id: &DocId,
     blobs: &BlobSet,

@@ -12,7 +12,7 @@ use super::{Logging, Network, Storage};
 use crate::{
     catalogue::Catalogue,
     crawl::{Counts, Crawler, Leftovers, rebuild},
-    store::Failure,
+    store::{Failure, StoreError},
     text::visible,
 };
 
@@ -58,7 +58,13 @@ pub(super) fn run(Args { network, storage, logging }: Args) -> anyhow::Result<Ex
     logging.start(BoxMakeWriter::new(move || AboveBar(for_log.clone())));
     super::block_on(async {
         let (started, store) = (Instant::now(), storage.open().await?);
+        anyhow::ensure!(store.start_build().await?, StoreError::Superseded);
+        let checking_in = store.clone();
+        tokio::spawn(async move { checking_in.keep_checking_in().await });
         rebuild(&store).await?;
+        if !store.is_shared() {
+            store.prune().await?;
+        }
         let crawler =
             Crawler::new(store.clone(), network.scope(), &network.gateways, network.options())?;
         let leftovers = tokio::select! {

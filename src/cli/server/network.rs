@@ -38,6 +38,11 @@ impl Network {
 
     pub(super) fn options(&self) -> Options {
         let connections = self.connections.get().into();
-        Options { connections, blob_timeout: self.timeout, api_timeout: self.timeout * 3 }
+        Options {
+            connections,
+            blob_timeout: self.timeout,
+            api_timeout: self.timeout * 3,
+            ..Options::default()
+        }
     }
 }

@@ -10,13 +10,11 @@ pub(super) use visit::{Comments, Job, Plan, Reason};
 
 use crate::seed::Principal;
 
-const MAX_DOCUMENTS_PER_SPACE: usize = 10_000;
-
 /// Counts one more document of a space, if the limit allows it.
-pub(super) fn has_room(space: Principal, held: &mut usize) -> bool {
+pub(super) fn has_room(space: Principal, held: &mut usize, limit: usize) -> bool {
     *held += 1;
-    if *held == MAX_DOCUMENTS_PER_SPACE + 1 {
-        tracing::warn!(%space, "Space {space} has over {MAX_DOCUMENTS_PER_SPACE} templates; the rest are skipped");
+    if *held == limit + 1 {
+        tracing::warn!(%space, "Space {space} has over {limit} templates; the rest are skipped");
     }
-    *held <= MAX_DOCUMENTS_PER_SPACE
+    *held <= limit
 }

@@ -10,7 +10,7 @@ use super::{
     visit::{Job, Reason},
 };
 use crate::{
-    catalogue::{GatewayName, Scope},
+    catalogue::{GatewayName, Scope, Takedowns},
     net::gateway::{GatewayError, Row},
     seed::{DocId, Principal, Timestamp},
     store::{DocumentSummary, LastVisit},
@@ -34,6 +34,8 @@ pub(in crate::crawl) struct Sweep<'a> {
     pub configured: &'a [GatewayName],
     pub stored: HashMap<DocId, DocumentSummary>,
     pub last_visits: HashMap<DocId, LastVisit>,
+    pub takedowns: &'a Takedowns,
+    pub documents_per_space: usize,
     pub now: Timestamp,
 }
 
@@ -47,9 +49,15 @@ impl Sweep<'_> {
             unlisted.map(|(id, _)| Job { id: id.clone(), reason: Reason::Unlisted }).collect();
 
         let mut held = HashMap::<Principal, usize>::new();
-        self.stored.keys().for_each(|id| *held.entry(id.space).or_default() += 1);
-        let mut rows: Vec<Row> =
-            listing.rows.into_iter().filter(|row| wanted.contains(&row.id)).collect();
+        self.stored
+            .keys()
+            .filter(|id| self.is_open(id))
+            .for_each(|id| *held.entry(id.space).or_default() += 1);
+        let mut rows: Vec<Row> = listing
+            .rows
+            .into_iter()
+            .filter(|row| wanted.contains(&row.id) && self.is_open(&row.id))
+            .collect();
         // A home or a parent then comes before the templates that depend on it.
         rows.sort_unstable_by(|a, b| a.id.cmp(&b.id));
         for Row { id, version, hints, has_comments, tag } in rows {
@@ -62,7 +70,12 @@ impl Sweep<'_> {
             if claimant.is_some_and(|gateway| !self.configured.contains(gateway)) {
                 jobs.push(Job { id, reason: Reason::Doubt(version) });
             } else if (may_be_gone || !is_unchanged)
-                && (stored.is_some() || has_room(id.space, held.entry(id.space).or_default()))
+                && (stored.is_some()
+                    || has_room(
+                        id.space,
+                        held.entry(id.space).or_default(),
+                        self.documents_per_space,
+                    ))
             {
                 let (has_comments, may_be_gone) =
                     (has_comments && hints.has_executor(), may_be_gone || withdrawal.is_some());
@@ -75,13 +88,18 @@ impl Sweep<'_> {
         jobs
     }
 
+    /// Whether it is in scope, and not blocked.
+    fn is_open(&self, id: &DocId) -> bool {
+        self.scope.has_space(id.space) && self.takedowns.of_template(id).is_none()
+    }
+
     /// Whether it matters that a stored document is not listed.
     fn misses(&self, id: &DocId, stored: &DocumentSummary) -> bool {
         let is_parent = !id.path.is_home() && !self.scope.types.is_empty();
         let asked = self.last_visits.get(id).and_then(|last| last.time);
         let is_settled = stored.withdrawal.is_some()
             && asked.is_some_and(|time| time.after(RECHECK_WITHDRAWN) > self.now);
-        self.scope.has_space(id.space) && (stored.is_template || is_parent) && !is_settled
+        self.is_open(id) && (stored.is_template || is_parent) && !is_settled
     }
 
     /// The listed templates that are in scope or already held, with their homes and parents.

@@ -166,6 +166,8 @@ fn a_sweep_visits_what_differs_and_what_went_missing() {
             configured: &[GatewayName("ours".into())],
             stored: HashMap::from_iter(stored.map(|stored| (id("/crm"), stored))),
             last_visits: HashMap::from([(id("/crm"), last)]),
+            takedowns: &Default::default(),
+            documents_per_space: 10,
             now: NOW,
         };
         let hints = serde_json::from_str(r#"{"executor": "mcp"}"#).unwrap();

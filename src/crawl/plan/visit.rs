@@ -142,6 +142,7 @@ impl Job {
         let [failure, obstacle] =
             [&fetched.error, &fetched.obstacle].map(|it| Some(it.as_ref()?.to_string()));
         let failures = if failure.is_some() { last.failures + 1 } else { 0 };
-        LastVisit { tag, gone, time: Some(now), failures, failure, obstacle }
+        let last_comment = fetched.last_comment.or(last.last_comment);
+        LastVisit { tag, gone, time: Some(now), failures, failure, obstacle, last_comment }
     }
 }

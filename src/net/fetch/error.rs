@@ -3,6 +3,7 @@
 use crate::{
     net::gateway::GatewayError,
     seed::{Cid, Version},
+    text::number,
 };
 
 /// Why something could not be fetched.
@@ -22,8 +23,8 @@ pub enum FetchError {
     UnservedRef(Cid),
     #[error("its Refs could not be listed: {0}")]
     UnlistedRefs(GatewayError),
-    #[error("it has more than {0}")]
-    Limit(&'static str),
+    #[error("it has more than {} {}", number(*.0), .1)]
+    Limit(usize, &'static str),
 }
 
 impl FetchError {
@@ -45,7 +46,7 @@ impl FetchError {
             Self::Unnamed(_)
                 | Self::UnservedRef(_)
                 | Self::UnlistedRefs(_)
-                | Self::Limit(_)
+                | Self::Limit(..)
                 | Self::Blob(_, GatewayError::TooLarge(_))
         )
     }

@@ -7,7 +7,7 @@ use std::{
 
 use futures_util::{StreamExt, stream};
 
-use super::{BlobCache, Events, FetchError, Fetcher, MAX_EVENTS, Presence, RefusalKind};
+use super::{BlobCache, Events, FetchError, Fetcher, Presence, RefusalKind};
 use crate::{
     net::gateway::EventKind,
     seed::{Blob, Cid, DocId, Principal, Ref, Signed, Timestamp, Version, Writers},
@@ -23,13 +23,6 @@ enum Quota {
     Unauthorized,
 }
 
-impl Quota {
-    fn size(self) -> usize {
-        if self == Self::Unauthorized { 1_000 } else { 10_000 }
-    }
-}
-
-const MAX_CHANGES: usize = 50_000;
 const MAX_CAPABILITIES: usize = 1_000;
 /// A longer chain is worth one request for the list of its Changes.
 const ROUNDS_BEFORE_LISTING: usize = 4;
@@ -42,7 +35,7 @@ impl<C: BlobCache> Fetcher<'_, C> {
         let mut refs = Vec::new();
         let named = match (listing.ok().flatten(), presence) {
             (Some(mut named), _) => {
-                named.truncate(MAX_EVENTS);
+                named.truncate(self.gateway.limits().events);
                 refs = self.obtain(named.clone()).await;
                 named
             }
@@ -121,7 +114,7 @@ impl<C: BlobCache> Fetcher<'_, C> {
 
     /// Keeps the newest Refs that the limits have room for.
     fn admit(&mut self, mut refs: Vec<Blob>, writers: &Writers) {
-        let id = self.id;
+        let (id, limits) = (self.id, self.gateway.limits());
         let quota = |reference: &Signed<Ref>| match writers.chain(reference.signer()) {
             Some(_) if reference.id == *id && reference.heads.is_empty() => Quota::Departures,
             Some(_) if reference.id == *id => Quota::Releases,
@@ -137,8 +130,8 @@ impl<C: BlobCache> Fetcher<'_, C> {
             let quota = quota(reference);
             let count = counts.entry(quota).or_default();
             *count += 1;
-            if *count > quota.size() {
-                let is_authorised = quota != Quota::Unauthorized;
+            let is_authorised = quota != Quota::Unauthorized;
+            if *count > if is_authorised { limits.refs } else { limits.unauthorized_refs } {
                 newest_dropped = newest_dropped.or(order(&blob).filter(|_| is_authorised));
                 continue;
             }
@@ -155,9 +148,9 @@ impl<C: BlobCache> Fetcher<'_, C> {
             writers.chain(*signer).is_some() && newest.as_ref().is_none_or(|order| order.2 <= *ts)
         };
         if self.overlong_refs.iter().any(is_newer) {
-            self.fail(FetchError::Limit("64 heads"));
+            self.fail(FetchError::Limit(64, "heads"));
         } else if newest_dropped > newest {
-            self.fail(FetchError::Limit("10,000 Refs"));
+            self.fail(FetchError::Limit(limits.refs, "Refs"));
         }
     }
 
@@ -222,6 +215,7 @@ impl<C: BlobCache> Fetcher<'_, C> {
 
     /// Keeps only the Changes that authorised Refs reach.
     async fn changes(&mut self, mut pending: Vec<Cid>) {
+        let limit = self.gateway.limits().changes;
         let mut reached: HashSet<Cid> = pending.iter().copied().collect();
         let mut arrived: HashMap<Cid, Blob> = HashMap::new();
         for round in 1.. {
@@ -238,8 +232,8 @@ impl<C: BlobCache> Fetcher<'_, C> {
                     None => missing.push(cid),
                 }
             }
-            if reached.len() > MAX_CHANGES {
-                self.fail(FetchError::Limit("50,000 Changes"));
+            if reached.len() > limit {
+                self.fail(FetchError::Limit(limit, "Changes"));
                 break;
             } else if missing.is_empty() || self.is_spent() {
                 break;
@@ -248,7 +242,7 @@ impl<C: BlobCache> Fetcher<'_, C> {
             if round == ROUNDS_BEFORE_LISTING {
                 // Only a short cut, so its failure is none of the document's.
                 let listed = self.gateway.changes(self.id).await.unwrap_or_default();
-                missing.extend(listed.into_iter().take(MAX_CHANGES));
+                missing.extend(listed.into_iter().take(limit));
             }
             arrived.extend(self.obtain(missing).await.into_iter().map(|blob| (blob.cid(), blob)));
         }

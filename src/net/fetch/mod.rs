@@ -1,14 +1,15 @@
 //! Gathers one document's blobs from one gateway, within limits. A failure is noted and the rest
 //! goes on, so that whatever can be had is kept.
 
+mod comment_quota;
 mod comments;
 mod error;
 mod history;
 
 use std::collections::HashSet;
 
+use bytes::Bytes;
 use futures_util::{StreamExt, stream};
-use tokio::sync::{Semaphore, SemaphorePermit};
 
 pub use error::{FetchError, Refusal, RefusalKind};
 
@@ -18,10 +19,6 @@ use crate::{
     seed::{Blob, BlobError, Cid, DocId, Principal, Timestamp},
 };
 
-const MAX_WEIGHT: usize = 768 << 20;
-/// Past this, a document needs one of the few turns for heavy ones.
-const HEAVY: usize = 8 << 20;
-const MAX_EVENTS: usize = 50_000;
 /// Each may have held a connection until it timed out.
 const MAX_FAILED_BLOBS: usize = 16;
 const LOOK_UPS_AT_ONCE: usize = 16;
@@ -31,13 +28,13 @@ const EVENTS_WHEN_CAUGHT_UP: usize = 8;
 /// Blobs that are held already, perhaps for another document, and need no download.
 pub trait BlobCache: Sync {
     /// Those of `cids` that it has.
-    fn find(&self, cids: &[Cid]) -> impl Future<Output = Vec<Blob>> + Send;
+    fn find(&self, cids: &[Cid]) -> impl Future<Output = Vec<(Cid, Bytes)>> + Send;
 }
 
 pub struct NoCache;
 
 impl BlobCache for NoCache {
-    async fn find(&self, _: &[Cid]) -> Vec<Blob> {
+    async fn find(&self, _: &[Cid]) -> Vec<(Cid, Bytes)> {
         Vec::new()
     }
 }
@@ -53,7 +50,7 @@ pub async fn fetch_document(
         Err(GatewayError::Status(500)) => Resource { claim: Claim::Unknown, version: None },
         answer => answer?,
     };
-    let mut fetch = Fetcher::new(gateway, &NoCache, id, Holdings::default(), Turn::Unneeded);
+    let mut fetch = Fetcher::new(gateway, &NoCache, id, Holdings::default(), usize::MAX);
     fetch.document(version.as_ref(), Presence::Present { is_caught_up: false }).await;
     fetch.capabilities(writers.iter().copied().collect()).await;
     fetch.got.error.take().map_or(Ok((fetch.got, claim)), Err)
@@ -81,6 +78,10 @@ pub struct Fetched {
     /// Whether the listed version rests on a Ref that a later Capability could still authorise.
     pub awaits_authority: bool,
     pub downloads: u64,
+    /// Roughly the memory of all that was held or fetched.
+    pub weight: usize,
+    /// The newest comment that the gateway has named, once a quota has turned any away.
+    pub last_comment: Option<Cid>,
 }
 
 pub struct Fetcher<'a, C> {
@@ -88,23 +89,12 @@ pub struct Fetcher<'a, C> {
     cache: &'a C,
     id: &'a DocId,
     pub got: Fetched,
-    pub turn: Turn<'a>,
+    /// It stops once it weighs more, and the caller may try again with more.
+    room: usize,
     /// Who signed each Ref that has too many heads, and when.
     overlong_refs: Vec<(Principal, Timestamp)>,
     asked: HashSet<Cid>,
-    weight: usize,
     failed_blobs: usize,
-}
-
-/// Keeps many heavy documents from being in memory at once.
-pub enum Turn<'a> {
-    Unneeded,
-    IfHeavy(&'a Semaphore),
-    Taken {
-        _permit: SemaphorePermit<'a>,
-    },
-    /// None was free, so the fetch stopped. Drop it, wait for one, and start again.
-    Missed,
 }
 
 /// One document's events of one kind, newest first.
@@ -127,20 +117,24 @@ impl<'a, C: BlobCache> Fetcher<'a, C> {
         cache: &'a C,
         id: &'a DocId,
         held: Holdings,
-        turn: Turn<'a>,
+        room: usize,
     ) -> Self {
         let weight = held.blobs.iter().map(|blob| blob.weight()).sum();
         let (got, (overlong_refs, asked, failed_blobs)) =
-            (Fetched { held, ..Fetched::default() }, Default::default());
-        Self { gateway, cache, id, got, turn, overlong_refs, asked, weight, failed_blobs }
+            (Fetched { held, weight, ..Fetched::default() }, Default::default());
+        Self { gateway, cache, id, got, room, overlong_refs, asked, failed_blobs }
     }
 
     /// The blobs that the next page of events names for this document.
     async fn next_page(&mut self, events: &mut Events) -> Option<Vec<Cid>> {
+        let limit = self.gateway.limits().events;
         if self.is_spent() {
             return None;
-        } else if events.count > MAX_EVENTS {
-            self.fail(FetchError::Limit("50,000 events"));
+        } else if events.count > limit {
+            // Anyone can comment, so that must not make a document fail.
+            if events.kind == EventKind::Ref {
+                self.fail(FetchError::Limit(limit, "events"));
+            }
             return None;
         }
         let query = EventQuery { kinds: &[events.kind], document: Some(self.id) };
@@ -168,9 +162,13 @@ impl<'a, C: BlobCache> Fetcher<'a, C> {
             if self.is_spent() {
                 break;
             }
-            let found = self.cache.find(some).await;
-            self.weight += found.iter().map(|blob| blob.weight()).sum::<usize>();
-            blobs.extend(found);
+            for (cid, bytes) in self.cache.find(some).await {
+                // A damaged one is downloaded again.
+                if let Some(Ok(blob)) = (!self.is_spent()).then(|| Blob::verify(cid, bytes)) {
+                    self.got.weight += blob.weight();
+                    blobs.push(blob);
+                }
+            }
         }
         let stored: HashSet<Cid> = blobs.iter().map(|blob| blob.cid()).collect();
         cids.retain(|cid| !stored.contains(cid));
@@ -185,7 +183,7 @@ impl<'a, C: BlobCache> Fetcher<'a, C> {
             self.got.downloads += u64::from(bytes.is_ok());
             let length = bytes.as_ref().map_or(0, |bytes| bytes.len());
             let blob = bytes.map(|bytes| Blob::verify(cid, bytes));
-            self.weight += blob.iter().flatten().next().map_or(length, |blob| blob.weight());
+            self.got.weight += blob.iter().flatten().next().map_or(length, |blob| blob.weight());
             match blob {
                 Ok(Ok(blob)) => blobs.push(blob),
                 Ok(Err(error @ BlobError::WrongCid)) => {
@@ -208,15 +206,11 @@ impl<'a, C: BlobCache> Fetcher<'a, C> {
     }
 
     pub fn is_spent(&mut self) -> bool {
-        if let (Turn::IfHeavy(turns), true) = (&self.turn, self.weight > HEAVY) {
-            self.turn = turns.try_acquire().map_or(Turn::Missed, |_permit| Turn::Taken { _permit });
+        let (weight, limit) = (self.got.weight, self.gateway.limits().mebibytes);
+        if weight > limit << 20 {
+            self.fail(FetchError::Limit(limit, "MiB of decoded blobs"));
         }
-        if self.weight > MAX_WEIGHT {
-            self.fail(FetchError::Limit("768 MiB of decoded blobs"));
-        }
-        self.weight > MAX_WEIGHT
-            || self.failed_blobs >= MAX_FAILED_BLOBS
-            || matches!(self.turn, Turn::Missed)
+        weight > self.room.min(limit << 20) || self.failed_blobs >= MAX_FAILED_BLOBS
     }
 
     fn keep(&mut self, blob: Blob) {

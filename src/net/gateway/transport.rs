@@ -37,6 +37,7 @@ pub struct Options {
     /// A real gateway holds a request for a missing blob for a minute while it asks its peers.
     pub blob_timeout: Duration,
     pub api_timeout: Duration,
+    pub limits: super::Limits,
 }
 
 impl Default for Options {
@@ -45,6 +46,7 @@ impl Default for Options {
             connections: 16,
             blob_timeout: Duration::from_secs(10),
             api_timeout: Duration::from_secs(30),
+            limits: super::Limits::default(),
         }
     }
 }
@@ -117,6 +119,10 @@ impl Gateway {
 
     pub fn url(&self) -> &GatewayUrl {
         &self.url
+    }
+
+    pub fn limits(&self) -> super::Limits {
+        self.options.limits
     }
 
     pub fn connections(&self) -> usize {

@@ -21,6 +21,7 @@ pub(super) enum Param {
     Text(String),
     NullText,
     Bytes(Vec<u8>),
+    NullBytes,
 }
 
 macro_rules! params {
@@ -51,6 +52,7 @@ param_from! {
     bytes: Vec<u8> => Self::Bytes(bytes);
     bytes: &[u8] => Self::Bytes(bytes.to_vec());
     cid: Cid => Self::Bytes(cid.to_bytes());
+    cid: Option<Cid> => cid.map_or(Self::NullBytes, Self::from);
 }
 
 fn arguments(params: impl IntoIterator<Item = Param>) -> Result<AnyArguments> {
@@ -62,6 +64,7 @@ fn arguments(params: impl IntoIterator<Item = Param>) -> Result<AnyArguments> {
             Param::Text(text) => arguments.add(text),
             Param::NullText => arguments.add(None::<String>),
             Param::Bytes(bytes) => arguments.add(bytes),
+            Param::NullBytes => arguments.add(None::<Vec<u8>>),
         }
         .map_err(sqlx::Error::Encode)?;
     }

@@ -8,6 +8,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::{Params, Problem, problem::Problems};
 use crate::{
     catalogue::{Event, LogEntry, Seq},
+    search::View,
     seed::{DocId, Timestamp, Version},
     web::{AppState, client::Client},
 };
@@ -85,7 +86,7 @@ pub(super) async fn changes(
         || Problem::bad_request("this cursor is not from this log; start again without one");
     let given = match cursor.as_deref() {
         None | Some("") => Cursor { seq: Seq(0), time: None },
-        Some("now") => Cursor { seq: state.view().catalogue.seq(), time: None },
+        Some("now") => Cursor { seq: end_of_log(&state, &state.view()).await?, time: None },
         Some(cursor) => Cursor::parse(cursor).ok_or_else(foreign)?,
     };
     // From the store, since another replica may have given a cursor that this one is about to reach.
@@ -97,10 +98,12 @@ pub(super) async fn changes(
     while items.is_empty() {
         // Only as far as the view goes, so that the other routes already agree with each entry.
         let view = views.borrow_and_update().clone();
-        let through =
-            view.catalogue.seq().min(Seq(cursor.0.saturating_add(state.reach.log_entries)));
+        let through = end_of_log(&state, &view)
+            .await?
+            .min(Seq(cursor.0.saturating_add(state.reach.log_entries)));
         if through > cursor {
             let entries = state.store.log(cursor, through).await?;
+            let view = state.view_of(entries.iter().map(|entry| &entry.id)).await?;
             time = entries.last().map(|entry| entry.time);
             items.extend(
                 entries
@@ -124,4 +127,13 @@ pub(super) async fn changes(
         }
     }
     Ok(Json(LogPage { items, cursor: Cursor { seq: cursor, time }.to_string() }))
+}
+
+/// Until the catalogue is whole, routes read the store for what they name.
+async fn end_of_log(state: &AppState, view: &View) -> Result<Seq, Problem> {
+    Ok(if view.catalogue.is_whole() {
+        view.catalogue.seq()
+    } else {
+        state.store.clock().await?.seq
+    })
 }

@@ -43,7 +43,7 @@ pub(super) async fn diff(
     State(state): State<AppState>,
     Params(DiffQuery { id, from, to }): Params<DiffQuery>,
 ) -> Result<Json<DiffReply>, Problem> {
-    let entry = lookup::entry(&state, &id)?;
+    let entry = lookup::entry(&state, &id).await?;
     let from = lookup::find(&state, &entry, entry.asked(Some(&from))?).await?;
     let to = lookup::find(&state, &entry, entry.asked(to.as_ref())?).await?;
     let (from, to) = (from.access(&entry)?, to.access(&entry)?);

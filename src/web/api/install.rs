@@ -36,17 +36,15 @@ pub(super) async fn install(
     State(state): State<AppState>,
     Params(VersionQuery { id, version }): Params<VersionQuery>,
 ) -> Result<Json<InstallReply>, Problem> {
-    let entry = lookup::entry(&state, &id)?;
+    let entry = lookup::entry(&state, &id).await?;
     let found =
         lookup::find(&state, &entry, entry.asked(version.as_ref()).map_err(refuse)?).await?;
     let visible = found.access(&entry).map_err(refuse)?;
     visible.installable().map_err(refuse)?;
 
     let pin = visible.pin();
-    let template = match &entry.template {
-        Some(offered) if entry.offered().is_some_and(|release| release.version == *pin.version) => {
-            Template::clone(offered)
-        }
+    let template = match state.store.templates(&[visible]).await?.pop().flatten() {
+        Some(template) if pin.is_release() => template,
         _ => state.store.detail(visible).await?.template.clone(),
     };
     let template = Template { deprecated: entry.deprecation(&pin).map(str::to_owned), ..template };

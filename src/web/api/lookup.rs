@@ -29,8 +29,8 @@ pub(super) struct VersionQuery {
     pub(super) version: Option<Version>,
 }
 
-pub(in crate::web) fn entry(state: &AppState, id: &DocId) -> Result<Arc<Entry>, Problem> {
-    let entry = state.view().catalogue.get(id).cloned();
+pub(in crate::web) async fn entry(state: &AppState, id: &DocId) -> Result<Arc<Entry>, Problem> {
+    let entry = state.view_of([id]).await?.catalogue.get(id).cloned();
     entry.ok_or_else(|| Problem::not_found("no template is verified at this address"))
 }
 

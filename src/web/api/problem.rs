@@ -14,7 +14,10 @@ use axum::{
 use serde::{Serialize, de::DeserializeOwned};
 use utoipa::ToSchema;
 
-use crate::{budget::Busy, search::SearchError, store::StoreError, web::client::OverQuota};
+use crate::{
+    budget::Busy, search::SearchError, store::StoreError, web::client::OverQuota,
+    web::state::Starting,
+};
 
 #[derive(Debug, Serialize, ToSchema)]
 pub(in crate::web) struct Problem {
@@ -86,6 +89,7 @@ problems! {
     tokio::task::JoinError => Self::internal,
     OverQuota => |limit| Self::too_many(limit, Busy::RETRY_AFTER),
     Busy => |limit| Self { retry_after: Some(Busy::RETRY_AFTER), ..Self::new(StatusCode::SERVICE_UNAVAILABLE, limit) },
+    Starting => |why| Self { retry_after: Some(Busy::RETRY_AFTER), ..Self::new(StatusCode::SERVICE_UNAVAILABLE, why) },
     QueryRejection => |rejection: &QueryRejection| {
         Self::bad_request(rejection.source().unwrap_or(rejection))
     },

@@ -21,7 +21,7 @@ pub(super) async fn proof(
     State(state): State<AppState>,
     Params(VersionQuery { id, version }): Params<VersionQuery>,
 ) -> Result<impl IntoResponse, Problem> {
-    let entry = lookup::entry(&state, &id)?;
+    let entry = lookup::entry(&state, &id).await?;
     let found = lookup::find(&state, &entry, entry.asked(version.as_ref())?).await?;
     let visible = found.access(&entry)?;
     let (blobs, version) = (state.store.proof_blobs(visible).await?, visible.pin().version.clone());

@@ -57,7 +57,7 @@ pub(super) async fn template(
     State(state): State<AppState>,
     Params(VersionQuery { id, version }): Params<VersionQuery>,
 ) -> Result<Response, Problem> {
-    let entry = lookup::entry(&state, &id)?;
+    let entry = lookup::entry(&state, &id).await?;
     let found = match &version {
         Some(version) if entry.asked(Some(version)).is_ok() => {
             Some(lookup::find(&state, &entry, version).await?)

@@ -51,7 +51,8 @@ pub(super) async fn updates(
         Some((id.as_ref()?.parse().ok()?, version.as_ref()?.parse().ok()?))
     };
     let FreshnessInfo { as_of, stale } = state.crawler.freshness().into();
-    let (pins, view): (Vec<_>, _) = (installs.iter().map(parse).collect(), state.view());
+    let pins: Vec<_> = installs.iter().map(parse).collect();
+    let view = state.view_of(pins.iter().flatten().map(|(id, _)| id)).await?;
     let advice = check(&state, &view, &pins).await?;
     let results = installs.into_iter().zip(advice).map(UpdateResult::new).collect();
     let mut json = Vec::with_capacity(body.len() * 4);

@@ -80,7 +80,7 @@ pub(super) async fn versions(
     State(state): State<AppState>,
     Params(TemplateQuery { id }): Params<TemplateQuery>,
 ) -> Result<Response, Problem> {
-    let entry = lookup::entry(&state, &id)?;
+    let entry = lookup::entry(&state, &id).await?;
     let releases = entry.releases().iter().enumerate().rev();
     let allowance = &mut Allowance::default();
     let items = releases

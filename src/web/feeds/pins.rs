@@ -27,7 +27,7 @@ pub(super) async fn feed(
     let urls = read_pins(&query.unwrap_or_default())?;
     let pins: Vec<_> =
         urls.iter().map(|url| Some((url.id.clone(), url.version.clone()?))).collect();
-    let view = state.view();
+    let view = state.view_of(urls.iter().map(|url| &url.id)).await?;
     let advice = check(&state, &view, &pins).await?;
     let items = pins
         .iter()

@@ -36,7 +36,7 @@ pub(super) async fn new_templates(
     State(state): State<AppState>,
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    let view = state.view();
+    let view = state.whole_view()?;
     let ids =
         view.search.search(&Search { sort: Sort::Newest, limit: ITEMS, ..Search::default() })?.ids;
     let entries = newest(view.listed(&ids), |entry| (entry.first_seen, &entry.id));
@@ -67,7 +67,7 @@ pub(super) async fn of_template(
     Params(TemplateQuery { id }): Params<TemplateQuery>,
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    let entry = entry(&state, &id)?;
+    let entry = entry(&state, &id).await?;
     let releases =
         (0..entry.releases().len()).rev().filter_map(|place| release_item(&entry, place));
     let query: String = url::form_urlencoded::byte_serialize(id.to_string().as_bytes()).collect();
@@ -89,7 +89,7 @@ pub(super) async fn of_publisher(
     let unknown = || Problem::not_found("no template of this publisher is verified here");
     let space =
         file.ok().and_then(|Path(file)| file.strip_suffix(".atom")?.parse::<Principal>().ok());
-    let (space, view) = (space.ok_or_else(unknown)?, state.view());
+    let (space, view) = (space.ok_or_else(unknown)?, state.whole_view()?);
     let publisher = &view.catalogue.in_space(space).next().ok_or_else(unknown)?.publisher;
     let listed =
         view.catalogue.in_space(space).filter(|entry| entry.state.status == Status::Listed);

@@ -66,7 +66,8 @@ pub(super) async fn show(
 ) -> Result<impl IntoResponse, ErrorPage> {
     let address = address.strip_suffix(".svg").ok_or_else(ErrorPage::no_page)?;
     let id = format!("hm://{address}").parse::<DocId>().ok();
-    let (status, badge) = match id.and_then(|id| state.view().catalogue.get(&id).cloned()) {
+    let view = state.view_of(&id).await?;
+    let (status, badge) = match id.and_then(|id| view.catalogue.get(&id).cloned()) {
         Some(entry) => (StatusCode::OK, Badge::of(&entry, Fields::of(&uri).get("show"))),
         None => (StatusCode::NOT_FOUND, Badge::new("seedrack", "not found", DOUBTFUL)),
     };

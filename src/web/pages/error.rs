@@ -17,6 +17,7 @@ use crate::{
     search::{Search, SearchError, View},
     seed::DocId,
     store::StoreError,
+    web::state::Starting,
     web::{AppState, links},
 };
 
@@ -89,6 +90,13 @@ macro_rules! internal_errors {
             }
         })+
     };
+}
+
+impl From<Starting> for ErrorPage {
+    fn from(why: Starting) -> Self {
+        let text = format!("It is not ready, because {why}. Try again in a moment.");
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "The server is starting", text)
+    }
 }
 
 internal_errors!(StoreError, SearchError, askama::Error, std::fmt::Error);

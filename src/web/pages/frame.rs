@@ -64,7 +64,11 @@ pub(super) async fn around(
     });
     let Some(page) = response.extensions_mut().remove::<Page>() else { return response };
     match (Layout { page: &page, path: uri.path(), frame: &frame, stamp: &STAMP }).render() {
-        Ok(html) if is_read && let Some(topics) = page.topics => {
+        Ok(html)
+            if is_read
+                && view.catalogue.is_whole()
+                && let Some(topics) = page.topics =>
+        {
             frame.cache.insert(key, view.serial, topics, html).respond(tags, may_compress)
         }
         Ok(html) => {

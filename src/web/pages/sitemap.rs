@@ -47,7 +47,7 @@ pub(super) async fn sitemap(
     State(state): State<AppState>,
     uri: Uri,
 ) -> Result<impl IntoResponse, ErrorPage> {
-    let (view, fields) = (state.view(), Fields::of(&uri));
+    let (view, fields) = (state.whole_view()?, Fields::of(&uri));
     let maps = view.listed_count().div_ceil(TEMPLATES_PER_MAP);
     let mut map = Map {
         list: "urlset",

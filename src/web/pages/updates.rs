@@ -121,7 +121,7 @@ pub(super) async fn check(State(state): State<AppState>, form: Fields) -> Result
     let urls: Vec<Result<DocUrl, _>> = lines.iter().map(|line| line.parse()).collect();
     let pin =
         |url: &Result<DocUrl, _>| url.clone().ok().and_then(|url| Some((url.id, url.version?)));
-    let view = state.view();
+    let view = state.view_of(urls.iter().flatten().map(|url| &url.id)).await?;
     let advice = updates::check(&state, &view, &urls.iter().map(pin).collect::<Vec<_>>()).await?;
 
     let pinned: Vec<DocUrl> =

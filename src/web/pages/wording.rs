@@ -73,12 +73,7 @@ impl Label for ProbeOutcome {
 }
 
 /// "12,345"
-pub(super) fn number(count: usize) -> String {
-    match count {
-        0..1000 => count.to_string(),
-        _ => format!("{},{:03}", number(count / 1000), count % 1000),
-    }
-}
+pub(super) use crate::text::number;
 
 /// "1 review", "5,000 reviews"
 pub(super) fn counted(count: usize, noun: &str) -> String {

@@ -2,6 +2,7 @@ mod departures;
 mod faults;
 mod following;
 mod freshness;
+mod limits;
 mod probes;
 mod reviews;
 mod scope;

@@ -131,12 +131,19 @@ impl World {
 
     /// Changes the database behind the store's back.
     pub(crate) async fn tamper(&self, sql: &'static str) {
+        sqlx::raw_sql(sql).execute(&mut self.connect().await).await.unwrap();
+    }
+
+    pub(crate) async fn count(&self, sql: &'static str) -> i64 {
+        sqlx::query_scalar(sql).fetch_one(&mut self.connect().await).await.unwrap()
+    }
+
+    pub(crate) async fn connect(&self) -> sqlx::AnyConnection {
         let url = match &self.database {
             Database::Url(url) => url.clone(),
             Database::File(path) => format!("sqlite:{}", path.display()),
         };
-        let mut db = sqlx::AnyConnection::connect(&url).await.unwrap();
-        sqlx::raw_sql(sql).execute(&mut db).await.unwrap();
+        sqlx::AnyConnection::connect(&url).await.unwrap()
     }
 }
 

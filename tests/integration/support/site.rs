@@ -37,6 +37,7 @@ impl Site {
             let served =
                 metrics.lines().find_map(|line| line.strip_prefix("seedrack_indexed_revision "));
             served.unwrap().parse::<i64>().unwrap() >= revision
+                && metrics.contains("seedrack_catalogue_whole 1")
         })
         .await;
         self.client.request(method, format!("{}{path}", self.url))

@@ -125,7 +125,7 @@ async fn list(
     State(state): State<AppState>,
     filter: Result<Params<Filter>, Problem>,
 ) -> Result<Json<List>, RegistryError> {
-    let (Params(filter), view) = (filter?, &state.view());
+    let (Params(filter), view) = (filter?, &state.whole_view().map_err(Problem::from)?);
     let limit = filter.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MAX_LIMIT);
     let after = filter
         .cursor
@@ -197,7 +197,8 @@ async fn versions(
     name: Result<Path<String>, PathRejection>,
     filter: Result<Params<Filter>, Problem>,
 ) -> Result<Json<List>, RegistryError> {
-    let (Path(name), view) = (name.map_err(Problem::bad_request)?, state.view());
+    let (Path(name), view) =
+        (name.map_err(Problem::bad_request)?, state.whole_view().map_err(Problem::from)?);
     let items = items_of(&view.catalogue, &name, &filter?.0)?;
     Ok(List::new(item::replies(&state, &items).await?, None))
 }
@@ -207,7 +208,8 @@ async fn one(
     path: Result<Path<(String, String)>, PathRejection>,
     filter: Result<Params<Filter>, Problem>,
 ) -> Result<Json<Box<RawValue>>, RegistryError> {
-    let (Path((name, version)), view) = (path.map_err(Problem::bad_request)?, state.view());
+    let (Path((name, version)), view) =
+        (path.map_err(Problem::bad_request)?, state.whole_view().map_err(Problem::from)?);
     let items = items_of(&view.catalogue, &name, &Filter { version: Some(version), ..filter?.0 })?;
     Ok(Json(item::replies(&state, &items).await?.pop().ok_or_else(no_server)?))
 }

@@ -32,13 +32,14 @@ fn address(uri: &Uri) -> Result<(DocId, Option<String>), ErrorPage> {
 }
 
 pub(super) async fn show(State(state): State<AppState>, uri: Uri) -> Result<Page, ErrorPage> {
-    let ((id, tab), fields, view) = (address(&uri)?, Fields::of(&uri), state.view());
+    let ((id, tab), fields) = (address(&uri)?, Fields::of(&uri));
     if id.path.is_home()
         && fields.get("v").is_none()
         && matches!(tab.as_deref(), None | Some("profile"))
     {
-        return publisher::show(&view, id.space, &fields);
+        return publisher::show(&*state.whole_view()?, id.space, &fields);
     }
+    let view = state.view_of([&id]).await?;
     let request = TemplateRequest::find(&state, &view, &id, &fields)?;
     let page = match tab.as_deref() {
         None | Some("overview") => overview::show(&request).await,
@@ -58,6 +59,7 @@ pub(super) async fn set_up(
     uri: Uri,
     form: Fields,
 ) -> Result<Page, ErrorPage> {
-    let ((id, _), fields, view) = (address(&uri)?, Fields::of(&uri), state.view());
+    let ((id, _), fields) = (address(&uri)?, Fields::of(&uri));
+    let view = state.view_of([&id]).await?;
     setup::show(&TemplateRequest::find(&state, &view, &id, &fields)?, Some(&form)).await
 }
