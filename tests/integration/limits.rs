@@ -179,7 +179,7 @@ async fn a_commit_voids_only_the_pages_that_show_what_it_changed() {
     assert!(!cached.contains("b.example"));
 
     // Without its content the page could not be rendered again.
-    world.tamper("DELETE FROM releases WHERE document LIKE '%/crm'").await;
+    world.tamper("DELETE FROM versions").await;
     world.publish("/other", [&CRM.replace("CRM", "Other")]);
     assert_eq!(page().await, cached);
 }
