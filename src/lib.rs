@@ -50,8 +50,8 @@ pub mod web;
 
 pub use catalogue::{Change, ChangeKind, Credential, Difference, Risk, SignIn};
 pub use library::{VerifiedTemplate, VerifyError, lint_file, read_template};
-pub use lint::{Finding, RuleId, Severity};
+pub use lint::{Finding, ParamError, RequestHeader, Resolved, RuleId, Severity};
 pub use seed::{DocId, DocUrl, Principal, Version};
 pub use template::{
-    Auth, Executor, Manifest, Mode, Param, ParamKind, Role, RoleName, Service, Template,
+    Auth, CodeTool, Executor, Manifest, Mode, Param, ParamKind, Role, RoleName, Service, Template,
 };

@@ -70,8 +70,9 @@ impl VerifiedTemplate {
     pub fn manifest(&self) -> Option<Manifest> {
         let Proven { id, replayed, .. } = &self.proven;
         let (version, template) = (replayed.version.clone(), self.template().clone());
-        (self.checked.errors() == 0)
-            .then(|| Manifest::new(id.clone(), version, replayed.genesis, template))
+        (self.checked.errors() == 0).then(|| {
+            Manifest::new(id.clone(), version, replayed.genesis, template, &self.checked.shown)
+        })
     }
 
     /// What moving from this version to `later` means for an install. A proof names only its own

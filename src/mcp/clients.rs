@@ -10,6 +10,7 @@ use crate::{template::is_sse_endpoint, text::percent_encoded};
 
 /// Without a fixed port, Claude Code's redirect URI changes at each sign-in.
 const CALLBACK_PORT: u16 = 8765;
+const MAX_SEED_NAME_BYTES: usize = 32;
 
 /// What an OAuth app must allow for each client.
 pub(crate) const REDIRECT_URIS: [(&str, &[&str]); 3] = [
@@ -29,6 +30,10 @@ pub(crate) struct Connection<'a> {
 /// Links and snippets that are safe to follow or paste.
 pub(crate) struct ClientConfigs {
     pub(crate) url: String,
+    /// What to call the server in Seed.
+    pub(crate) name: String,
+    /// The token's header, and what stands before the token.
+    pub(crate) header: Option<(String, String)>,
     pub(crate) command: String,
     pub(crate) json: String,
     pub(crate) vs_code: String,
@@ -87,6 +92,8 @@ impl ClientConfigs {
                 "cursor://anysphere.cursor-deeplink/mcp/install?name={name}&config={}",
                 percent_encoded(&BASE64_STANDARD.encode(link_json(&cursor)))
             ),
+            name: name[..name.len().min(MAX_SEED_NAME_BYTES)].trim_end_matches('-').to_owned(),
+            header: header.as_ref().map(|header| (header.name.clone(), header.prefix.clone())),
             variable: header.map(|header| header.variable),
             url,
         })

@@ -1,6 +1,45 @@
 //! A template's body: a guide and, for the `code` executor, its tools.
 
+use serde::{Deserialize, Serialize};
+
+use super::limits::{MAX_NAME_CHARS, MAX_TEXT_CHARS, cut};
 use crate::seed::{Block, Document};
+
+/// One TypeScript block of a `code` template.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[deny(missing_docs)]
+pub struct CodeTool {
+    /// Its default function's name, else the heading above it, else `tool`. Two may be the same.
+    pub name: String,
+    /// The last paragraph between that heading, or the tool before, and this one.
+    pub description: String,
+    /// A module whose default export is the tool.
+    pub code: String,
+}
+
+pub fn code_tools(document: &Document) -> Vec<CodeTool> {
+    let (mut heading, mut paragraph, mut tools) = ("tool", "", Vec::new());
+    for block in document.blocks().filter(|block| !block.text.is_empty()) {
+        match &*block.kind {
+            "Heading" => (heading, paragraph) = (&block.text, ""),
+            "Paragraph" => paragraph = &block.text,
+            _ if is_tool(document, block) => tools.push(CodeTool {
+                name: cut(function_name(&block.text).unwrap_or(heading), MAX_NAME_CHARS),
+                description: cut(std::mem::take(&mut paragraph), MAX_TEXT_CHARS),
+                code: block.text.clone(),
+            }),
+            _ => {}
+        }
+    }
+    tools
+}
+
+fn function_name(code: &str) -> Option<&str> {
+    let export = code.lines().find_map(|line| line.strip_prefix("export default "))?;
+    let name = export.trim_start_matches("async ").strip_prefix("function ")?;
+    name.split(['(', '<', ' ']).next().filter(|name| !name.is_empty())
+}
 
 /// Every block's text, a line each.
 pub fn guide_text(document: &Document) -> String {

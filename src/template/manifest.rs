@@ -5,9 +5,9 @@ use std::fmt::Display;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Auth, Executor, Mode, Param, Role, Service, Template};
+use super::{Auth, CodeTool, Executor, Mode, Param, Role, Service, Template, code_tools};
 use crate::{
-    seed::{Cid, DocId, Version},
+    seed::{Cid, DocId, Document, Version, markdown::render_blocks},
     text::{hex, is_invisible, percent_encoded},
 };
 
@@ -44,11 +44,21 @@ pub struct Manifest {
     pub tool_prefix: String,
     /// The author's message, if it is deprecated.
     pub deprecated: Option<String>,
+    /// What the agent reads, as Markdown.
+    pub guide: String,
+    /// The tools of a `code` template.
+    pub code_tools: Vec<CodeTool>,
 }
 
 impl Manifest {
     /// `genesis` is the first Change of the version's history.
-    pub fn new(id: DocId, version: Version, genesis: Cid, template: Template) -> Self {
+    pub fn new(
+        id: DocId,
+        version: Version,
+        genesis: Cid,
+        template: Template,
+        document: &Document,
+    ) -> Self {
         let Template { name, executor, service, auth, roles, params, mode, deprecated, .. } =
             template;
         let origin = service.as_ref().map(|service| service.origin.clone());
@@ -57,6 +67,8 @@ impl Manifest {
             install_url: install_url(&id, &version),
             credential_origin: origin.filter(|_| !roles.is_empty()),
             tool_prefix: format!("hm_{}", hex(&digest[..8])),
+            guide: render_blocks(&document.content),
+            code_tools: code_tools(document),
             id,
             version,
             name,

@@ -10,7 +10,7 @@ mod words;
 
 use std::collections::HashMap;
 
-pub use guide::{guide_text, tools};
+pub use guide::{CodeTool, code_tools, guide_text, tools};
 pub(crate) use guide::{is_code_in, is_tool};
 pub use manifest::Manifest;
 pub(crate) use manifest::install_url;
@@ -31,6 +31,9 @@ use crate::{
 /// A listing shows no more of a summary.
 const MAX_SUMMARY_CHARS: usize = 500;
 const MAX_TAGS: usize = 32;
+
+/// The param for the id of a pre-registered OAuth client, which is in no URL.
+pub(crate) const CLIENT_ID: &str = "clientId";
 
 /// The attribute that holds a document's type, and then its earlier name, which signed documents keep.
 pub const SCHEMA_KEYS: [&str; 2] = ["attributesSchema", "schema"];
@@ -180,6 +183,15 @@ impl Service {
 }
 
 impl Role {
+    /// The header that carries it, and what stands before it there.
+    pub(crate) fn header_start(&self) -> Option<(&str, String)> {
+        let (name, prefix) = match self.name {
+            RoleName::Oauth => ("Authorization", Some("Bearer")),
+            _ => (self.header.as_deref()?, self.prefix.as_deref()),
+        };
+        Some((name, prefix.map_or_default(|prefix| format!("{prefix} "))))
+    }
+
     fn read(name: RoleName, metadata: &Attributes) -> Self {
         let entry =
             metadata.get("secrets").and_then(|secrets| secrets.as_map()?.get(name.into_str()));

@@ -5,6 +5,7 @@ mod api;
 mod classify;
 mod crawl;
 mod drafts;
+mod installing;
 mod layout;
 mod library;
 mod limits;

@@ -35,10 +35,7 @@ pub(super) fn render(
         Format::Text | Format::Github => {
             in_words(difference) + "\n" + &report.render(format, colour)
         }
-        Format::Json => {
-            serde_json::to_string(&WithUpdate { report, update: difference }).unwrap_or_default()
-                + "\n"
-        }
+        Format::Json => crate::cli::json(&WithUpdate { report, update: difference }),
         Format::Sarif => report.render(format, colour),
     }
 }

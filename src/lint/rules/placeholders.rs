@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     lint::names::nearest,
-    template::{Auth, Executor, UrlPattern, is_param_name, limits::MAX_URL_BYTES, list},
+    template::{Auth, CLIENT_ID, Executor, UrlPattern, is_param_name, limits::MAX_URL_BYTES, list},
 };
 
 pub(super) fn readable_url<'s, 'a>(context: &'s LintContext<'a>) -> Option<&'s UrlPattern<'a>> {
@@ -91,13 +91,13 @@ fn unused_param<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
         return Vec::new();
     };
     let is_client_id =
-        |name| name == "clientId" && template.auth.is_none_or(|auth| auth == Auth::Oauth);
+        |name| name == CLIENT_ID && template.auth.is_none_or(|auth| auth == Auth::Oauth);
     let unused = template
         .params
         .iter()
         .filter(|param| !is_used(url, &param.name) && !is_client_id(&param.name));
     let violations = unused.take(MAX_FINDINGS_PER_RULE).map(|param| {
-        let help = match nearest(&param.name, ["clientId"].into_iter()) {
+        let help = match nearest(&param.name, [CLIENT_ID].into_iter()) {
             Some(_) => {
                 "an OAuth client's id is spelled `clientId`, and needs `auth: oauth`".to_owned()
             }

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use axum::{Json, extract::State, http::StatusCode};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -8,7 +10,8 @@ use super::{
     problem::Problems,
 };
 use crate::{
-    catalogue::NotInstallable,
+    catalogue::{Entry, Found, NotInstallable},
+    seed::{DocId, Version},
     template::{Manifest, Template},
     web::{AppState, links},
 };
@@ -36,22 +39,35 @@ pub(super) async fn install(
     State(state): State<AppState>,
     Params(VersionQuery { id, version }): Params<VersionQuery>,
 ) -> Result<Json<InstallReply>, Problem> {
-    let entry = lookup::entry(&state, &id).await?;
-    let found =
-        lookup::find(&state, &entry, entry.asked(version.as_ref()).map_err(refuse)?).await?;
-    let visible = found.access(&entry).map_err(refuse)?;
-    visible.installable().map_err(refuse)?;
-
-    let pin = visible.pin();
-    let template = match state.store.templates(&[visible]).await?.pop().flatten() {
-        Some(template) if pin.is_release() => template,
-        _ => state.store.detail(visible).await?.template.clone(),
+    let (entry, found) = installable(&state, &id, version.as_ref()).await?;
+    let visible = found.access(&entry)?;
+    let (pin, detail) = (visible.pin(), state.store.detail(visible).await?);
+    let template = Template {
+        deprecated: entry.deprecation(&pin).map(str::to_owned),
+        ..detail.template.clone()
     };
-    let template = Template { deprecated: entry.deprecation(&pin).map(str::to_owned), ..template };
     Ok(Json(InstallReply {
         proof_url: format!("{}{}", state.public_url, links::api("proof", &id, pin.version)),
-        manifest: Manifest::new(id, pin.version.clone(), pin.verdict.genesis, template),
+        manifest: Manifest::new(
+            id,
+            pin.version.clone(),
+            pin.verdict.genesis,
+            template,
+            &detail.document,
+        ),
     }))
+}
+
+/// The version that is asked for, else the offered one, unless it may not be installed.
+pub(super) async fn installable(
+    state: &AppState,
+    id: &DocId,
+    version: Option<&Version>,
+) -> Result<(Arc<Entry>, Found), Problem> {
+    let entry = lookup::entry(state, id).await?;
+    let found = lookup::find(state, &entry, entry.asked(version).map_err(refuse)?).await?;
+    found.access(&entry).map_err(refuse)?.installable().map_err(refuse)?;
+    Ok((entry, found))
 }
 
 fn refuse(reason: impl Into<NotInstallable>) -> Problem {

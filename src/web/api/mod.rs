@@ -8,6 +8,7 @@ mod lookup;
 mod problem;
 mod proof;
 mod registry;
+mod resolve;
 mod search;
 mod status;
 mod submissions;
@@ -47,6 +48,7 @@ pub(super) fn router() -> Router<AppState> {
         .routes(routes!(versions::versions))
         .routes(routes!(diff::diff))
         .routes(routes!(install::install))
+        .routes(routes!(resolve::resolve))
         .routes(routes!(proof::proof))
         .routes(routes!(updates::updates))
         .routes(routes!(changes::changes))

@@ -82,13 +82,13 @@ fn rules(text: &str) -> Vec<&'static str> {
     findings(text).iter().map(|finding| finding.rule.into_str()).collect()
 }
 
-struct Output {
-    code: i32,
-    stdout: String,
-    stderr: String,
+pub(crate) struct Output {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
 }
 
-fn command(folder: &Path, arguments: &[&str]) -> Command {
+pub(crate) fn command(folder: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_seedrack"));
     command
         .current_dir(folder)
@@ -98,7 +98,7 @@ fn command(folder: &Path, arguments: &[&str]) -> Command {
     command
 }
 
-fn finish(command: &mut Command, input: &str) -> Output {
+pub(crate) fn finish(command: &mut Command, input: &str) -> Output {
     let mut child = command
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
@@ -116,6 +116,6 @@ fn finish(command: &mut Command, input: &str) -> Output {
     }
 }
 
-fn seedrack(arguments: &[&str], input: &str) -> Output {
+pub(crate) fn seedrack(arguments: &[&str], input: &str) -> Output {
     finish(&mut command(Path::new("."), arguments), input)
 }

@@ -1,0 +1,96 @@
+//! From a template to a request's URL and headers, through the API and through a proof alone.
+
+use reqwest::Method;
+use seedrack::{seed::DocId, template::starters};
+use serde_json::{Value, json};
+
+use crate::{
+    lint::{seedrack, template},
+    support::{Site, World},
+};
+
+/// The exit code and output of `seedrack verify --format json` on the site's proof.
+async fn verify(world: &World, site: &Site, id: &DocId, flags: &[&str]) -> (i32, Value) {
+    let proof = site.request(Method::GET, &format!("/api/v1/proof?id={id}")).await;
+    let file = world.folder.path().join("proof.car");
+    std::fs::write(&file, proof.send().await.unwrap().bytes().await.unwrap()).unwrap();
+    let arguments = [&["verify", file.to_str().unwrap(), "--format", "json"], flags].concat();
+    let output = seedrack(&arguments, "");
+    (output.code, serde_json::from_str(&output.stdout).unwrap())
+}
+
+#[tokio::test]
+async fn the_manifest_from_a_proof_is_the_signed_part_of_the_api_s() {
+    let world = World::new().await;
+    let publish =
+        |it: &seedrack::template::Starter| world.publish(&format!("/{}", it.name), [it.text]).0;
+    let drafts = Vec::from_iter(starters().iter().map(publish));
+    let site = world.site().await;
+    for id in drafts.iter().map(|draft| draft.id()) {
+        let mut served = site.json(&format!("/api/v1/install?id={id}")).await;
+        served
+            .as_object_mut()
+            .unwrap()
+            .retain(|key, _| key != "proof_url" && key != "tools_digest");
+        assert_eq!(verify(&world, &site, id, &[]).await, (0, served.clone()));
+        if id.path.as_str() == "/exchange-rates" {
+            let tool = &served["code_tools"][1];
+            assert_eq!(tool["name"], "currencies");
+            assert_eq!(tool["description"], "Lists the currencies that have a rate.");
+            assert!(served["guide"].as_str().unwrap().contains(tool["code"].as_str().unwrap()));
+        }
+    }
+}
+
+#[tokio::test]
+async fn params_are_checked_and_filled_in_alike_by_both() {
+    let keys = "auth: secret\nservice:\n  url: '{base}/{team}/mcp'\nparams:\n  base: Your server\n  team: {description: Your team, default: all}";
+    let world = World::new().await;
+    let (draft, _) = world.publish("/crm", [&template(keys, "Finds orders.")]);
+    let (site, id) = (world.site().await, draft.id());
+    let resolve = async |params: Value| {
+        site.post("/api/v1/resolve", &json!({"id": id, "params": params})).await
+    };
+
+    let (status, reply) = resolve(json!({"base": "https://A.example:443/", "team": "r&d/x"})).await;
+    let flags = ["--param", "base=https://A.example:443/", "--param", "team=r&d/x"];
+    let (code, printed) = verify(&world, &site, id, &flags).await;
+    assert_eq!((status, code), (200, 0));
+    for (key, expected) in [
+        ("url", json!("https://a.example/r%26d%2Fx/mcp")),
+        ("origin", json!("https://a.example")),
+        ("headers", json!([{"name": "Authorization", "value": "Bearer ", "role": "token"}])),
+    ] {
+        assert_eq!((&reply[key], &printed[key]), (&expected, &expected));
+    }
+    assert_eq!(resolve(json!({"base": "https://a.example"})).await.1["values"]["team"], "all");
+
+    for (params, faulty) in [
+        (json!({}), json!(["base"])),
+        (json!({"base": "http://a.example", "team": ".."}), json!(["base", "team"])),
+        (json!({"base": "https://me:hunter22@a.example"}), json!(["base"])),
+        (json!({"base": "https://a.example", "tema": "x"}), json!(["tema"])),
+    ] {
+        let (status, problem) = resolve(params).await;
+        let named = problem["errors"].as_array().unwrap().iter().map(|it| it["param"].clone());
+        assert_eq!((status, Value::from_iter(named)), (422, faulty));
+        assert!(!problem.to_string().contains("hunter22"));
+    }
+    let (code, refusal) = verify(&world, &site, id, &["--resolve"]).await;
+    assert_eq!((code, &refusal["errors"][0]["param"]), (1, &json!("base")));
+}
+
+#[tokio::test]
+async fn the_steps_for_seed_come_first_and_are_filled_in() {
+    let world = World::new().await;
+    let keys = "name: Customer relationships international edition\nauth: secret\nsecrets:\n  token: {header: x-key}";
+    let (keyed, _) = world.publish("/keyed", [&template(keys, "Finds orders.")]);
+    let (oauth, _) = world.publish("/oauth", [&template("", "Finds orders.")]);
+    let site = world.site().await;
+    let page = site.get(&keyed.id().web_path()).await.1;
+    let steps = &page[page.find("In Seed today").unwrap()..page.find("Add to VS Code").unwrap()];
+    for value in ["https://mcp.acme.example/mcp", "customer-relationships-internati", "x-key"] {
+        assert!(steps.contains(&format!("<code>{value}</code>")), "{steps}");
+    }
+    assert!(site.get(&oauth.id().web_path()).await.1.contains("cannot sign in to an MCP server"));
+}
