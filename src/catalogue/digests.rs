@@ -19,8 +19,6 @@ const MAX_REFERENCES: usize = 128;
 /// Past this much of their text, the rest are still compared, but not named. Each release keeps its
 /// own, and a small Change can make a release.
 const MAX_REFERENCE_BYTES: usize = 4 << 10;
-/// Past this many, its other params are compared as one.
-const MAX_PARAMS: usize = 64;
 
 /// Half a SHA-256 hash: a publisher must not be able to make two texts compare equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -221,16 +219,6 @@ fn params(own: &Template, shown: &Template, url: Option<&UrlPattern>) -> Vec<Par
         }
     });
     let mut digests: Vec<_> = digests.collect();
-    if digests.len() > MAX_PARAMS {
-        let others = digests.split_off(MAX_PARAMS);
-        let names: Vec<_> = others.iter().map(|param| param.name.digest).collect();
-        let presets: Vec<_> = others.iter().map(|param| &param.presets).collect();
-        digests.push(ParamDigests {
-            name: Field::new(&names, Some("one of many")),
-            details: Digest::of(&others),
-            presets: Some(Field::new(&presets, None).into()),
-        });
-    }
     digests.sort_by_key(|param| param.name.digest);
     digests
 }

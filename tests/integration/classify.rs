@@ -185,8 +185,8 @@ fn thousands_of_params_give_a_short_difference_of_the_same_risk() {
         template(&format!("params:{lines}"), GUIDE)
     };
     let from_none = compare(&template("", GUIDE), &params(2_000));
-    assert_eq!((from_none.risk, from_none.changes.len()), (Risk::Review, 65));
-    assert_eq!(compare(&params(2_000), &params(2_001)).risk, Risk::Review);
+    assert_eq!((from_none.risk, from_none.changes.len()), (Risk::Review, 64));
+    assert_eq!(compare(&params(63), &params(2_000)).risk, Risk::Review);
     assert_eq!(kinds(&compare(&params(2_000), &params(2_000))), "");
 }
 

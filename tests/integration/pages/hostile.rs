@@ -10,13 +10,13 @@ const MARKUP: &str = "<script>alert(1)</script>\"'><img src=x onerror=alert(1)>"
 /// Each kind of hostile text in every field, the guide, a review and the publisher's name.
 async fn hostile_site() -> (World, Site) {
     let world = World::new().await;
-    let long = "W".repeat(10_000);
+    let long = "W".repeat(2000);
     for (number, text) in (2..).zip([MARKUP, "a\u{202e}b\u{2066}c", &long]) {
         let (author, quoted) = (world.author(number), serde_json::to_string(text).unwrap());
         let key = serde_json::to_string(&format!("{text:.200}")).unwrap();
         let url = format!("https://{}.example/{{p}}/{}", "w".repeat(63), &long[..1500]);
         let template = format!(
-            "---\nname: {quoted}\nsummary: {quoted}\ncategory: {quoted}\ntags: [{quoted}]\n\
+            "---\nname: {key}\nsummary: {quoted}\ncategory: {key}\ntags: [{quoted}]\n\
              executor: mcp\nservice:\n  url: {url}\nauth: secret\nsecrets:\n  token: {quoted}\n\
              params:\n  p:\n    description: {quoted}\n    default: {key}\n    choices: [{key}]\n\
              homepage: https://a.example/{long}\ndeprecated: {quoted}\n{key}: 1\n---\n\

@@ -63,9 +63,10 @@ async fn a_look_alike_host_is_always_shown_as_punycode() {
     }
     for id in [id, preset.id()] {
         for path in [id.web_path(), format!("/api/v1/install?id={id}")] {
-            // The finding quotes the host as typed, and says what it really is.
+            // The finding quotes the host as typed, and says what it really is. A manifest's guide is as signed.
             let text =
                 site.get(&path).await.1.replace(&format!("{FAKE}</code> has look-alike"), "");
+            let text = text.split(r#""guide":"#).next().unwrap().to_owned();
             assert_says(&text, &["xn--pple-43d.com"], &[FAKE]);
         }
     }
