@@ -48,7 +48,7 @@ pub(crate) async fn run(
 
     let (gateway, mut times) = (Gateway::new(peer, Options::default())?, Vec::new());
     for template in &pinned {
-        gateway.publish(&template.blobs).await?;
+        gateway.publish(&template.blobs, &[]).await?;
     }
     for _ in 0..5 {
         let started = Instant::now();

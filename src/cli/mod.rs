@@ -2,10 +2,13 @@
 
 mod explain;
 mod files;
+mod folder;
 mod import;
+mod key;
 mod lint;
 mod new;
 mod options;
+mod profile;
 mod publish;
 #[cfg_attr(not(feature = "server"), path = "no_server.rs")]
 mod server;
@@ -44,6 +47,8 @@ enum Command {
     Explain(explain::Args),
     New(new::Args),
     Import(import::Args),
+    Key(key::Args),
+    Profile(profile::Args),
     Publish(publish::Args),
     /// Print the JSON Schema of a template's keys, for editors
     #[command(after_help = "Example:\n  seedrack schema > template.schema.json")]
@@ -62,6 +67,8 @@ pub fn main() -> ExitCode {
         Command::Explain(args) => explain::run(args),
         Command::New(args) => new::run(args),
         Command::Import(args) => import::run(args),
+        Command::Key(args) => key::run(args),
+        Command::Profile(args) => profile::run(args),
         Command::Publish(args) => publish::run(args),
         Command::Schema => schema(),
         Command::Server(command) => server::run(command),

@@ -1,15 +1,16 @@
 //! The options that several commands share.
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, anyhow};
 
 use crate::{
+    author::{Publisher, signing_key},
     net::{
-        gateway::GatewayUrl,
+        gateway::{Gateway, GatewayUrl, Options},
         remote::{Link, Rejection, Verified},
     },
-    seed::{Cid, DocUrl, proof::Proven},
+    seed::{Cid, DocUrl, Principal, proof::Proven},
     text::visible,
 };
 
@@ -30,6 +31,35 @@ impl GatewayOption {
         let refuse = |why: Rejection| anyhow!("not verified: {}", visible(&why.to_string()));
         Ok(self.verify(link)?.map_err(refuse)?.proven)
     }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Signing {
+    /// A .hmkey.json [default: SEED_CLI_KEYFILE or SEED_CLI_MNEMONIC, else the file from `seedrack key new`]
+    #[arg(long, value_name = "FILE")]
+    key: Option<PathBuf>,
+    /// The space, if the key is its delegate [default: the key's own]
+    #[arg(long, value_name = "UID")]
+    space: Option<Principal>,
+    /// The Seed gateway to publish through
+    #[arg(long, value_name = "URL", env = "SEEDRACK_GATEWAY", hide_env_values = true, default_value = GatewayUrl::DEFAULT)]
+    gateway: GatewayUrl,
+}
+
+impl Signing {
+    pub(super) fn publisher(&self) -> anyhow::Result<Publisher> {
+        let (key, gateway) = (
+            signing_key(self.key.as_deref())?,
+            Gateway::new(self.gateway.clone(), Options::default())?,
+        );
+        Ok(Publisher { space: self.space.unwrap_or(key.principal()), key, gateway })
+    }
+}
+
+pub(super) fn web_url(text: &str) -> anyhow::Result<url::Url> {
+    let url =
+        url::Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.context("expected an http:// or https:// URL")
 }
 
 /// A type: a Seed web URL becomes the `hm://` one that documents hold.

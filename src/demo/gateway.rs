@@ -210,13 +210,15 @@ async fn publish(State(node): Shared, body: Bytes) -> Reply {
     }
     #[derive(Deserialize)]
     struct Uploaded {
-        cid: Cid,
+        cid: String,
         data: Ipld,
     }
     let upload: Upload =
         serde_ipld_dagcbor::from_slice(&body).map_err(|_| StatusCode::BAD_REQUEST)?;
     let mut cids = Vec::new();
     for Uploaded { cid, data } in upload.blobs {
+        // A file, which no page here shows.
+        let Ok(cid) = cid.parse::<Cid>() else { continue };
         let bytes = Vec::<u8>::try_from(data).map_err(|_| StatusCode::BAD_REQUEST)?;
         node.write().add(Blob::verify(cid, bytes.into()).map_err(|_| StatusCode::BAD_REQUEST)?);
         cids.push(cid);

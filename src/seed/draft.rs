@@ -89,6 +89,10 @@ impl Draft {
         self.tip.as_ref().map(|tip| &tip.version)
     }
 
+    pub fn document(&self) -> Option<&Document> {
+        self.tip.as_ref().map(|tip| &tip.document)
+    }
+
     /// Makes the next Ref replace whatever the path holds, where it would otherwise merge with
     /// it. That is how a deletion or redirect is cleared, and how a roll-back is published.
     pub fn open_generation(&mut self) {
@@ -150,12 +154,26 @@ impl Draft {
         now: Timestamp,
     ) -> Result<[Blob; 2], DraftError> {
         let version = self.version().ok_or(DraftError::NoDocument)?.clone();
+        let redirect = self.redirect(key, &target, now)?;
+        *self = self.continued_at(&Self { generation: self.generation, ..Self::new(target) });
+        Ok([self.sign_ref(key, self.last_ts, version.heads(), None)?, redirect])
+    }
+
+    /// Signs the Ref that leads from here to `target`.
+    pub fn redirect(
+        &mut self,
+        key: &SigningKey,
+        target: &DocId,
+        now: Timestamp,
+    ) -> Result<Blob, DraftError> {
         let ts = self.next_ts(now);
-        let redirect =
-            self.sign_ref(key, ts, &[], Some(Record::address(&target, self.id.space)))?;
-        self.id = target;
-        self.open_generation();
-        Ok([self.sign_ref(key, ts, version.heads(), None)?, redirect])
+        self.sign_ref(key, ts, &[], Some(Record::address(target, self.id.space)))
+    }
+
+    /// This document at another's address, where its next step replaces what is there.
+    pub fn continued_at(&self, there: &Self) -> Self {
+        let (id, generation) = (there.id.clone(), there.generation);
+        Self { id, generation, opens_generation: true, ..self.clone() }
     }
 
     fn next_ts(&mut self, now: Timestamp) -> Timestamp {

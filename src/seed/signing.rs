@@ -67,6 +67,11 @@ impl SigningKey {
         self.sign("Capability", ts, fields)
     }
 
+    /// What Seed's apps call this key's account. `avatar` is an `ipfs://` link, or empty.
+    pub fn profile(&self, name: &str, avatar: &str, ts: Timestamp) -> Result<Blob, BlobError> {
+        self.sign("Profile", ts, Record::default().with("name", name).with("avatar", avatar))
+    }
+
     pub fn comment(
         &self,
         target: &DocId,

@@ -11,6 +11,7 @@ mod library;
 mod limits;
 mod lint;
 mod pages;
+mod publishing;
 mod released;
 mod search;
 mod states;

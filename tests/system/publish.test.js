@@ -33,7 +33,7 @@ test("publish", WITH_STANDIN, async (t) => {
   async function publish(path, text, { key = OWNER, flags = [], exits } = {}) {
     const file = join(scratch(), "template.md");
     writeFileSync(file, text);
-    const args = ["publish", file, "--path", path, "--gateway", gateway.url, ...flags];
+    const args = ["publish", file, "--path", path, "--gateway", gateway.url, "--allow=reauthorize,revive", ...flags];
     const { stdout, stderr } = await seedrack(args, { env: { SEED_CLI_MNEMONIC: key }, exits });
     assert.ok(!`${stdout}${stderr}`.includes(key));
     return { url: stdout.trim().split("\n").at(-1) ?? "", stderr };

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use ignore::WalkBuilder;
 
-use crate::{net::remote::Link, seed::markdown::Form};
+use crate::{cli::folder, net::remote::Link, seed::markdown::Form};
 
 pub(super) enum Input {
     /// Named on the command line, so linted whatever it holds.
@@ -35,16 +34,10 @@ pub(super) fn expand(arguments: &[PathBuf]) -> anyhow::Result<Vec<Input>> {
             inputs.push(Input::named(argument)?);
             continue;
         }
-        let mut walk = WalkBuilder::new(argument);
-        for entry in walk.require_git(false).follow_links(true).sort_by_file_name(Ord::cmp).build()
-        {
-            let entry = match entry {
-                Err(error) if leads_nowhere(&error) => continue,
-                entry => entry.with_context(|| format!("cannot list {}", argument.display()))?,
-            };
+        for entry in folder::walk(argument) {
+            let entry = entry?;
             has_links |= entry.path_is_symlink();
-            let is_file = entry.file_type().is_some_and(|kind| kind.is_file());
-            if let Some(form) = Form::of(&entry.file_name().to_string_lossy()).filter(|_| is_file) {
+            if let Some(form) = folder::form_of(&entry) {
                 inputs.push(Input::Candidate(entry.into_path(), form));
             }
         }
@@ -59,13 +52,4 @@ pub(super) fn expand(arguments: &[PathBuf]) -> anyhow::Result<Vec<Input>> {
         });
     }
     Ok(inputs)
-}
-
-/// A link to a folder above it, or to nothing.
-fn leads_nowhere(error: &ignore::Error) -> bool {
-    match error {
-        ignore::Error::WithDepth { err, .. } => leads_nowhere(err),
-        ignore::Error::WithPath { path, .. } => path.is_symlink() && !path.exists(),
-        other => matches!(other, ignore::Error::Loop { .. }),
-    }
 }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     catalogue::Claim,
-    seed::{Blob, Cid, DocId, Principal, Version},
+    seed::{Blob, Cid, DocId, File, Principal, Version},
 };
 
 /// A gateway's answer about one path.
@@ -61,7 +61,7 @@ struct Upload {
 
 #[derive(Serialize)]
 struct UploadedBlob {
-    cid: Cid,
+    cid: String,
     data: Ipld,
 }
 
@@ -111,11 +111,14 @@ impl Gateway {
             .map(drop)
     }
 
-    /// Sends blobs in order. Success means stored, not visible.
-    pub async fn publish(&self, blobs: &[Blob]) -> Result<(), GatewayError> {
-        let uploaded =
-            |blob: &Blob| UploadedBlob { cid: blob.cid(), data: blob.bytes().to_vec().into() };
-        let upload = Upload { blobs: blobs.iter().map(uploaded).collect() };
+    /// Sends files and then blobs, in order. Success means stored, not visible.
+    pub async fn publish(&self, blobs: &[Blob], files: &[File]) -> Result<(), GatewayError> {
+        let files = files.iter().map(|file| (file.cid.to_string(), file.bytes.clone()));
+        let all =
+            files.chain(blobs.iter().map(|blob| (blob.cid().to_string(), blob.bytes().to_vec())));
+        let upload = Upload {
+            blobs: all.map(|(cid, bytes)| UploadedBlob { cid, data: bytes.into() }).collect(),
+        };
         self.post::<IgnoredAny>("PublishBlobs", &upload).await.map(drop)
     }
 

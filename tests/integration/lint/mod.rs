@@ -93,6 +93,8 @@ pub(crate) fn command(folder: &Path, arguments: &[&str]) -> Command {
     command
         .current_dir(folder)
         .args(arguments)
+        .env("XDG_CONFIG_HOME", folder.join("config"))
+        .env_remove("SEED_CLI_KEYFILE")
         .env_remove("SEED_CLI_MNEMONIC")
         .env_remove("SEEDRACK_GATEWAY");
     command

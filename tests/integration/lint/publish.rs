@@ -97,7 +97,7 @@ fn a_block_with_a_marker_is_published_and_says_so() {
 }
 
 #[test]
-fn an_image_on_the_author_s_disk_is_refused() {
+fn a_missing_image_is_refused() {
     let network = Network::start();
     for text in [keys("icon: ./logo.png"), guide("Orders.\n\n![Map](img/map.png)\n")] {
         let refused = network.publish_with(MNEMONIC, &text, &[]);
@@ -145,7 +145,9 @@ fn a_deleted_path_is_published_again() {
     let mut draft = Draft::resume(first.id.clone(), &network.blobs(&first), Timestamp::now());
     network.owner.gateway.publish([draft.delete(&key(), Timestamp::now()).unwrap()]);
     assert!(network.lint(&[&first.id.to_string()], "").stderr.contains("deleted"));
-    network.publish(&keys(""), &[]);
+    let refused = network.publish_with(MNEMONIC, &keys(""), &[]);
+    assert!(refused.code == 1 && refused.stderr.contains("--allow revive"), "{}", refused.stderr);
+    network.publish(&keys(""), &["--allow", "revive"]);
     assert_eq!(network.lint(&[&first.id.to_string()], "").code, 0);
 }
 
