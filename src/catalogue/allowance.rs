@@ -1,6 +1,6 @@
 //! Keeps a reply with many differences from being many times larger than its request.
 
-use super::{Change, Difference};
+use super::{Change, Difference, ToolChange, ToolDifference};
 
 /// What any one difference may say, however many came before it.
 const BYTES_EACH: usize = 512;
@@ -34,5 +34,20 @@ impl Allowance {
                 difference.abridged = true;
             }
         }
+    }
+
+    /// As much of `difference` as there is room for, and its riskiest change at least.
+    pub fn fit_tools(&mut self, difference: &ToolDifference) -> ToolDifference {
+        let mut room = self.0 + BYTES_EACH;
+        let fits = |change: &&ToolChange| {
+            let texts = [&change.tool, &change.detail].into_iter().flatten();
+            let rest = room.checked_sub(texts.map(String::len).sum::<usize>() + BYTES_PER_CHANGE);
+            rest.map(|rest| room = rest).is_some()
+        };
+        let all = &difference.changes;
+        let count = all.iter().take_while(fits).count().max(1);
+        self.0 = self.0.min(room);
+        let (changes, abridged) = (all.iter().take(count).cloned().collect(), count < all.len());
+        ToolDifference { risk: difference.risk, changes, abridged: abridged || difference.abridged }
     }
 }

@@ -73,7 +73,7 @@ fn parts(document: &Document) -> [String; 3] {
     [markdown::render_attributes(&document.metadata), markdown::render_blocks(&guide), code]
 }
 
-fn hunks(before: &str, after: &str) -> Vec<Hunk> {
+pub fn hunks(before: &str, after: &str) -> Vec<Hunk> {
     let diff = similar::TextDiff::configure().timeout(PATIENCE).diff_lines(before, after);
     let line = |change: similar::Change<&str>| DiffLine {
         change: match change.tag() {

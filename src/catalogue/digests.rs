@@ -86,6 +86,12 @@ pub(super) struct Terms {
 }
 
 impl Digests {
+    /// Whether both name the same service URL.
+    pub(super) fn has_url_of(&self, other: &Self) -> bool {
+        let url = |digests: &Self| (digests.terms.origin.digest, digests.terms.url.digest);
+        url(self) == url(other)
+    }
+
     pub fn of(unmasked: &Document, checked: &Checked) -> Self {
         let (own, shown) = (Template::read(unmasked), &checked.template);
         let url = service_url(unmasked).map(UrlPattern::new);

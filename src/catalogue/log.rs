@@ -33,6 +33,10 @@ pub enum Event {
     /// One version is blocked.
     VersionBlocked,
     VersionUnblocked,
+    /// Its endpoint lists other tools or instructions.
+    ToolsChanged,
+    /// A probe of its endpoint had another outcome.
+    EndpointChanged,
 }
 
 #[derive(Clone, Debug)]

@@ -22,6 +22,7 @@ mod scope;
 mod snapshot;
 mod state;
 mod takedown;
+mod tools;
 mod transition;
 mod update_check;
 mod wording;
@@ -33,20 +34,25 @@ pub use departure::{Cause, Claim, Departure, GatewayName, Withdrawal};
 pub use derive::{Derivation, Holdings, Review};
 pub use derived::{Derived, Profile};
 pub use details::{Detail, PackedDetail, PackedDetails, PartHash, version_key};
-pub use diff::{DiffLine, Hunk, LineChange, TextDiff, diff};
+pub use diff::{DiffLine, Hunk, LineChange, TextDiff, diff, hunks};
 pub use digests::Digests;
 pub use entry::{Entry, Publisher, StoredEntry};
 pub use log::{Event, LogEntry, Logged, Revision, Seq};
 pub use newest::{Newest, Unverified};
 pub use offer::{Pin, offered};
 pub use pins::{Between, Found, Lookup, replay_pins};
-pub use probe::{Probe, ProbeOutcome};
+pub use probe::{ObservedTools, Probe, ProbeOutcome};
 pub use release::{Grant, Release, Verdict};
 pub use scope::Scope;
 pub use snapshot::Catalogue;
 pub use state::{Status, TemplateState};
 pub use takedown::{Takedown, TakedownTarget, Takedowns};
+pub use tools::{
+    ListingFault, Tool, ToolChange, ToolChangeKind, ToolDifference, ToolList, ToolParam,
+    ToolsDigest, compare_tools,
+};
 pub use transition::{Evidence, MAX_MOVES, Record, Transition};
 pub use update_check::{
-    Advice, Install, Update, UpdateReply, UpdateRequest, UpdateResult, UpdateStatus,
+    Advice, Install, ToolsCheck, ToolsStatus, Update, UpdateReply, UpdateRequest, UpdateResult,
+    UpdateStatus,
 };

@@ -51,12 +51,19 @@ pub(super) fn references(checked: &Checked) -> BTreeSet<String> {
             add_instructions(&block.text, &mut found);
         }
     }
-    let is_separator = |c: char| {
-        !c.is_ascii_alphanumeric() && (c.is_whitespace() || "\"'`<>(),;|“”‘’，。（）".contains(c))
-    };
     let words = prose.iter().chain(&texts).flat_map(|text| text.split(is_separator));
     words.for_each(|word| add_addresses(word, &mut found));
     found
+}
+
+/// Adds the addresses and suspicious instructions in a piece of plain text.
+pub(super) fn add_references(text: &str, found: &mut BTreeSet<String>) {
+    add_instructions(text, found);
+    text.split(is_separator).for_each(|word| add_addresses(word, found));
+}
+
+fn is_separator(c: char) -> bool {
+    !c.is_ascii_alphanumeric() && (c.is_whitespace() || "\"'`<>(),;|“”‘’，。（）".contains(c))
 }
 
 /// Every text in `value`, but for those under the keys `skipped` of the maps `depth` levels down.

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Catalogue, Change, Credential, Difference, Entry, Lookup, Pin, Release, Risk, Status};
+use super::{
+    Catalogue, Change, Credential, Difference, Entry, ListingFault, Lookup, Pin, Probe,
+    ProbeOutcome, Release, Risk, Status, ToolChange, ToolDifference, ToolsDigest,
+};
 use crate::{
     lint::RuleId,
     seed::{DocId, Version},
@@ -40,6 +43,9 @@ pub struct Advice<'a> {
     pub deprecated: Option<String>,
     /// The operator's reason for a block, or why the answer is not final.
     pub reason: Option<String>,
+    /// The last probe of the URL that the pin names, while that is the one on offer.
+    pub probe: Option<&'a Probe>,
+    pub tools: ToolsCheck,
 }
 
 impl<'a> Advice<'a> {
@@ -52,7 +58,8 @@ impl<'a> Advice<'a> {
 
     pub fn bare(status: UpdateStatus) -> Self {
         let (entry, moved_to, update, pin_errors, deprecated, reason) = Default::default();
-        Self { status, entry, moved_to, update, pin_errors, deprecated, reason }
+        let (probe, tools) = Default::default();
+        Self { status, entry, moved_to, update, pin_errors, deprecated, reason, probe, tools }
     }
 
     /// What is blocked is not crawled, so a template may be blocked and not stored.
@@ -107,6 +114,8 @@ fn compare<'a>(
     let unusable = if block.is_some() { UpdateStatus::Blocked } else { UpdateStatus::Invalid };
     let Some((visible, release)) = home.offer().zip(home.offered()) else { return unusable };
     let offer = visible.pin();
+    advice.probe =
+        home.probe.as_ref().filter(|_| pin.verdict.digests.has_url_of(&offer.verdict.digests));
     if home.id != entry.id {
         // A roll-back at the new address is an update. A move to an older version is not.
         let is_downgrade = match home.find(pin.version) {
@@ -150,6 +159,9 @@ pub struct Install {
     pub id: Option<String>,
     #[cfg_attr(feature = "server", schema(value_type = Version))]
     pub version: Option<String>,
+    /// The `tools_digest` that was installed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tools: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -189,6 +201,75 @@ pub struct UpdateResult {
     /// Why a version newer than all that are known could not be verified.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unverified: Option<String>,
+    /// The outcome of the last probe of the pin's URL. Like `tools`, it is observed and not signed.
+    #[serde(default)]
+    pub endpoint: Option<ProbeOutcome>,
+    #[serde(default)]
+    pub tools: ToolsCheck,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum ToolsStatus {
+    Same,
+    Changed,
+    /// No digest was sent, or no tools were observed.
+    #[default]
+    Unknown,
+}
+
+/// How the tools that were last observed compare with the installed ones.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct ToolsCheck {
+    pub status: ToolsStatus,
+    /// Of the tools that were last observed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub digest: Option<ToolsDigest>,
+    /// Set if they changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub risk: Option<Risk>,
+    /// Empty too if the installed list is not in the endpoint's history.
+    #[serde(default)]
+    pub changes: Vec<ToolChange>,
+    /// Set if the reply had no room for all the changes.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub abridged: bool,
+    /// Why the last probe listed no tools, so that `status` may be out of date.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+impl ToolsCheck {
+    /// Tools that differ count as needing review, until [`Self::explain`] says more.
+    pub fn new(probe: Option<&Probe>, installed: Option<&str>) -> Self {
+        let (digest, installed) =
+            (probe.and_then(Probe::digest), installed.filter(|it| !it.is_empty()));
+        let status = match digest.zip(installed) {
+            Some((digest, installed)) if installed.parse() == Ok(digest) => ToolsStatus::Same,
+            Some(_) => ToolsStatus::Changed,
+            None => ToolsStatus::Unknown,
+        };
+        let risk = (status == ToolsStatus::Changed).then_some(Risk::Review);
+        let reason = installed
+            .and(probe)
+            .and_then(|probe| probe.fault.as_ref().map(ListingFault::to_string));
+        Self { status, digest, risk, reason, ..Self::default() }
+    }
+
+    pub fn explain(&mut self, ToolDifference { risk, changes, abridged }: ToolDifference) {
+        (self.risk, self.changes, self.abridged) = (Some(risk), changes, abridged);
+    }
+
+    /// `None` unless they changed.
+    pub fn difference(&self) -> Option<ToolDifference> {
+        Some(ToolDifference {
+            risk: self.risk?,
+            changes: self.changes.clone(),
+            abridged: self.abridged,
+        })
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -205,8 +286,9 @@ pub struct Update {
 }
 
 impl UpdateResult {
-    pub fn new((Install { id, version }, advice): (Install, Advice<'_>)) -> Self {
-        let Advice { status, update, pin_errors, deprecated, reason, .. } = advice;
+    pub fn new((Install { id, version, .. }, advice): (Install, Advice<'_>)) -> Self {
+        let Advice { status, update, pin_errors, deprecated, reason, tools, .. } = advice;
+        let endpoint = advice.probe.map(|probe| probe.outcome);
         let moved_to = advice.moved_to.map(|entry| entry.id.clone());
         let update = update.zip(id.as_ref()).map(|((release, difference), id)| {
             let (version, Difference { risk, credential, changes, abridged, .. }) =
@@ -221,6 +303,18 @@ impl UpdateResult {
         let deprecated = pin_errors.is_some().then_some(deprecated);
         let unverified = advice.moved_to.or(advice.entry).and_then(|entry| entry.unverified());
         let unverified = unverified.map(str::to_owned);
-        Self { id, version, status, moved_to, update, pin_errors, deprecated, reason, unverified }
+        Self {
+            id,
+            version,
+            status,
+            moved_to,
+            update,
+            pin_errors,
+            deprecated,
+            reason,
+            unverified,
+            endpoint,
+            tools,
+        }
     }
 }

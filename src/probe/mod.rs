@@ -101,7 +101,7 @@ impl Prober {
                 None => {
                     let outcome = tokio::time::timeout(TIMEOUT, self.check(&target)).await;
                     let outcome = outcome.ok().flatten().unwrap_or(ProbeOutcome::Unreachable);
-                    Probe { url: target.url().to_owned(), outcome, time: Timestamp::now() }
+                    Probe::new(target.url().to_owned(), outcome, None, Timestamp::now())
                 }
             };
             let kind = match target {

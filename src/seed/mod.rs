@@ -38,6 +38,7 @@ pub use principal::{Principal, PrincipalError};
 pub use replay::{ReplayError, Replayed, Replayer};
 pub use resolve::{PathState, Published, RefFault, Resolution};
 pub use signing::{MnemonicError, Remark, SigningKey};
+pub(crate) use text_form::text_form;
 pub use time::Timestamp;
 pub use value::{Attributes, Value};
 pub use version::{Version, VersionError};

@@ -47,7 +47,7 @@ pub(super) async fn updates(
         .into_iter()
         .map(|raw| serde_json::from_str(raw.get()).unwrap_or_default())
         .collect();
-    let parse = |Install { id, version }: &Install| {
+    let parse = |Install { id, version, .. }: &Install| {
         Some((id.as_ref()?.parse().ok()?, version.as_ref()?.parse().ok()?))
     };
     let FreshnessInfo { as_of, stale } = state.crawler.freshness().into();
