@@ -144,6 +144,12 @@ impl Entry {
         current.or(pin.verdict.digests.deprecated())
     }
 
+    /// The last probe of the endpoint that a version names, if the template still names it.
+    pub fn probe_of(&self, pin: &Pin<'_>) -> Option<&Probe> {
+        let is_named = pin.verdict.digests.has_url_of(&self.shown()?.verdict.digests);
+        self.probe.as_ref().filter(|_| is_named)
+    }
+
     /// When Seedrack first held the release that stands for the template.
     pub fn updated(&self) -> Timestamp {
         self.shown().map_or(self.first_seen, |release| release.seen.max(self.first_seen))

@@ -114,8 +114,7 @@ fn compare<'a>(
     let unusable = if block.is_some() { UpdateStatus::Blocked } else { UpdateStatus::Invalid };
     let Some((visible, release)) = home.offer().zip(home.offered()) else { return unusable };
     let offer = visible.pin();
-    advice.probe =
-        home.probe.as_ref().filter(|_| pin.verdict.digests.has_url_of(&offer.verdict.digests));
+    advice.probe = home.probe_of(pin);
     if home.id != entry.id {
         // A roll-back at the new address is an update. A move to an older version is not.
         let is_downgrade = match home.find(pin.version) {

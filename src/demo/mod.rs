@@ -4,12 +4,15 @@
 mod author;
 mod gateway;
 mod node;
+mod notebook;
+mod service;
 mod story;
 
 use std::{net::SocketAddr, path::Path, time::Duration};
 
 pub use author::{Author, AuthorError};
 pub use gateway::{MockGateway, Running};
+pub use service::MockService;
 pub use story::publish_story;
 
 use crate::{
@@ -27,10 +30,14 @@ pub(crate) async fn prepare(
 ) -> anyhow::Result<(Running, Store, Config)> {
     let network = MockGateway::default();
     publish_story(&network)?;
-    let gateway = network.start().await?;
+    let service = MockService::default();
+    let gateway = Running::start(network.router().merge(service.router())).await?;
+    let endpoint = format!("{}/mcp", gateway.url);
+    let notebook = notebook::publish(&network, &endpoint)?;
     let gateways = vec![gateway.url.clone()];
     let store = Store::open(&Database::File(folder.join("seedrack.db"))).await?;
     Crawler::new(store.clone(), Scope::default(), &gateways, Options::default())?.crawl().await?;
+    notebook::observe(&service, &endpoint, &notebook, &store).await?;
     let config = Config {
         listen,
         public_url: None,

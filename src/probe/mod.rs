@@ -1,36 +1,46 @@
-//! Checks, at most daily and without credentials, the addresses that documents name: each fixed
-//! `mcp` URL, and each publisher's site.
+//! Checks, without credentials, the addresses that documents name: each fixed `mcp` URL, and each
+//! publisher's site.
+
+mod check;
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     sync::Arc,
     time::Duration,
 };
 
-use futures_util::{StreamExt, stream};
+use futures_util::{StreamExt, stream::FuturesUnordered};
+use tokio::{sync::Semaphore, time::MissedTickBehavior};
 use url::Url;
 
+use self::check::Checker;
 use crate::{
-    catalogue::{Catalogue, Entry, Probe, ProbeOutcome},
-    net::{
-        gateway::{GatewayError, SiteConfig},
-        guard::Guarded,
-        mcp,
-    },
-    seed::{DocId, Principal, Timestamp},
-    store::{ProbeKind, Store},
+    catalogue::{Catalogue, Entry, ListingFault, Probe},
+    net::{gateway::GatewayError, guard::Guarded},
+    seed::{DocId, Principal},
+    store::{Store, StoreError},
     template::Executor,
+    text::owner_domain,
 };
 
-const VALID_FOR: Duration = Duration::from_secs(24 * 3600);
-const ROUND_INTERVAL: Duration = Duration::from_secs(2);
-const TIMEOUT: Duration = Duration::from_secs(30);
+const ROUND_INTERVALS: [Duration; 2] = [Duration::from_millis(20), Duration::from_secs(2)];
 const TEMPLATES_PER_ROUND: usize = 2000;
-const HOSTS_AT_ONCE: usize = 16;
-/// Per round, so that one host with many templates delays no other and is not flooded.
-const TARGETS_PER_HOST: usize = 8;
+const AT_ONCE: usize = 32;
+/// So that one owner's servers delay no other's, and are not flooded.
+const AT_ONCE_PER_OWNER: usize = 8;
+/// Of the targets that gave no answer last time, which may hold their turn for long.
+const SLOW_AT_ONCE: usize = 16;
+/// Targets that are running or waiting for a turn. Others are met again in a later round.
+const MAX_IN_HAND: usize = 4096;
+const MAX_IN_HAND_PER_OWNER: usize = 256;
 
-pub struct Prober(Guarded);
+pub struct Prober {
+    checker: Checker,
+    round_interval: Duration,
+    allows_private: bool,
+    turns: Semaphore,
+    slow_turns: Semaphore,
+}
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Target {
@@ -38,130 +48,138 @@ enum Target {
     Site(String, Principal),
 }
 
-/// The documents that lack a fresh probe of one target, and such a probe if another has one.
+/// What waits for a fresh probe of one target.
 #[derive(Default)]
-struct Pending {
-    fresh: Option<Probe>,
-    documents: BTreeSet<DocId>,
+struct Due {
+    templates: BTreeSet<DocId>,
+    was_slow: bool,
 }
 
 impl Prober {
     /// `allows_private` lifts the guard, for a marketplace whose services are on its own network.
-    pub fn new(allows_private: bool) -> Result<Self, GatewayError> {
-        Guarded::new(allows_private).map(Self)
+    /// A probe is good for `interval`.
+    pub fn new(allows_private: bool, interval: Duration) -> Result<Self, GatewayError> {
+        let [shortest, longest] = ROUND_INTERVALS;
+        Ok(Self {
+            checker: Checker::new(Guarded::new(allows_private)?, interval),
+            round_interval: (interval / 4).clamp(shortest, longest),
+            allows_private,
+            turns: Semaphore::new(AT_ONCE),
+            slow_turns: Semaphore::new(SLOW_AT_ONCE),
+        })
+    }
+
+    /// Probes one template's endpoint, unless its last probe is still good.
+    pub async fn probe_endpoint(
+        &self,
+        store: &Store,
+        url: &str,
+        template: DocId,
+    ) -> Result<(), StoreError> {
+        self.checker.endpoint(store, url, &[template]).await
     }
 
     /// Probes until it is dropped. Each round looks at what changed, and at the next stretch of
-    /// the catalogue for probes that have expired or had to wait.
+    /// the catalogue for probes that have expired or had to wait. It waits for none of them.
     pub async fn run(&self, store: &Store, catalogue: impl Fn() -> Catalogue) {
-        // The catalogue lags its store, which must not cause a second probe.
-        let mut done: HashMap<Target, Probe> = HashMap::new();
-        let (mut revision, mut next) = (catalogue().revision(), None::<DocId>);
+        let (mut revision, mut next) = (catalogue().revision(), None);
+        let (mut jobs, mut in_hand) = (FuturesUnordered::new(), HashSet::new());
+        // Each job holds a count of its owner's turns.
+        let mut owners: HashMap<String, Arc<Semaphore>> = HashMap::new();
+        let mut rounds = tokio::time::interval(self.round_interval);
+        rounds.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
-            let (now, catalogue) = (Timestamp::now(), catalogue());
-            let mut entries: Vec<_> = match next.take() {
-                Some(first) => {
-                    catalogue.entries_from(first).take(TEMPLATES_PER_ROUND + 1).cloned().collect()
+            tokio::select! {
+                Some(done) = jobs.next() => drop(in_hand.remove(&done)),
+                _ = rounds.tick() => {
+                    let catalogue = catalogue();
+                    let changed = catalogue.changed_since(revision).filter_map(|id| catalogue.get(id));
+                    let entries = changed.take(TEMPLATES_PER_ROUND).chain(stretch(&catalogue, &mut next));
+                    owners.retain(|_, turns| Arc::strong_count(turns) > 1);
+                    for (target, due) in self.due(entries) {
+                        let new = || Arc::new(Semaphore::new(AT_ONCE_PER_OWNER));
+                        let turns = owners.entry(self.owner(&target)).or_insert_with(new);
+                        let has_room = in_hand.len() < MAX_IN_HAND && Arc::strong_count(turns) <= MAX_IN_HAND_PER_OWNER;
+                        if has_room && in_hand.insert(target.clone()) {
+                            jobs.push(self.probe(store, target, due, Arc::clone(turns)));
+                        }
+                    }
+                    revision = catalogue.revision();
                 }
-                None => {
-                    done.retain(|_, probe| probe.time.after(VALID_FOR) > now);
-                    catalogue.entries().take(TEMPLATES_PER_ROUND + 1).cloned().collect()
-                }
-            };
-            next = entries.get(TEMPLATES_PER_ROUND).map(|entry| entry.id.clone());
-            let changed = catalogue.changed_since(revision).filter_map(|id| catalogue.get(id));
-            entries.extend(changed.take(TEMPLATES_PER_ROUND).cloned());
-            entries.retain(|entry| entry.offered().is_some());
-            revision = catalogue.revision();
-            drop(catalogue);
-
-            let mut by_host: BTreeMap<String, Vec<_>> = BTreeMap::new();
-            for (target, mut pending) in pending(&entries, now) {
-                pending.fresh = pending.fresh.or_else(|| done.get(&target).cloned());
-                let host =
-                    Url::parse(target.url()).ok().and_then(|url| Some(url.host_str()?.to_owned()));
-                by_host.entry(host.unwrap_or_default()).or_default().push((target, pending));
             }
-            let hosts =
-                stream::iter(by_host.into_values()).map(|targets| self.probe_host(store, targets));
-            done.extend(hosts.buffer_unordered(HOSTS_AT_ONCE).concat().await);
-            tokio::time::sleep(ROUND_INTERVAL).await;
         }
     }
 
-    async fn probe_host(
+    async fn probe(
         &self,
         store: &Store,
-        targets: Vec<(Target, Pending)>,
-    ) -> Vec<(Target, Probe)> {
-        let mut done = Vec::new();
-        for (target, Pending { fresh, documents }) in targets.into_iter().take(TARGETS_PER_HOST) {
-            let probe = match fresh {
-                Some(probe) => probe,
-                None => {
-                    let outcome = tokio::time::timeout(TIMEOUT, self.check(&target)).await;
-                    let outcome = outcome.ok().flatten().unwrap_or(ProbeOutcome::Unreachable);
-                    Probe::new(target.url().to_owned(), outcome, None, Timestamp::now())
-                }
-            };
-            let kind = match target {
-                Target::Endpoint(_) => ProbeKind::Endpoint,
-                Target::Site(..) => ProbeKind::Site,
-            };
-            if let Err(error) = store.record_probe(kind, &Vec::from_iter(documents), &probe).await {
-                tracing::warn!("Could not store a probe: {error}");
-            }
-            done.push((target, probe));
+        target: Target,
+        due: Due,
+        owner: Arc<Semaphore>,
+    ) -> Target {
+        let _slow = if due.was_slow { self.slow_turns.acquire().await.ok() } else { None };
+        let _turns = (owner.acquire().await, self.turns.acquire().await);
+        let templates = Vec::from_iter(due.templates);
+        let outcome = match &target {
+            Target::Endpoint(url) => Box::pin(self.checker.endpoint(store, url, &templates)).await,
+            Target::Site(url, space) => Box::pin(self.checker.site(store, url, *space)).await,
+        };
+        if let Err(error) = outcome {
+            tracing::warn!("Could not store a probe: {error}");
         }
-        done
+        target
     }
 
-    async fn check(&self, target: &Target) -> Option<ProbeOutcome> {
-        let url = Url::parse(target.url()).ok()?;
-        match target {
-            Target::Endpoint(_) => mcp::probe(&self.0, url).await,
-            // Anyone on the way could answer for a site that has no TLS.
-            Target::Site(..) if url.scheme() != "https" && !self.0.allows_private => None,
-            Target::Site(_, space) => {
-                let (source, config) =
-                    self.0.json::<SiteConfig>(url.join(SiteConfig::PATH).ok()?).await?;
-                // A redirect to another host would be that host's word.
-                let is_named = config.space == *space && source.host() == url.host();
-                is_named.then_some(ProbeOutcome::Reachable)
+    /// On a private network, one host may run many teams' servers.
+    fn owner(&self, target: &Target) -> String {
+        let (Target::Endpoint(url) | Target::Site(url, _)) = target;
+        match Url::parse(url) {
+            Ok(url) if self.allows_private => url.authority().to_owned(),
+            Ok(url) => owner_domain(url.host_str().unwrap_or_default()).to_owned(),
+            Err(_) => String::new(),
+        }
+    }
+
+    /// The targets that some listed template lacks a fresh probe of.
+    fn due<'a>(&self, entries: impl Iterator<Item = &'a Arc<Entry>>) -> BTreeMap<Target, Due> {
+        let mut all: BTreeMap<Target, Due> = BTreeMap::new();
+        let mut note = |target: &dyn Fn() -> Target, id: &DocId, last: Option<&Probe>| {
+            if last.is_none_or(|last| !self.checker.is_fresh(last)) {
+                let due = all.entry(target()).or_default();
+                due.templates.insert(id.clone());
+                due.was_slow |= last.is_some_and(|last| {
+                    let is_fine = matches!(last.fault, None | Some(ListingFault::NeedsSignIn));
+                    !(is_fine && last.outcome.is_alive())
+                });
+            }
+        };
+        for entry in entries.filter(|entry| entry.offered().is_some()) {
+            let Entry { id, template, probe, publisher, .. } = &**entry;
+            let template = template.as_ref().filter(|it| it.executor == Some(Executor::Mcp));
+            let service = template.and_then(|template| template.service.as_ref());
+            if let Some(service) = service.filter(|service| !service.url.contains('{')) {
+                note(&|| Target::Endpoint(service.url.clone()), id, probe.as_ref());
+            }
+            if let Some(site) = &publisher.site_url {
+                note(
+                    &|| Target::Site(site.to_string(), id.space),
+                    id,
+                    publisher.site_probe.as_ref(),
+                );
             }
         }
+        all
     }
 }
 
-impl Target {
-    fn url(&self) -> &str {
-        let (Self::Endpoint(url) | Self::Site(url, _)) = self;
-        url
-    }
-}
-
-/// The targets that some document lacks a fresh probe of.
-fn pending(listed: &[Arc<Entry>], now: Timestamp) -> HashMap<Target, Pending> {
-    let mut pending: HashMap<Target, Pending> = HashMap::new();
-    let mut note = |target, id: DocId, last: Option<&Probe>| {
-        let pending = pending.entry(target).or_default();
-        match last.filter(|probe| probe.time.after(VALID_FOR) > now) {
-            Some(fresh) => drop(pending.fresh.get_or_insert_with(|| fresh.clone())),
-            None => drop(pending.documents.insert(id)),
-        }
+/// A round's share of the catalogue, from `next`, which it moves on.
+fn stretch<'a>(catalogue: &'a Catalogue, next: &mut Option<DocId>) -> Vec<&'a Arc<Entry>> {
+    let mut entries: Vec<_> = match next.take() {
+        Some(first) => catalogue.entries_from(first).take(TEMPLATES_PER_ROUND + 1).collect(),
+        None => catalogue.entries().take(TEMPLATES_PER_ROUND + 1).collect(),
     };
-    for Entry { id, template, probe, publisher, .. } in listed.iter().map(|entry| &**entry) {
-        let template =
-            template.as_ref().filter(|template| template.executor == Some(Executor::Mcp));
-        let service = template.and_then(|template| template.service.as_ref());
-        if let Some(service) = service.filter(|service| !service.url.contains('{')) {
-            note(Target::Endpoint(service.url.clone()), id.clone(), probe.as_ref());
-        }
-        if let Some(site) = &publisher.site_url {
-            let target = Target::Site(site.to_string(), id.space);
-            note(target, DocId::home(id.space), publisher.site_probe.as_ref());
-        }
+    if entries.len() > TEMPLATES_PER_ROUND {
+        *next = entries.pop().map(|entry| entry.id.clone());
     }
-    pending.retain(|_, pending| !pending.documents.is_empty());
-    pending
+    entries
 }

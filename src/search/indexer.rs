@@ -118,8 +118,20 @@ impl Indexer {
 
     async fn listings(&self, entries: &[Arc<Entry>]) -> Result<Vec<Listing>, StoreError> {
         let offers: Vec<_> = entries.iter().filter_map(|entry| entry.offer()).collect();
-        let listings = offers.iter().zip(self.store.details(&offers).await?);
-        Ok(listings.filter_map(|(it, detail)| Some(Listing::of(it.entry(), detail?))).collect())
+        let mut listings = Vec::new();
+        for (offer, detail) in offers.iter().zip(self.store.details(&offers).await?) {
+            let Some(mut listing) = detail.map(|detail| Listing::of(offer.entry(), detail)) else {
+                continue;
+            };
+            if let Some(probe) = &offer.entry().probe
+                && let Some(digest) = probe.digest()
+                && let Some(list) = self.store.tool_list(&probe.url, digest).await?
+            {
+                listing.add_tools(&list);
+            }
+            listings.push(listing);
+        }
+        Ok(listings)
     }
 }
 

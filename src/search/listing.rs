@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::words::{self, fold, grams, is_filler, is_unspaced, key, owner_label, phrase, stem};
 use crate::{
-    catalogue::{Detail, Entry, ProbeOutcome},
+    catalogue::{Detail, Entry, ProbeOutcome, ToolList},
     mcp::registry_name,
     seed::{DocId, Timestamp},
     template::guide_text,
@@ -19,6 +19,8 @@ use crate::{
 const NAME_WORDS: usize = 12;
 const LABEL_WORDS: usize = 16;
 const SUMMARY_WORDS: usize = 60;
+/// An endpoint's tools share so many bytes for their descriptions, and as many for their names.
+const TOOL_TEXT_BYTES: usize = 64 << 10;
 
 /// The least impact that a word of the name has.
 pub(super) const NAME_IMPACT: u8 = 10;
@@ -59,6 +61,9 @@ pub struct Listing {
     pub tags: Vec<String>,
     pub summary: String,
     pub guide: String,
+    /// Of the tools that its endpoint lists.
+    pub tool_names: String,
+    pub tool_descriptions: String,
     pub publisher: String,
     pub executor: &'static str,
     pub auth: &'static str,
@@ -76,7 +81,7 @@ pub struct Listing {
 pub(super) fn fingerprint(entry: &Entry) -> u64 {
     let mut hasher = DefaultHasher::new();
     let version = entry.offered().map(|release| &release.version);
-    let probe = entry.probe.as_ref().map(|probe| <&str>::from(probe.outcome));
+    let probe = entry.probe.as_ref().map(|probe| (<&str>::from(probe.outcome), probe.digest()));
     let publisher = (&entry.publisher.name, entry.publisher.verified_domain());
     (version, probe, publisher, entry.first_seen, entry.updated()).hash(&mut hasher);
     hasher.finish()
@@ -175,6 +180,8 @@ impl Listing {
             tags: template.tags,
             summary: template.summary,
             guide: guide_text(&document),
+            tool_names: String::new(),
+            tool_descriptions: String::new(),
             publisher: entry.publisher.name.clone().unwrap_or_default(),
             executor: template.executor.map_or("", |it| it.into_str()),
             auth: template.auth.map_or("", |it| it.into_str()),
@@ -188,10 +195,24 @@ impl Listing {
         }
     }
 
+    pub(super) fn add_tools(&mut self, list: &ToolList) {
+        let share = TOOL_TEXT_BYTES / list.tools.len().max(1);
+        let start = |text: &'_ str| format!("{} ", &text[..text.floor_char_boundary(share)]);
+        for tool in &list.tools {
+            self.tool_names += &start(&tool.name);
+            self.tool_descriptions += &start(&tool.description);
+        }
+    }
+
     pub(super) fn impacts(&self) -> Impacts {
         let first = |count: usize, impact: u8| move |place| if place < count { impact } else { 1 };
         let mut impacts = Impacts::default();
         impacts.text(&self.guide, |_| 1);
+        impacts.text(&self.tool_descriptions, |_| 1);
+        impacts.text(&self.tool_names, |_| 2);
+        for span in words::spans(&self.tool_names) {
+            camel_humps(&self.tool_names[span]).for_each(|hump| impacts.word(&fold(hump), 2));
+        }
         impacts.text(&self.url, first(LABEL_WORDS, 2));
         impacts.text(self.id.path.as_str(), |_| 1);
         impacts.text(&self.publisher, first(NAME_WORDS, 4));

@@ -89,6 +89,8 @@ impl Server {
             public_url: config.public_url.unwrap_or_else(|| address.into()),
             gateways,
             is_demo: config.is_demo,
+            is_probing: prober.is_some(),
+            tools: Default::default(),
             rate_limit: RateLimit::new(config.rate_limit),
             client_ip_header: config.client_ip_header,
             metrics: Default::default(),

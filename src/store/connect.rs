@@ -20,6 +20,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("fetch failures", include_str!("../../migrations/0002_fetch_failures.sql")),
     ("site probes", include_str!("../../migrations/0003_site_probes.sql")),
     ("shared versions", include_str!("../../migrations/0004_shared_versions.sql")),
+    ("tools", include_str!("../../migrations/0005_tools.sql")),
 ];
 
 /// `synchronous = FULL`, because a log entry that a client has read must survive a power cut.

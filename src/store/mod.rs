@@ -15,6 +15,7 @@ mod probes;
 mod reviews;
 mod sql;
 mod takedowns;
+mod tools;
 mod transaction;
 mod visits;
 
@@ -29,8 +30,8 @@ pub use documents::{DocumentSummary, Part, Stamp, Stored};
 pub use gateways::{Failure, GatewayReport, GatewayState, Stage};
 pub use leader_election::Duty;
 pub use pin_cache::PinCache;
-pub use probes::ProbeKind;
 pub use reviews::Reviews;
+pub use tools::{NewTools, ToolStep};
 pub use visits::{LastVisit, Visit};
 
 /// Names the code that derives the catalogue from blobs. See `build.rs`.

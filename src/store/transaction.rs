@@ -12,8 +12,8 @@ use super::{
 };
 use crate::{
     catalogue::{
-        Claim, Derived, Evidence, GatewayName, Logged, Record, Takedown, TakedownTarget, Takedowns,
-        Transition, version_key,
+        Claim, Derived, Event, Evidence, GatewayName, Logged, Record, Takedown, TakedownTarget,
+        Takedowns, Transition, version_key,
     },
     seed::{Cid, DocId, DocUrl, Timestamp},
 };
@@ -21,6 +21,8 @@ use crate::{
 pub(super) struct Transaction {
     pub(super) db: sqlx::Transaction<'static, Any>,
     pub(super) now: Timestamp,
+    /// What probes saw happen to touched templates.
+    pub(super) observed: HashMap<DocId, Vec<Event>>,
     clock: Clock,
     touched: BTreeMap<DocId, Touch>,
     evidence: HashMap<DocId, Evidence>,
@@ -73,7 +75,7 @@ impl Transaction {
         let tick = "UPDATE clock SET revision = revision + 1, fence = fence + 1 RETURNING revision, seq, derivation";
         let (clock, (touched, evidence)) =
             (Clock::among(select(&mut db, tick, []).await?)?, Default::default());
-        Ok(Self { db, now: Timestamp::now(), clock, touched, evidence })
+        Ok(Self { db, now: Timestamp::now(), observed: HashMap::new(), clock, touched, evidence })
     }
 
     /// Refuses to go on if another build's rules now hold.
@@ -102,7 +104,13 @@ impl Transaction {
             if *touch == Touch::Affected && next.record == self.evidence[id].record {
                 continue;
             }
-            for (event, version) in next.events {
+            let observed = self
+                .observed
+                .remove(id)
+                .into_iter()
+                .flatten()
+                .map(|event| (event, next.shown.clone()));
+            for (event, version) in next.events.into_iter().chain(observed) {
                 seq.0 += 1;
                 log.push(params![seq, self.now, id, event.to_string(), or_empty(version)]);
             }

@@ -1,6 +1,7 @@
 //! The paths that pages, feeds and replies link to.
 
 use crate::{
+    catalogue::ToolsDigest,
     seed::{DocId, DocUrl, Principal, Version},
     text::percent_encoded,
 };
@@ -24,6 +25,10 @@ pub(super) fn version(id: &DocId, version: &Version) -> String {
 
 pub(super) fn diff(id: &DocId, from: &Version, to: &Version) -> String {
     format!("{}?from={from}&to={to}", tab(id, "diff"))
+}
+
+pub(super) fn tools_diff(id: &DocId, from: &ToolsDigest, to: &ToolsDigest) -> String {
+    format!("{}?from={from}&to={to}", tab(id, "tools"))
 }
 
 pub(super) fn publisher(space: Principal) -> String {
@@ -50,8 +55,13 @@ pub(super) fn search(name: &str, value: &str) -> String {
     format!("/?{name}={}", percent_encoded(value))
 }
 
-pub(super) fn pins_feed(pins: &[DocUrl]) -> String {
+/// Each pin with the digest of its tools, if that is known.
+pub(super) fn pins_feed(pins: &[(DocUrl, Option<&str>)]) -> String {
+    let text = |(url, digest): &(DocUrl, Option<&str>)| match digest {
+        Some(digest) => format!("{url} {digest}"),
+        None => url.to_string(),
+    };
     let mut query = url::form_urlencoded::Serializer::new(String::new());
-    query.extend_pairs(pins.iter().map(|pin| ("pin", pin.to_string())));
+    query.extend_pairs(pins.iter().map(|pin| ("pin", text(pin))));
     format!("/feeds/pins.atom?{}", query.finish())
 }

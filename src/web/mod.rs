@@ -14,6 +14,7 @@ pub(crate) mod pages;
 mod public_url;
 mod rate_limit;
 mod state;
+mod tools;
 mod transfer;
 mod updates;
 mod work;

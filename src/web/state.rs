@@ -9,7 +9,10 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{PublicUrl, client::Quota, metrics::Metrics, rate_limit::RateLimit, work::Budgets};
+use super::{
+    PublicUrl, client::Quota, metrics::Metrics, rate_limit::RateLimit, tools::ToolCache,
+    work::Budgets,
+};
 use crate::{
     catalogue::Entry,
     crawl::{self, Crawler, SubmitError},
@@ -29,9 +32,11 @@ pub(crate) struct Services {
     pub(crate) views: watch::Receiver<Arc<View>>,
     pub(crate) crawler: Arc<Crawler>,
     pub(crate) pins: PinCache,
+    pub(crate) tools: ToolCache,
     pub(crate) public_url: PublicUrl,
     pub(crate) gateways: Vec<GatewayUrl>,
     pub(crate) is_demo: bool,
+    pub(crate) is_probing: bool,
     pub(crate) rate_limit: Option<RateLimit>,
     pub(crate) client_ip_header: Option<HeaderName>,
     pub(crate) metrics: Metrics,

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::{AppState, work::Kind};
 use crate::{
-    catalogue::{Advice, Allowance, Entry, Found, Lookup, UpdateStatus},
+    catalogue::{
+        Advice, Allowance, Entry, Found, Lookup, ToolsCheck, ToolsDigest, ToolsStatus, UpdateStatus,
+    },
     search::View,
     seed::{DocId, Version},
     store::StoreError,
@@ -38,6 +40,35 @@ pub(super) async fn check<'a>(
         },
     };
     Ok(installs.iter().zip(entries).map(advise).collect())
+}
+
+/// Adds to each piece of advice how its endpoint's tools compare with the digest that was installed.
+pub(super) async fn check_tools(
+    state: &AppState,
+    advice: &mut [Advice<'_>],
+    installed: &[Option<&str>],
+) -> Result<(), StoreError> {
+    let (mut comparisons, mut allowance) =
+        (state.tools.comparisons(&state.store), Allowance::default());
+    for (Advice { probe, tools, .. }, &installed) in advice.iter_mut().zip(installed) {
+        *tools = ToolsCheck::new(*probe, installed);
+        if let (ToolsStatus::Changed, Some(probe), Some(installed)) =
+            (tools.status, probe, installed)
+        {
+            tools.explain(allowance.fit_tools(&*comparisons.since(probe, installed).await?));
+        }
+    }
+    Ok(())
+}
+
+/// A pinned link, and the tools digest after it if there is one.
+pub(super) fn split_digest(pin: &str) -> (&str, Option<&str>) {
+    match pin.rsplit_once(char::is_whitespace) {
+        Some((url, digest)) if digest.parse::<ToolsDigest>().is_ok() => {
+            (url.trim_end(), Some(digest))
+        }
+        _ => (pin, None),
+    }
 }
 
 /// Pins that are no release are deferred while the budget for replays has no room.

@@ -14,7 +14,7 @@ use percent_encoding::percent_decode_str;
 use super::{AppState, api::Problem};
 use crate::{
     budget::Budget,
-    catalogue::Catalogue,
+    catalogue::{Catalogue, ToolList},
     seed::{DocId, DocUrl, Version},
 };
 
@@ -71,10 +71,22 @@ fn weigh(request: &Request, catalogue: &Catalogue) -> Option<(Kind, usize)> {
     }
     let (id, version) = subject(request)?;
     let entry = catalogue.get(&id)?;
+    let view = percent_decode_str(path).decode_utf8_lossy();
+    if path == "/api/v1/tools" || view.contains("/:tools") {
+        let listed = entry.probe.as_ref().and_then(|probe| probe.tools.as_ref()).map(|it| it.bytes);
+        let mut fields =
+            url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
+        let compares = fields.any(|(name, _)| name == "from" || name == "to");
+        // An earlier list may be of any size.
+        return Some(match (listed, compares) {
+            (Some(_), true) => (Kind::Diff, ToolList::MAX_BYTES),
+            _ => (Kind::Document, listed.unwrap_or(entry.history_bytes())),
+        });
+    }
     let kind = match path {
         "/api/v1/proof" => Kind::Proof,
         "/api/v1/diff" => Kind::Diff,
-        _ if percent_decode_str(path).decode_utf8_lossy().contains("/:diff") => Kind::Diff,
+        _ if view.contains("/:diff") => Kind::Diff,
         _ if version.is_some_and(|version| entry.find(&version).is_none()) => Kind::Replay,
         _ => Kind::Document,
     };

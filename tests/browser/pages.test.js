@@ -8,7 +8,7 @@ import { DESKTOP, PHONE, assertAccessible, assertFits, inTab, launch, startDemo 
 
 const EACH_KIND = 3;
 const KINDS = [
-  /^\/$/, /^\/\?/, /^\/hm\/\w+$/, /^\/hm\/\w+\/[^:?]+$/, /^\/hm\/[^:]+\?v=/, /:versions/, /:diff/, /:reviews/, /:source/,
+  /^\/$/, /^\/\?/, /^\/hm\/\w+$/, /^\/hm\/\w+\/[^:?]+$/, /^\/hm\/[^:]+\?v=/, /:tools$/, /:versions/, /:diff/, /:reviews/, /:source/,
   /^\/lint/, /^\/rules$/, /^\/rules\//, /^\/submit/, /^\/updates/, /^\/status/, /^\/missing/,
 ];
 

@@ -17,6 +17,7 @@ mod search;
 mod states;
 mod store;
 mod support;
+mod tools;
 mod updates;
 mod upgrades;
 mod vectors;

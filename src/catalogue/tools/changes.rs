@@ -276,7 +276,9 @@ impl fmt::Display for ToolChange {
             (Kind::Writes, ..) => write!(f, "{tool} can now write."),
             (Kind::Removed, ..) => write!(f, "Removes {tool}."),
             (Kind::Input, _, Some(params)) => write!(f, "In {tool}, {params}."),
-            (Kind::Input, _, None) => write!(f, "{tool} has other limits or defaults."),
+            (Kind::Input, _, None) => {
+                write!(f, "The schema of {tool} changes, with the same params.")
+            }
             (Kind::Text, _, Some(gained)) => write!(f, "The text of {tool} gains {gained}."),
             (Kind::Text, Risk::Routine, None) => {
                 write!(f, "The wording or hints of {tool} change.")

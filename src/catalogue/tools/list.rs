@@ -122,6 +122,17 @@ impl ToolList {
         let digest = ToolsDigest::of(&(instructions, digests));
         Ok(Self { digest, instructions: mask_text(instructions), tools })
     }
+
+    /// Roughly its size.
+    pub fn bytes(&self) -> usize {
+        let schemas = self
+            .tools
+            .iter()
+            .flat_map(|tool| [Some(&tool.input_schema), tool.output_schema.as_ref()]);
+        let descriptions = self.tools.iter().map(|tool| tool.description.len());
+        schemas.flatten().map(|json| json.get().len()).chain(descriptions).sum::<usize>()
+            + self.instructions.len()
+    }
 }
 
 impl Tool {

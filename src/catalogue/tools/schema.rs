@@ -67,9 +67,7 @@ pub(super) fn normalize(schema: &mut Value) {
         match (keyword.as_str(), &*value) {
             ("type", Value::Array(one)) if one.len() == 1 => *value = one[0].clone(),
             ("required", Value::Array(none)) if none.is_empty() => return false,
-            ("properties" | "$defs" | "additionalProperties", Value::Object(none))
-                if none.is_empty() =>
-            {
+            ("$defs" | "additionalProperties", Value::Object(none)) if none.is_empty() => {
                 return false;
             }
             ("additionalProperties", Value::Bool(true)) => return false,

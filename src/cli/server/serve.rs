@@ -43,9 +43,12 @@ pub(in crate::cli) struct Args {
     /// Serve what is stored, and contact a gateway only for a submission
     #[arg(long, env = "SEEDRACK_NO_CRAWL", value_parser = BoolishValueParser::new())]
     no_crawl: bool,
-    /// Check each template's endpoint and each publisher's domain, daily
+    /// Check each template's endpoint and list its tools, and check each publisher's domain
     #[arg(long, env = "SEEDRACK_PROBE", value_parser = BoolishValueParser::new())]
     probe: bool,
+    /// How often to probe each address
+    #[arg(long, env = "SEEDRACK_PROBE_INTERVAL", value_name = "TIME", default_value = "24h", value_parser = duration)]
+    probe_interval: Duration,
     /// Let probes reach private and loopback addresses. Needs --space, since it trusts publishers
     #[arg(long, env = "SEEDRACK_PROBE_PRIVATE", value_parser = BoolishValueParser::new(), requires_all = ["probe", "spaces"])]
     probe_private: bool,
@@ -70,7 +73,10 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         scope: args.network.scope(),
         gateways: args.network.gateways,
         crawl: (!args.no_crawl).then_some(intervals),
-        prober: args.probe.then(|| Prober::new(args.probe_private)).transpose()?,
+        prober: args
+            .probe
+            .then(|| Prober::new(args.probe_private, args.probe_interval))
+            .transpose()?,
         rate_limit: args.rate_limit,
         client_ip_header: args.client_ip_header,
         reach: Default::default(),

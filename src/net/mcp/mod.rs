@@ -1,134 +1,161 @@
-//! Finds out whether a URL is an MCP server, of any era of the protocol.
+//! Finds out whether a URL is an MCP server, of any era of the protocol, and which tools it lists.
 
 mod login;
+mod reply;
+mod session;
 
-use std::{future::ready, pin::pin};
+use std::time::Duration;
 
-use bytes::Bytes;
-use futures_util::{TryStreamExt, stream};
-use reqwest::{Method, RequestBuilder, Response, StatusCode, header};
-use serde::{Deserialize, de::IgnoredAny};
-use serde_json::{Value, json};
-use sse_stream::{Sse, SseStream};
+use reqwest::{Method, Response, header};
+use serde::Deserialize;
+use serde_json::{Value, value::RawValue};
+use tokio::time::timeout;
 use url::Url;
 
-use crate::catalogue::ProbeOutcome;
-use crate::net::guard::{Guarded, MAX_REPLY_BYTES};
+use self::{
+    reply::{Reply, read_events},
+    session::{Era, MODERN, Session},
+};
+use crate::{
+    catalogue::{ListingFault, ProbeOutcome, ToolList},
+    net::guard::{Guarded, MAX_REPLY_BYTES},
+};
 
-const MODERN: &str = "2026-07-28";
-const LEGACY: &str = "2025-11-25";
-const SESSION: &str = "mcp-session-id";
 /// Mismatched headers, a missing capability or another version: only a modern server says these.
 const MODERN_ERRORS: std::ops::RangeInclusive<i64> = -32022..=-32020;
+const METHOD_NOT_FOUND: i64 = -32601;
+const MAX_PAGES: usize = 200;
+const LISTING_TIMEOUT: Duration = Duration::from_secs(30);
 
-#[derive(Deserialize)]
-struct RpcReply {
-    result: Option<Handshake>,
-    error: Option<RpcError>,
+pub(crate) struct Observation {
+    pub(crate) outcome: ProbeOutcome,
+    pub(crate) listing: Result<Listing, ListingFault>,
+}
+
+/// As the server sent it, from every page.
+pub(crate) struct Listing {
+    pub(crate) instructions: String,
+    pub(crate) tools: Vec<Box<RawValue>>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Handshake {
-    supported_versions: Option<IgnoredAny>,
-    protocol_version: Option<IgnoredAny>,
+struct ToolsPage {
+    tools: Vec<Box<RawValue>>,
+    next_cursor: Option<String>,
 }
 
-#[derive(Deserialize)]
-struct RpcError {
-    code: i64,
-}
+impl Observation {
+    pub(crate) const UNREACHABLE: Self =
+        Self::without(ProbeOutcome::Unreachable, ListingFault::NoServer);
 
-impl RpcReply {
-    fn read(bytes: &[u8]) -> Option<Self> {
-        serde_json::from_slice(bytes)
-            .ok()
-            .filter(|message: &Self| message.result.is_some() || message.error.is_some())
+    const fn without(outcome: ProbeOutcome, fault: ListingFault) -> Self {
+        Self { outcome, listing: Err(fault) }
     }
 
-    fn is_mcp(&self) -> bool {
-        let names_versions = |result: &Handshake| {
-            result.supported_versions.is_some() || result.protocol_version.is_some()
-        };
-        self.result.as_ref().is_some_and(names_versions)
-            || self.error.as_ref().is_some_and(|error| MODERN_ERRORS.contains(&error.code))
+    const fn unlisted(fault: ListingFault) -> Self {
+        Self::without(ProbeOutcome::Reachable, fault)
+    }
+
+    async fn of_login(client: &Guarded, url: &Url, refusal: &Response) -> Self {
+        Self::without(login::kind(client, url, refusal.headers()).await, ListingFault::NeedsSignIn)
     }
 }
 
-/// `None` if nothing answers.
-pub(crate) async fn probe(client: &Guarded, url: Url) -> Option<ProbeOutcome> {
-    let me = json!({ "name": "seedrack", "version": env!("CARGO_PKG_VERSION") });
-    let call = |method: &str, params: Value| -> Option<RequestBuilder> {
-        let request = client.request(Method::POST, url.clone())?;
-        let body = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
-        Some(request.header(header::ACCEPT, "application/json, text/event-stream").json(&body))
-    };
-    let meta = json!({ "_meta": {
-        "io.modelcontextprotocol/protocolVersion": MODERN,
-        "io.modelcontextprotocol/clientCapabilities": {},
-        "io.modelcontextprotocol/clientInfo": me,
-    }});
-    let discover = call("server/discover", meta)?
-        .header("mcp-protocol-version", MODERN)
-        .header("mcp-method", "server/discover");
-    let initialize = call(
-        "initialize",
-        json!({ "protocolVersion": LEGACY, "capabilities": {}, "clientInfo": me }),
-    )?;
-
-    let mut status = StatusCode::OK;
-    for request in [discover, initialize] {
-        let response = request.send().await.ok()?;
-        status = response.status();
+pub(crate) async fn observe(client: &Guarded, url: &Url) -> Observation {
+    let (mut is_mcp, mut has_failed) = (false, false);
+    for era in [Era::Modern, Era::Legacy] {
+        let mut session = Session::new(client, url, era);
+        let Some(response) = session.open().await else { return Observation::UNREACHABLE };
         if login::is_demanded(&response) {
-            return Some(login::kind(client, &url, response.headers()).await);
+            return Observation::of_login(client, url, &response).await;
         }
-        let session = response.headers().get(SESSION).cloned();
-        let message = read_message(response).await;
-        if let Some(session) = session {
-            // A courtesy, which the server may refuse.
-            drop(
-                client.request(Method::DELETE, url.clone())?.header(SESSION, session).send().await,
-            );
+        has_failed = response.status().is_server_error();
+        let reply = Reply::<Value>::read(response, &mut { MAX_REPLY_BYTES }).await;
+        is_mcp |= reply
+            .as_ref()
+            .and_then(Reply::error_code)
+            .is_some_and(|it| MODERN_ERRORS.contains(&it));
+        let hello = reply.and_then(|reply| reply.result).unwrap_or_default();
+        let (versions, version) =
+            (hello["supportedVersions"].as_array(), hello["protocolVersion"].as_str());
+        is_mcp |= versions.is_some() || version.is_some();
+        let is_open = match (era, versions, version) {
+            (Era::Modern, Some(versions), _) => versions.contains(&MODERN.into()),
+            (Era::Legacy, _, Some(version)) => session.confirm(version).await.is_some(),
+            _ => false,
+        };
+        let mut observation = None;
+        if is_open {
+            let listing = timeout(LISTING_TIMEOUT, list(client, url, &mut session, &hello)).await;
+            observation = Some(listing.unwrap_or(Observation::unlisted(ListingFault::TooSlow)));
         }
-        if message.is_some_and(|message| message.is_mcp()) {
-            return Some(ProbeOutcome::Reachable);
+        session.close().await;
+        if let Some(observation) = observation {
+            return observation;
         }
     }
-    if status.is_server_error() {
-        return None;
+    match (is_mcp, has_failed) {
+        (true, _) => Observation::unlisted(ListingFault::OtherProtocol),
+        (false, true) => Observation::UNREACHABLE,
+        (false, false) => observe_event_stream(client, url).await,
     }
-    let stream =
-        client.request(Method::GET, url.clone())?.header(header::ACCEPT, "text/event-stream");
-    let Ok(stream) = stream.send().await else { return Some(ProbeOutcome::NotMcp) };
+}
+
+/// `hello` is what the server said of itself.
+async fn list(
+    client: &Guarded,
+    url: &Url,
+    session: &mut Session<'_>,
+    hello: &Value,
+) -> Observation {
+    let instructions = hello["instructions"].as_str().unwrap_or_default().to_owned();
+    let (mut tools, mut cursor, mut room) = (Vec::new(), None, ToolList::MAX_BYTES);
+    for _ in 0..MAX_PAGES {
+        let Some(response) = session.list_tools(cursor.take()).await else {
+            return Observation::unlisted(ListingFault::NoAnswer);
+        };
+        if login::is_demanded(&response) {
+            return Observation::of_login(client, url, &response).await;
+        }
+        let offers_none = tools.is_empty() && hello["capabilities"]["tools"].is_null();
+        match Reply::<ToolsPage>::read(response, &mut room).await {
+            Some(Reply { result: Some(page), .. }) => {
+                tools.extend(page.tools);
+                cursor = page.next_cursor.filter(|cursor| !cursor.is_empty());
+            }
+            Some(reply) if offers_none && reply.error_code() == Some(METHOD_NOT_FOUND) => {}
+            _ if room == 0 => return Observation::unlisted(ListingFault::TooLarge),
+            _ => return Observation::unlisted(ListingFault::NoAnswer),
+        }
+        if tools.len() > ToolList::MAX_TOOLS {
+            return Observation::unlisted(ListingFault::TooManyTools);
+        } else if cursor.is_none() {
+            return Observation {
+                outcome: ProbeOutcome::Reachable,
+                listing: Ok(Listing { instructions, tools }),
+            };
+        }
+    }
+    Observation::unlisted(ListingFault::TooManyPages)
+}
+
+/// The transport of 2024, whose stream opens with an `endpoint` event.
+async fn observe_event_stream(client: &Guarded, url: &Url) -> Observation {
+    let not_mcp = Observation::without(ProbeOutcome::NotMcp, ListingFault::NoServer);
+    let Some(request) = client.request(Method::GET, url.clone()) else { return not_mcp };
+    let Ok(stream) = request.header(header::ACCEPT, "text/event-stream").send().await else {
+        return not_mcp;
+    };
     if login::is_demanded(&stream) {
-        return Some(login::kind(client, &url, stream.headers()).await);
+        return Observation::of_login(client, url, &stream).await;
     }
-    let opens_with_endpoint =
-        read_events(stream, |sse| Some(sse.event.as_deref() == Some("endpoint"))).await;
-    Some(if opens_with_endpoint == Some(true) {
-        ProbeOutcome::Reachable
-    } else {
-        ProbeOutcome::NotMcp
-    })
-}
-
-async fn read_message(response: Response) -> Option<RpcReply> {
-    let kind = response.headers().get(header::CONTENT_TYPE)?.to_str().ok()?;
-    if kind.starts_with("text/event-stream") {
-        read_events(response, |sse| RpcReply::read(sse.data?.as_bytes())).await
-    } else {
-        RpcReply::read(&crate::net::gateway::read_limited(response, MAX_REPLY_BYTES).await.ok()?)
+    match read_events(stream, &mut { MAX_REPLY_BYTES }, |sse| Some(sse.event))
+        .await
+        .flatten()
+        .as_deref()
+    {
+        Some("endpoint") => Observation::unlisted(ListingFault::OtherProtocol),
+        _ => not_mcp,
     }
-}
-
-/// Gives each event to `pick` until it picks one, since the stream may stay open.
-async fn read_events<T>(response: Response, pick: impl Fn(Sse) -> Option<T>) -> Option<T> {
-    let chunks = stream::try_unfold((response, MAX_REPLY_BYTES), async |(mut response, room)| {
-        let within_limit = |chunk: Bytes| room.checked_sub(chunk.len()).map(|room| (chunk, room));
-        let chunk = response.chunk().await?.and_then(within_limit);
-        reqwest::Result::Ok(chunk.map(|(chunk, room)| (chunk, (response, room))))
-    });
-    let events = SseStream::from_bytes_stream(chunks).try_filter(|sse| ready(sse.data.is_some()));
-    pin!(events.try_filter_map(|sse| ready(Ok(pick(sse))))).try_next().await.ok()?
 }

@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use sqlx::{Row as _, ValueRef, any::AnyRow};
 
 use crate::{
-    catalogue::{Event, GatewayName, Revision, Seq},
+    catalogue::{Event, GatewayName, Revision, Seq, ToolsDigest},
     seed::{Cid, DocId, Timestamp, Version},
     store::{Result, StoreError},
 };
@@ -81,6 +81,7 @@ columns! {
     GatewayName = text: &str => GatewayName(text.into());
     DocId = text: &str => text.parse().map_err(unreadable)?;
     Version = text: &str => text.parse().map_err(unreadable)?;
+    ToolsDigest = text: &str => text.parse().map_err(unreadable)?;
     Event = text: &str => text.parse().map_err(unreadable)?;
     Cid = bytes: &[u8] => bytes.try_into().map_err(unreadable)?;
 }

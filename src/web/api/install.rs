@@ -10,7 +10,7 @@ use super::{
     problem::Problems,
 };
 use crate::{
-    catalogue::{Entry, Found, NotInstallable},
+    catalogue::{Entry, Found, NotInstallable, ToolsDigest},
     seed::{DocId, Version},
     template::{Manifest, Template},
     web::{AppState, links},
@@ -21,6 +21,8 @@ pub(super) struct InstallReply {
     #[serde(flatten)]
     manifest: Manifest,
     proof_url: String,
+    /// Of the tools last observed at its endpoint, which are not signed. Send it in update checks.
+    tools_digest: Option<ToolsDigest>,
 }
 
 /// What an agents server needs to install a version: the one asked for, else the offered one
@@ -47,6 +49,7 @@ pub(super) async fn install(
         ..detail.template.clone()
     };
     Ok(Json(InstallReply {
+        tools_digest: entry.probe_of(&pin).and_then(|probe| probe.digest()),
         proof_url: format!("{}{}", state.public_url, links::api("proof", &id, pin.version)),
         manifest: Manifest::new(
             id,

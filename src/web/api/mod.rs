@@ -13,6 +13,7 @@ mod search;
 mod status;
 mod submissions;
 mod template;
+mod tools;
 mod updates;
 mod versions;
 
@@ -47,6 +48,7 @@ pub(super) fn router() -> Router<AppState> {
         .routes(routes!(template::template))
         .routes(routes!(versions::versions))
         .routes(routes!(diff::diff))
+        .routes(routes!(tools::tools))
         .routes(routes!(install::install))
         .routes(routes!(resolve::resolve))
         .routes(routes!(proof::proof))

@@ -10,7 +10,10 @@ use serde_json::value::RawValue;
 use super::{Problem, problem::Problems, status::FreshnessInfo};
 use crate::{
     catalogue::{Install, UpdateReply, UpdateRequest, UpdateResult},
-    web::{AppState, updates::check},
+    web::{
+        AppState,
+        updates::{check, check_tools},
+    },
 };
 
 /// An [`UpdateRequest`] whose entries are read one by one, so that a bad one fails no other.
@@ -53,7 +56,9 @@ pub(super) async fn updates(
     let FreshnessInfo { as_of, stale } = state.crawler.freshness().into();
     let pins: Vec<_> = installs.iter().map(parse).collect();
     let view = state.view_of(pins.iter().flatten().map(|(id, _)| id)).await?;
-    let advice = check(&state, &view, &pins).await?;
+    let mut advice = check(&state, &view, &pins).await?;
+    let digests: Vec<_> = installs.iter().map(|install| install.tools.as_deref()).collect();
+    check_tools(&state, &mut advice, &digests).await?;
     let results = installs.into_iter().zip(advice).map(UpdateResult::new).collect();
     let mut json = Vec::with_capacity(body.len() * 4);
     serde_json::to_writer(&mut json, &UpdateReply { as_of, stale, results })

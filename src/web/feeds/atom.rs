@@ -81,7 +81,7 @@ impl Channel {
             subtitle: Some(Text::plain(self.subtitle)),
             authors: vec![Person { name: "Seedrack".to_owned(), ..Person::default() }],
             links: vec![link("self", &self.path), link("alternate", &self.page)],
-            updated: date(self.items.iter().map(|item| item.time).max().unwrap_or_default()),
+            updated: date(self.items.iter().map(|item| item.time).max().unwrap_or_else(today)),
             entries: self.items.into_iter().map(entry).collect(),
             ..Feed::default()
         };
@@ -97,6 +97,12 @@ impl Channel {
 /// XML cannot hold control characters or these two, even escaped.
 fn text(text: &str) -> String {
     visible(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}
+
+/// Dates a feed that has no entries, and keeps its tag for the day.
+fn today() -> Timestamp {
+    const DAY_MS: i64 = 24 * 3600 * 1000;
+    Timestamp(Timestamp::now().0 / DAY_MS * DAY_MS)
 }
 
 fn date(time: Timestamp) -> FixedDateTime {

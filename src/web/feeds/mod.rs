@@ -1,10 +1,13 @@
 //! Atom feeds. An entry leads with what an installer most needs to know.
 
 mod atom;
+mod observed;
 mod pins;
 mod releases;
 
 use axum::{Router, routing::get};
+
+pub(super) use releases::departure;
 
 use super::{AppState, links};
 

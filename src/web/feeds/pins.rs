@@ -6,17 +6,24 @@ use axum::{
     http::HeaderMap,
     response::Response,
 };
+use itertools::Itertools;
 use url::form_urlencoded;
 
 use super::{
     atom::{Channel, Item, author_of, iri, name_of, names_of},
+    observed::{endpoint_item, tools_item},
     releases::departure,
 };
 use crate::{
-    catalogue::{Advice, UpdateStatus},
-    seed::{DocId, DocUrl, Version},
+    catalogue::{Advice, Seq, ToolsDigest, UpdateStatus},
+    seed::{DocId, DocUrl, Timestamp, Version},
     template::install_url,
-    web::{AppState, api::Problem, links, updates::check},
+    web::{
+        AppState,
+        api::Problem,
+        links,
+        updates::{check, check_tools, split_digest},
+    },
 };
 
 pub(super) async fn feed(
@@ -24,21 +31,33 @@ pub(super) async fn feed(
     RawQuery(query): RawQuery,
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    let urls = read_pins(&query.unwrap_or_default())?;
+    let query = query.unwrap_or_default();
+    let texts = form_urlencoded::parse(query.as_bytes()).filter(|(key, _)| key == "pin");
+    let texts: Vec<String> = texts.map(|(_, text)| text.into_owned()).collect();
+    let urls = read_pins(&texts)?;
     let pins: Vec<_> =
-        urls.iter().map(|url| Some((url.id.clone(), url.version.clone()?))).collect();
-    let view = state.view_of(urls.iter().map(|url| &url.id)).await?;
-    let advice = check(&state, &view, &pins).await?;
-    let items = pins
-        .iter()
-        .flatten()
-        .zip(&advice)
-        .filter_map(|((id, version), advice)| item(id, version, advice));
-    let mut items: Vec<Item> = items.collect();
+        urls.iter().map(|(url, _)| Some((url.id.clone(), url.version.clone()?))).collect();
+    let view = state.view_of(urls.iter().map(|(url, _)| &url.id)).await?;
+    let mut advice = check(&state, &view, &pins).await?;
+    let digests = urls.iter().zip(&advice).map(|((url, digest), advice)| {
+        digest.map(str::to_owned).or_else(|| Some(likely_tools(url, advice)?.to_string()))
+    });
+    let digests: Vec<Option<String>> = digests.collect();
+    let digests: Vec<Option<&str>> = digests.iter().map(Option::as_deref).collect();
+    check_tools(&state, &mut advice, &digests).await?;
+
+    // News of a pin that is not known here has no date of its own.
+    let founded = state.store.log_time(Seq(1)).await?.unwrap_or_else(Timestamp::now);
+    let mut items = Vec::new();
+    for (((id, version), advice), digest) in pins.iter().flatten().zip(&advice).zip(digests) {
+        items.extend(item(id, version, advice, founded));
+        items.extend(observed_items(advice, digest).into_iter().flatten().flatten());
+    }
+    items = items.into_iter().unique_by(|item| item.id.clone()).collect();
     items.sort_by_key(|item| std::cmp::Reverse(item.time));
     let channel = Channel {
         title: "Connectors that need attention".to_owned(),
-        subtitle: "This feed's URL lists your pins. Seedrack neither stores nor logs it, but your feed reader sees it.",
+        subtitle: "This feed's URL lists your pins. Seedrack neither stores nor logs it, but your feed reader sees it. Make a new one when you update a pin.",
         path: links::pins_feed(&urls),
         page: "/updates".to_owned(),
         items,
@@ -46,10 +65,10 @@ pub(super) async fn feed(
     Ok(channel.respond(&state.public_url, &headers))
 }
 
-fn read_pins(query: &str) -> Result<Vec<DocUrl>, Problem> {
-    let mut pins: Vec<DocUrl> = Vec::new();
-    let texts = form_urlencoded::parse(query.as_bytes()).filter(|(key, _)| key == "pin");
-    for (number, (_, text)) in (1..).zip(texts) {
+fn read_pins(texts: &[String]) -> Result<Vec<(DocUrl, Option<&str>)>, Problem> {
+    let mut pins = Vec::new();
+    for (number, text) in (1..).zip(texts) {
+        let (text, digest) = split_digest(text.trim());
         let refuse =
             |why: &dyn std::fmt::Display| Problem::bad_request(format!("pin {number}: {why}"));
         let pin: DocUrl = text.parse().map_err(|error| refuse(&error))?;
@@ -58,6 +77,7 @@ fn read_pins(query: &str) -> Result<Vec<DocUrl>, Problem> {
         } else if number > links::MAX_PINS {
             return Err(refuse(&"a feed holds at most 50 pins"));
         }
+        let pin = (pin, digest);
         pins.extend((!pins.contains(&pin)).then_some(pin));
     }
     if pins.is_empty() {
@@ -68,7 +88,23 @@ fn read_pins(query: &str) -> Result<Vec<DocUrl>, Problem> {
     Ok(pins)
 }
 
-fn item(id: &DocId, version: &Version, advice: &Advice<'_>) -> Option<Item> {
+/// For a pin with no digest: the list before the latest, if the pinned release is old enough to have had it.
+fn likely_tools(url: &DocUrl, advice: &Advice<'_>) -> Option<ToolsDigest> {
+    let (entry, tools) = (advice.entry?, advice.probe?.tools.as_ref()?);
+    let release = entry.find(url.version.as_ref()?).map(|pin| &entry.releases()[pin.place]);
+    tools.previous.filter(|_| release.is_none_or(|release| release.seen <= tools.since))
+}
+
+fn observed_items(advice: &Advice<'_>, installed: Option<&str>) -> Option<[Option<Item>; 2]> {
+    let (home, probe) = (advice.moved_to.or(advice.entry)?, advice.probe?);
+    let tools = advice.tools.difference().zip(probe.tools.as_ref()).map(|(difference, tools)| {
+        let digests = (installed.and_then(|digest| digest.parse().ok()), tools.digest);
+        tools_item(home, digests, &difference, tools.since)
+    });
+    Some([tools, endpoint_item(home, probe).filter(|_| !probe.outcome.is_alive())])
+}
+
+fn item(id: &DocId, version: &Version, advice: &Advice<'_>, undated: Timestamp) -> Option<Item> {
     let home = advice.moved_to.or(advice.entry);
     let block = advice.pin_block();
     let blocked =
@@ -104,8 +140,12 @@ fn item(id: &DocId, version: &Version, advice: &Advice<'_>) -> Option<Item> {
     let offer =
         advice.update.as_ref().zip(home).map(|((release, _), home)| (&home.id, &release.version));
     let next = offer.map(|(_, offered)| offered.to_string()).unwrap_or_default();
-    let install =
-        offer.map(|(at, offered)| format!(" To update, install {}", install_url(at, offered)));
+    let install = offer.map(|(at, offered)| {
+        format!(
+            " To update, install {} and put that pin in this feed's URL.",
+            install_url(at, offered)
+        )
+    });
     let page = match offer {
         Some((at, offered)) if at == id => links::diff(id, version, offered),
         _ => home.map_or(id, |home| &home.id).web_path(),
@@ -125,6 +165,6 @@ fn item(id: &DocId, version: &Version, advice: &Advice<'_>) -> Option<Item> {
             .chain(&home)
             .map(|entry| entry.logged_at)
             .max()
-            .unwrap_or_default(),
+            .unwrap_or(undated),
     })
 }

@@ -8,7 +8,10 @@ use axum::{
     response::Response,
 };
 
-use super::atom::{Channel, Item, author_of, iri, name_of, names_of};
+use super::{
+    atom::{Channel, Item, author_of, iri, name_of, names_of},
+    observed::{endpoint_item, tools_item},
+};
 use crate::{
     catalogue::{Entry, Status},
     search::{Search, Sort},
@@ -70,13 +73,25 @@ pub(super) async fn of_template(
     let entry = entry(&state, &id).await?;
     let releases =
         (0..entry.releases().len()).rev().filter_map(|place| release_item(&entry, place));
+    let mut items: Vec<Item> = releases.take(ITEMS).collect();
+    if let Some(probe) = entry.probe.as_ref().filter(|_| entry.offered().is_some()) {
+        let steps = state.store.tool_history(&probe.url).await?;
+        for (at, step) in steps.iter().enumerate() {
+            let digests = (steps.get(at + 1).map(|before| before.digest), step.digest);
+            items.extend(
+                step.difference.iter().map(|it| tools_item(&entry, digests, it, step.first_seen)),
+            );
+        }
+        items.extend(endpoint_item(&entry, probe));
+        items.sort_by_key(|item| Reverse(item.time));
+    }
     let query: String = url::form_urlencoded::byte_serialize(id.to_string().as_bytes()).collect();
     let channel = Channel {
         title: format!("Releases of {}", name_of(&entry)),
-        subtitle: "Each release, compared with the last one before it that could be installed.",
+        subtitle: "Each release, compared with the last one before it that could be installed, and each change observed at its endpoint.",
         path: format!("/feeds/template.atom?id={query}"),
         page: id.web_path(),
-        items: departure_item(&entry).into_iter().chain(releases).take(ITEMS).collect(),
+        items: departure_item(&entry).into_iter().chain(items).take(ITEMS).collect(),
     };
     Ok(channel.respond(&state.public_url, &headers))
 }
@@ -92,20 +107,35 @@ pub(super) async fn of_publisher(
     let (space, view) = (space.ok_or_else(unknown)?, state.whole_view()?);
     let publisher = &view.catalogue.in_space(space).next().ok_or_else(unknown)?.publisher;
     let listed =
-        view.catalogue.in_space(space).filter(|entry| entry.state.status == Status::Listed);
+        || view.catalogue.in_space(space).filter(|entry| entry.state.status == Status::Listed);
     let releases =
-        listed.flat_map(|entry| (0..entry.releases().len()).map(move |place| (entry, place)));
+        listed().flat_map(|entry| (0..entry.releases().len()).map(move |place| (entry, place)));
     let releases =
         newest(releases, |&(entry, place)| (entry.releases()[place].seen, &entry.id, place));
+    let mut items: Vec<Item> =
+        releases.into_iter().filter_map(|(entry, place)| release_item(entry, place)).collect();
+    let probed = || listed().filter_map(|entry| Some((entry, entry.probe.as_ref()?)));
+    let endpoints = newest(probed(), |(entry, probe)| (probe.changed, &entry.id));
+    items.extend(endpoints.into_iter().filter_map(|(entry, probe)| endpoint_item(entry, probe)));
+    let changed = probed().filter_map(|(entry, probe)| {
+        let tools = probe.tools.as_ref()?;
+        Some((entry, probe, tools, tools.previous?))
+    });
+    let mut comparisons = state.tools.comparisons(&state.store);
+    for (entry, probe, tools, before) in
+        newest(changed, |(entry, _, tools, _)| (tools.since, &entry.id))
+    {
+        let difference = comparisons.since(probe, &before.to_string()).await?;
+        items.push(tools_item(entry, (Some(before), tools.digest), &difference, tools.since));
+    }
+    items.sort_by_key(|item| Reverse(item.time));
+    items.truncate(ITEMS);
     let channel = Channel {
         title: format!("Releases by {}", author_of(publisher)),
-        subtitle: "New templates and releases in one space.",
+        subtitle: "New templates, releases and observed changes in one space.",
         path: links::publisher_feed(space),
         page: links::publisher(space),
-        items: releases
-            .into_iter()
-            .filter_map(|(entry, place)| release_item(entry, place))
-            .collect(),
+        items,
     };
     Ok(channel.respond(&state.public_url, &headers))
 }
@@ -143,7 +173,7 @@ fn departure_item(entry: &Entry) -> Option<Item> {
 }
 
 /// Why a template is no longer on offer at its address.
-pub(super) fn departure(entry: &Entry) -> Option<String> {
+pub(in crate::web) fn departure(entry: &Entry) -> Option<String> {
     if let Some(reason) = &entry.state.block_reason {
         return Some(format!("Blocked by this marketplace: {reason}"));
     } else if let Some(target) = &entry.state.moved_to {

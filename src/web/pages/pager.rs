@@ -21,6 +21,11 @@ impl Paging {
         (self.number - 1).saturating_mul(self.size)
     }
 
+    pub(super) fn slice<T>(self, all: &[T]) -> &[T] {
+        let rest = &all[self.offset().min(all.len())..];
+        &rest[..self.size.min(rest.len())]
+    }
+
     /// `kept` are the fields that the other pages' links carry.
     pub(super) fn pager(self, total: usize, path: &str, kept: &Fields) -> Pager {
         let Self { number, size } = self;

@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::text::{Prose, clip};
 use crate::{
-    catalogue::{Catalogue, Difference, Publisher},
+    catalogue::{Catalogue, Difference, Publisher, ToolDifference},
     lint::Finding,
     seed::{DocId, Principal, Timestamp},
 };
@@ -73,4 +73,21 @@ pub(super) struct Changes<'a>(pub(super) &'a Difference);
 impl Changes<'_> {
     /// A release can add any number of params.
     const SHOWN: usize = 20;
+}
+
+#[derive(Template)]
+#[template(path = "parts/tool_changes.html")]
+pub(super) struct ToolChanges<'a> {
+    difference: &'a ToolDifference,
+    shown: usize,
+}
+
+impl<'a> ToolChanges<'a> {
+    pub(super) fn some(difference: &'a ToolDifference) -> Self {
+        Self { difference, shown: Changes::SHOWN }
+    }
+
+    pub(super) fn all(difference: &'a ToolDifference) -> Self {
+        Self { difference, shown: usize::MAX }
+    }
 }

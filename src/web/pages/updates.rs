@@ -8,15 +8,15 @@ use super::{
     error::ErrorPage,
     fields::Fields,
     page::Page,
-    parts::Changes,
+    parts::{Changes, ToolChanges, When},
     text::clip,
     wording::{Label, counted},
 };
 use crate::{
-    catalogue::{Advice, Entry, Risk, UpdateStatus},
+    catalogue::{Advice, Entry, Risk, ToolsStatus, UpdateStatus},
     seed::{AddressError, DocUrl},
     template::install_url,
-    web::{AppState, links, updates},
+    web::{AppState, feeds::departure, links, updates},
 };
 
 const MAX_LINES: usize = 1000;
@@ -34,6 +34,7 @@ struct UpdatesPage<'a> {
 struct CheckedPin<'a> {
     text: &'a str,
     url: Result<DocUrl, AddressError>,
+    digest: Option<&'a str>,
     advice: Advice<'a>,
 }
 
@@ -56,6 +57,12 @@ impl CheckedPin<'_> {
     fn explanation(&self) -> Option<String> {
         let text = match (self.advice.status, &self.url) {
             (_, Err(error)) => return Some(format!("It cannot be read: {error}.")),
+            (UpdateStatus::Withdrawn, _) => {
+                return departure(self.advice.moved_to.or(self.advice.entry)?);
+            }
+            (UpdateStatus::InvalidRequest, _) if self.text.contains("v=") => {
+                "Its &l asks for the latest version, so it pins none. Remove the &l."
+            }
             (UpdateStatus::InvalidRequest, _) => "It needs its ?v=<version>.",
             (UpdateStatus::Invalid, _) => {
                 "No newer version is on offer, and a downgrade is never proposed."
@@ -69,6 +76,25 @@ impl CheckedPin<'_> {
             _ => return None,
         };
         Some(text.to_owned())
+    }
+
+    /// The address to submit, if a crawl of it may help.
+    fn unknown(&self) -> Option<&DocUrl> {
+        let is_unknown = matches!(
+            self.advice.status,
+            UpdateStatus::UnknownTemplate | UpdateStatus::UnknownVersion
+        );
+        self.url.as_ref().ok().filter(|_| is_unknown)
+    }
+
+    fn tools_link(&self) -> Option<String> {
+        let id = &self.advice.moved_to.or(self.advice.entry)?.id;
+        Some(match self.digest?.parse() {
+            Ok(from) if !self.advice.tools.changes.is_empty() => {
+                links::tools_diff(id, &from, &self.advice.tools.digest?)
+            }
+            _ => links::tab(id, "tools"),
+        })
     }
 
     fn name(entry: &Entry) -> String {
@@ -94,7 +120,10 @@ impl CheckedPin<'_> {
 impl UpdatesPage<'_> {
     fn needing_attention(&self) -> usize {
         let is_fine = |row: &&CheckedPin| {
-            row.advice.status == UpdateStatus::Current && row.advice.deprecated.is_none()
+            let Advice { status, deprecated, tools, probe, .. } = &row.advice;
+            (*status == UpdateStatus::Current && deprecated.is_none())
+                && (tools.status != ToolsStatus::Changed
+                    && probe.is_none_or(|it| it.outcome.is_alive()))
         };
         self.rows.len() - self.rows.iter().filter(is_fine).count()
     }
@@ -113,27 +142,34 @@ pub(super) async fn check(State(state): State<AppState>, form: Fields) -> Result
     let lines = text
         .lines()
         .map(|line| line.trim_matches(|c: char| c.is_whitespace() || "\",\u{feff}".contains(c)));
-    let lines: Vec<&str> = lines.filter(|line| !line.is_empty()).take(MAX_LINES + 1).collect();
+    let lines: Vec<&str> = lines
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .take(MAX_LINES + 1)
+        .collect();
     if lines.len() > MAX_LINES {
         let text = "This page checks 1,000 at a time. POST /api/v1/updates takes 10,000.";
         return Err(ErrorPage::new(StatusCode::PAYLOAD_TOO_LARGE, "Those are too many pins", text));
     }
+    let uncommented =
+        lines.into_iter().map(|line| line.split(" #").next().unwrap_or(line).trim_end());
+    let (lines, digests): (Vec<_>, Vec<_>) = uncommented.map(updates::split_digest).unzip();
     let urls: Vec<Result<DocUrl, _>> = lines.iter().map(|line| line.parse()).collect();
     let pin =
         |url: &Result<DocUrl, _>| url.clone().ok().and_then(|url| Some((url.id, url.version?)));
     let view = state.view_of(urls.iter().flatten().map(|url| &url.id)).await?;
-    let advice = updates::check(&state, &view, &urls.iter().map(pin).collect::<Vec<_>>()).await?;
+    let mut advice =
+        updates::check(&state, &view, &urls.iter().map(pin).collect::<Vec<_>>()).await?;
 
-    let pinned: Vec<DocUrl> =
-        urls.iter().flatten().filter(|url| url.version.is_some()).cloned().collect();
+    updates::check_tools(&state, &mut advice, &digests).await?;
+
+    let pinned =
+        urls.iter().zip(&digests).filter_map(|(url, digest)| Some((url.clone().ok()?, *digest)));
+    let pinned: Vec<_> = pinned.filter(|(url, _)| url.version.is_some()).collect();
     let feeds = pinned
         .chunks(links::MAX_PINS)
         .map(|pins| format!("{}{}", state.public_url, links::pins_feed(pins)));
-    let rows = lines.into_iter().zip(urls).zip(advice).map(|((text, url), advice)| CheckedPin {
-        text,
-        url,
-        advice,
-    });
+    let rows = itertools::izip!(lines, urls, digests, advice)
+        .map(|(text, url, digest, advice)| CheckedPin { text, url, digest, advice });
     UpdatesPage {
         text,
         rows: rows.collect(),

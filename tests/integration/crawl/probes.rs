@@ -1,5 +1,7 @@
 //! Every address here is this test's own server on loopback.
 
+use std::time::Duration;
+
 use axum::{Json, http::StatusCode, response::Html};
 use seedrack::{probe::Prober, seed::Draft, server::Config};
 use serde_json::json;
@@ -9,7 +11,10 @@ use crate::support::{CRM, Remote, Site, World, eventually};
 async fn probed(world: &World, allows_private: bool) -> Site {
     world.crawl().await;
     world
-        .serve(Config { prober: Some(Prober::new(allows_private).unwrap()), ..world.config() })
+        .serve(Config {
+            prober: Some(Prober::new(allows_private, Duration::from_secs(3600)).unwrap()),
+            ..world.config()
+        })
         .await
 }
 
@@ -64,7 +69,8 @@ async fn endpoints_are_told_apart_and_probed_once() {
     };
     eventually("the domain is verified", async || domain(&drafts[0]).await == "127.0.0.1").await;
     assert_eq!(domain(&copy).await, json!(null));
-    assert_eq!(service.take_requests().iter().filter(|path| *path == "/modern").count(), 1);
+    // It is asked what it is, and then for its tools.
+    assert_eq!(service.take_requests().iter().filter(|path| *path == "/modern").count(), 2);
 }
 
 #[tokio::test]

@@ -26,6 +26,8 @@ fn listing(number: usize, name: &str, host: &str, summary: &str) -> Listing {
         tags: Vec::new(),
         summary: summary.to_owned(),
         guide: format!("Use this connector when a request concerns {name}. {summary}"),
+        tool_names: String::new(),
+        tool_descriptions: String::new(),
         publisher: String::new(),
         executor: "mcp",
         auth: "oauth",

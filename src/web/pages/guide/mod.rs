@@ -64,6 +64,12 @@ impl Renderer {
         Ok(std::mem::take(&mut self.out))
     }
 
+    /// For the inside of a `<pre>`.
+    pub(super) fn typescript(&mut self, source: &str) -> Result<String, fmt::Error> {
+        self.highlighter.write(&mut self.out, source, "ts")?;
+        Ok(std::mem::take(&mut self.out))
+    }
+
     fn list(
         &mut self,
         blocks: &[Block],

@@ -1,12 +1,14 @@
 //! `/hm/<space>/<path>`: a template, and the views of it that follow `/:`.
 
 mod diff;
+mod lines;
 mod notices;
 mod overview;
 mod request;
 mod reviews;
 mod setup;
 mod source;
+mod tools;
 mod versions;
 
 use axum::{extract::State, http::Uri};
@@ -44,6 +46,7 @@ pub(super) async fn show(State(state): State<AppState>, uri: Uri) -> Result<Page
     let page = match tab.as_deref() {
         None | Some("overview") => overview::show(&request).await,
         Some("versions" | "activity") => versions::show(&request),
+        Some("tools") => tools::show(&request).await,
         Some("diff") => diff::show(&request).await,
         Some("reviews" | "comments") => reviews::show(&request).await,
         Some("source" | "attributes") => source::show(&request).await,

@@ -41,6 +41,7 @@ pub(super) struct TemplateRequest<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Tab {
     Overview,
+    Tools,
     Versions,
     Reviews,
     Source,
@@ -52,7 +53,7 @@ struct Masthead<'a> {
     entry: &'a Entry,
     template: &'a Template,
     monogram: Monogram,
-    tabs: [(&'static str, String, bool); 4],
+    tabs: [(&'static str, String, bool); 5],
     notices: Vec<Notice>,
     body: String,
 }
@@ -130,6 +131,7 @@ impl<'a> TemplateRequest<'a> {
         let pin = pinned.map(|version| format!("?v={version}")).unwrap_or_default();
         let tabs = [
             (Tab::Overview, "Overview", links::template(id) + &pin),
+            (Tab::Tools, "Tools", links::tab(id, "tools") + &pin),
             (Tab::Versions, "Versions", links::tab(id, "versions")),
             (Tab::Reviews, "Reviews", links::tab(id, "reviews")),
             (Tab::Source, "Source", links::tab(id, "source") + &pin),
