@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Detail, Difference, Entry, Pin, Status};
+use super::{Detail, Difference, Entry, NOT_APPROVED, Pin, Status};
 use crate::seed::Version;
 
 /// A version that may be shown.
@@ -19,6 +19,8 @@ pub enum Hidden<'a> {
     /// With the operator's reason.
     #[error("this version is blocked: {0}")]
     Version(&'a str),
+    #[error("this version is not approved by this marketplace")]
+    Unapproved,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -29,6 +31,8 @@ pub enum NotInstallable {
     Withdrawn,
     #[error("It is blocked, and cannot be installed.")]
     Blocked,
+    #[error("It is not approved by this marketplace, and cannot be installed.")]
+    Unapproved,
     #[error("This version has errors, and cannot be installed.")]
     Errors,
     #[error("No version is on offer.")]
@@ -37,7 +41,12 @@ pub enum NotInstallable {
 
 impl From<Hidden<'_>> for NotInstallable {
     fn from(hidden: Hidden<'_>) -> Self {
-        if hidden == Hidden::Template(Status::Withdrawn) { Self::Withdrawn } else { Self::Blocked }
+        match hidden {
+            Hidden::Template(Status::Withdrawn) => Self::Withdrawn,
+            Hidden::Template(Status::Moved) => Self::Moved,
+            Hidden::Unapproved => Self::Unapproved,
+            _ => Self::Blocked,
+        }
     }
 }
 
@@ -45,14 +54,25 @@ impl Entry {
     /// The version that a request means: the one that it names, or else [`Self::shown`].
     pub fn asked<'a>(&'a self, named: Option<&'a Version>) -> Result<&'a Version, Hidden<'a>> {
         let version = named.or(self.shown().map(|release| &release.version));
-        version.filter(|_| !self.state.is_concealed()).ok_or(Hidden::Template(self.state.status))
+        version.filter(|_| !self.state.is_concealed()).ok_or(
+            match self.state.block_reason.as_deref() {
+                Some(NOT_APPROVED) => Hidden::Unapproved,
+                _ => Hidden::Template(self.state.status),
+            },
+        )
     }
 
     /// A pin cannot be found in a concealed template, which has no releases.
     pub fn access<'a>(&'a self, pin: Pin<'a>) -> Result<Visible<'a>, Hidden<'a>> {
+        let visible = self.access_for_review(pin)?;
+        self.state.is_approved(pin.version).then_some(visible).ok_or(Hidden::Unapproved)
+    }
+
+    /// Also a version that waits for approval, which whoever approves must be able to compare.
+    pub fn access_for_review<'a>(&'a self, pin: Pin<'a>) -> Result<Visible<'a>, Hidden<'a>> {
         // A version that is no release shares the fate of the one that published it.
         let of_release = || self.state.version_block(&self.releases().get(pin.place)?.version);
-        match self.state.version_block(pin.version).or_else(of_release) {
+        match self.state.version_block(pin.version).or_else(of_release).or(pin.host_block) {
             Some(reason) => Err(Hidden::Version(reason)),
             None => Ok(Visible { entry: self, pin }),
         }
@@ -68,8 +88,11 @@ impl Entry {
 
     /// The operator's reason, if [`Self::access`] refuses a version.
     pub fn block_reason<'a>(&'a self, pin: Pin<'a>) -> Option<&'a str> {
-        let Err(Hidden::Version(reason)) = self.access(pin) else { return None };
-        Some(reason)
+        match self.access(pin).err()? {
+            Hidden::Version(reason) => Some(reason),
+            Hidden::Unapproved => Some(NOT_APPROVED),
+            Hidden::Template(_) => None,
+        }
     }
 
     /// With nothing in it of a hidden `from`.
@@ -78,7 +101,7 @@ impl Entry {
     }
 
     pub(super) fn conceal(&self, from: Pin<'_>, mut difference: Difference) -> Difference {
-        if self.access(from).is_err() {
+        if self.access_for_review(from).is_err() {
             difference.changes.iter_mut().for_each(|change| change.before = None);
         }
         difference
@@ -119,6 +142,7 @@ impl<'a> Visible<'a> {
             Status::Moved => Err(NotInstallable::Moved),
             Status::Withdrawn => Err(NotInstallable::Withdrawn),
             Status::Blocked => Err(NotInstallable::Blocked),
+            _ if !self.entry.state.is_approved(self.pin.version) => Err(NotInstallable::Unapproved),
             _ if !self.pin.verdict.errors.is_empty() => Err(NotInstallable::Errors),
             Status::Invalid => Err(NotInstallable::NothingOffered),
             Status::Listed => Ok(()),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Claim, Release};
+use super::{Claim, Domain, Release};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -24,6 +24,11 @@ pub struct Derived {
 }
 
 impl Derived {
+    /// Whether any release reaches the domain, or one below it.
+    pub fn reaches(&self, domain: &Domain) -> bool {
+        self.releases.iter().any(|release| release.verdict.digests.terms.hosts.reach(domain))
+    }
+
     /// Whether `other` is now a template with the same genesis as this one's newest release.
     pub(super) fn continues_in(&self, other: &Self) -> bool {
         let newest = self.releases.last().zip(other.releases.last());

@@ -5,7 +5,7 @@ use std::{borrow::Cow, collections::HashMap, sync::Arc};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-use super::references::references;
+use super::{hosts::Hosts, references::references};
 use crate::{
     lint::Checked,
     seed::{Attributes, Block, Document, Value},
@@ -69,6 +69,7 @@ pub struct Digests {
 /// The digests that a change can name, which most releases leave as they were.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Terms {
+    pub(super) hosts: Hosts,
     pub(super) origin: Field,
     /// The defaults and choices of the params inside the origin.
     pub(super) origin_presets: Field,
@@ -104,6 +105,7 @@ impl Digests {
             .first()
             .map(|role| (role.name, role.header.as_deref().map(str::to_ascii_lowercase)));
         let terms = Terms {
+            hosts: Hosts::of(&own),
             origin: Field::new(
                 &url.as_ref().map(UrlPattern::origin),
                 service.map(|service| &*service.origin),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Derived, Pin, Probe, Profile, Release, Revision, TemplateState};
+use super::{Curation, Derived, Pin, Probe, Profile, Release, Revision, TemplateState};
 use crate::{
     seed::{DocId, Principal, Timestamp, Version},
     template::Template,
@@ -20,6 +20,17 @@ pub struct StoredEntry {
     /// The last probes of an endpoint and of a site, which the document may no longer name.
     pub probe: Option<Probe>,
     pub site_probe: Option<Probe>,
+    /// If it has had an approval: with the template that a curated marketplace shows.
+    pub curation: Option<Box<(Curation, Option<Template>)>>,
+}
+
+impl StoredEntry {
+    /// As a curated marketplace has it.
+    pub(super) fn curated(mut self) -> Self {
+        let (curation, template) = *self.curation.take().unwrap_or_default();
+        let state = self.state.curated(&self.derived.releases, curation.approved);
+        Self { state, template, logged_at: curation.logged_at, ..self }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -30,19 +41,21 @@ pub struct Publisher {
     /// From the space's verified home document. Always show the short key beside it.
     pub name: Option<String>,
     pub site_url: Option<url::Url>,
+    /// Whether the operator vouches for it.
+    pub is_trusted: bool,
     /// The last check of `site_url`.
     pub site_probe: Option<Probe>,
 }
 
 impl Publisher {
-    pub(super) fn of(space: Principal, home: Option<&StoredEntry>) -> Self {
+    pub(super) fn of(space: Principal, home: Option<&StoredEntry>, is_trusted: bool) -> Self {
         let home = home.filter(|home| !home.state.is_concealed());
         let Profile { name, site_url, .. } =
             home.map(|it| it.derived.profile.clone()).unwrap_or_default();
         let is_current =
             |probe: &Probe| site_url.as_ref().is_some_and(|url| url.as_str() == probe.url);
         let site_probe = home.and_then(|home| home.site_probe.clone()).filter(is_current);
-        Self { space, key: space.to_string().into(), name, site_url, site_probe }
+        Self { space, key: space.to_string().into(), name, site_url, is_trusted, site_probe }
     }
 
     /// The site's host, if the site and the home document name each other.
@@ -80,7 +93,10 @@ impl Entry {
         let StoredEntry { id, revision, state, mut derived, template, probe, .. } = stored;
         let (first_seen, mut recalled) = (stored.first_seen?, Vec::new());
         if state.is_concealed() {
-            let exported = derived.releases.iter().filter(|it| it.verdict.suits_mcp_clients());
+            let exported = derived
+                .releases
+                .iter()
+                .filter(|it| it.verdict.suits_mcp_clients() && state.was_approved(&it.version));
             recalled.extend(exported.map(|release| release.version.clone()));
             let profile = Profile { schema: derived.profile.schema, ..Profile::default() };
             derived = Derived { profile, ..Derived::default() };

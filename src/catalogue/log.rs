@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Release, Status, TemplateState};
+use super::{Approved, Release, Status, TemplateState};
 use crate::seed::{DocId, Timestamp, Version};
 
 /// The number of a log entry. The first is 1.
@@ -67,6 +67,19 @@ impl Logged {
             moved_to: state.moved_to.clone(),
             blocked: state.blocked_versions.iter().map(|(version, _)| version.clone()).collect(),
         }
+    }
+
+    /// It names no version that was never approved, and an approval that ended counts as a block.
+    pub(super) fn curated(
+        state: &TemplateState,
+        releases: &[Release],
+        approved: &Approved,
+    ) -> Self {
+        let mut versions = releases.iter().map(|release| &release.version);
+        let newest = versions.rfind(|version| approved.standing.contains(version)).cloned();
+        let mut blocked = approved.ended.clone();
+        blocked.sort_unstable();
+        Self { newest, blocked, ..Self::of(state, releases) }
     }
 
     pub(super) fn events_since<'a>(

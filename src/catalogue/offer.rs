@@ -24,12 +24,14 @@ pub struct Pin<'a> {
     /// The place of the release that it is, or else of the first that contains it.
     pub place: usize,
     pub(super) replayed: Option<&'a Arc<Detail>>,
+    /// The operator's reason, if it is no release and reaches a blocked host.
+    pub(super) host_block: Option<&'a str>,
 }
 
 impl<'a> Pin<'a> {
     pub fn release(releases: &'a [Release], place: usize) -> Option<Self> {
         let Release { version, verdict, .. } = releases.get(place)?;
-        Some(Self { version, verdict, place, replayed: None })
+        Some(Self { version, verdict, place, replayed: None, host_block: None })
     }
 
     pub fn is_release(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Detail, Entry, Hidden, Pin, Release, Verdict, Visible, derive::judge};
+use super::{Detail, Entry, Hidden, Pin, Release, Takedowns, Verdict, Visible, derive::judge};
 use crate::seed::{BlobSet, Replayer, Resolution, Timestamp, Version};
 
 /// An authorised version of one entry.
@@ -12,12 +12,13 @@ pub enum Found {
     Between(Arc<Between>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Between {
     version: Version,
     place: usize,
     verdict: Verdict,
     detail: Arc<Detail>,
+    host_block: Option<String>,
     /// Roughly its size in memory.
     pub bytes: u64,
 }
@@ -36,12 +37,27 @@ impl Found {
         match self {
             Self::Release(place) => {
                 let Release { version, verdict, .. } = &entry.releases()[*place];
-                Pin { version, verdict, place: *place, replayed: None }
+                Pin { version, verdict, place: *place, replayed: None, host_block: None }
             }
             Self::Between(between) => {
-                let Between { version, verdict, place, detail, .. } = &**between;
-                Pin { version, verdict, place: *place, replayed: Some(detail) }
+                let Between { version, verdict, place, detail, host_block, .. } = &**between;
+                Pin {
+                    version,
+                    verdict,
+                    place: *place,
+                    replayed: Some(detail),
+                    host_block: host_block.as_deref(),
+                }
             }
+        }
+    }
+
+    /// A version that is no release can reach a blocked host that no release does.
+    pub fn apply(&mut self, takedowns: &Takedowns) {
+        if let Self::Between(between) = self
+            && let Some(reason) = takedowns.of_hosts(&between.verdict)
+        {
+            Arc::make_mut(between).host_block = Some(reason.clone());
         }
     }
 
@@ -71,6 +87,7 @@ pub fn replay_pins(entry: &Entry, blobs: &BlobSet, versions: &[Version]) -> Vec<
             place,
             verdict,
             detail: detail.into(),
+            host_block: None,
             bytes,
         })))
     };

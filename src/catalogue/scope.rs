@@ -10,6 +10,10 @@ pub struct Scope {
     pub spaces: BTreeSet<Principal>,
     /// Empty for every type.
     pub types: BTreeSet<String>,
+    /// The spaces that the operator vouches for.
+    pub trusted: BTreeSet<Principal>,
+    /// Whether only approved versions are offered.
+    pub is_curated: bool,
 }
 
 impl Scope {

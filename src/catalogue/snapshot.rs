@@ -47,10 +47,15 @@ impl Catalogue {
         documents.sort_by_key(|stored| !stored.id.path.is_home());
         let (mut ids, mut ancestors) = (BTreeSet::new(), Vec::new());
         for stored in documents {
+            let stored = if self.scope.is_curated { stored.curated() } else { stored };
             let (id, revision, is_home) =
                 (stored.id.clone(), stored.revision, stored.id.path.is_home());
             if is_home || !self.publishers.contains_key(&id.space) {
-                let publisher = Publisher::of(id.space, is_home.then_some(&stored));
+                let publisher = Publisher::of(
+                    id.space,
+                    is_home.then_some(&stored),
+                    self.scope.trusted.contains(&id.space),
+                );
                 self.publishers.insert(id.space, publisher.into());
             }
             ancestors.extend((is_home || !self.scope.types.is_empty()).then(|| id.clone()));

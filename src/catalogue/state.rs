@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Release, Withdrawal, offered};
+use super::{Approved, Cause, NOT_APPROVED, Release, Withdrawal, offered};
 use crate::seed::{DocId, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -38,6 +38,9 @@ pub struct TemplateState {
     /// Blocked versions with their reasons, sorted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) blocked_versions: Vec<(Version, String)>,
+    /// Set on a curated marketplace.
+    #[serde(skip)]
+    approved: Option<Box<Approved>>,
 }
 
 impl TemplateState {
@@ -60,6 +63,7 @@ impl TemplateState {
             moved_to,
             obstacle,
             block_reason: None,
+            approved: None,
             blocked_versions,
         };
         let reason = |release: &Release| state.version_block(&release.version);
@@ -80,6 +84,36 @@ impl TemplateState {
         state
     }
 
+    /// The same template on a curated marketplace, where one with nothing approved counts as blocked.
+    pub(super) fn curated(mut self, releases: &[Release], approved: Approved) -> Self {
+        let has_none = approved.standing.is_empty();
+        self.approved = Some(approved.into());
+        if matches!(self.status, Status::Listed | Status::Invalid) && !releases.is_empty() {
+            self.offered = offered(releases, |release| !self.admits(&release.version));
+            self.block_reason = has_none.then(|| NOT_APPROVED.to_owned());
+            self.status = match self.offered {
+                Some(_) => Status::Listed,
+                None if has_none => Status::Blocked,
+                None => Status::Invalid,
+            };
+        }
+        self
+    }
+
+    /// True of every version, unless the marketplace is curated.
+    pub(super) fn is_approved(&self, version: &Version) -> bool {
+        self.approved.as_ref().is_none_or(|approved| approved.standing.contains(version))
+    }
+
+    /// Whether a client can have been offered the version here.
+    pub fn was_approved(&self, version: &Version) -> bool {
+        self.approved.as_ref().is_none_or(|approved| approved.ever(version))
+    }
+
+    fn admits(&self, version: &Version) -> bool {
+        self.version_block(version).is_none() && self.is_approved(version)
+    }
+
     /// The operator's reason, if this one version is blocked.
     pub(super) fn version_block(&self, version: &Version) -> Option<&str> {
         let place = self.blocked_versions.binary_search_by(|(blocked, _)| blocked.cmp(version));
@@ -95,9 +129,8 @@ impl TemplateState {
     /// The place of the release that stands for the template: the offered one, else the newest
     /// that is a template and is not blocked.
     pub fn shown(&self, releases: &[Release]) -> Option<usize> {
-        let showable = |release: &Release| {
-            release.verdict.is_template && self.version_block(&release.version).is_none()
-        };
+        let showable =
+            |release: &Release| release.verdict.is_template && self.admits(&release.version);
         self.offered
             .or_else(|| releases.iter().rposition(showable))
             .filter(|_| !self.is_concealed())

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Release;
+use super::{Domain, Release, Verdict};
 use crate::seed::{Cid, CommentId, DocId, Principal, Timestamp, Version};
 
 #[derive(Clone, Debug, PartialEq, Eq, strum::IntoStaticStr)]
@@ -16,6 +16,8 @@ pub enum TakedownTarget {
     /// Every release that rests on the key, and its reviews.
     Signer(Principal),
     Review(CommentId),
+    /// Every version that reaches the domain or one below it.
+    Host(Domain),
 }
 
 impl TakedownTarget {
@@ -26,6 +28,7 @@ impl TakedownTarget {
             Self::Version(id, version) => id.pinned(version),
             Self::Space(key) | Self::Signer(key) => key.to_string(),
             Self::Review(review) => review.to_string(),
+            Self::Host(domain) => domain.to_string(),
         };
         (self.into(), name)
     }
@@ -52,6 +55,7 @@ pub struct Takedowns {
     versions: HashMap<Principal, Vec<(DocId, Version, String)>>,
     spaces: HashMap<Principal, String>,
     signers: HashMap<Principal, String>,
+    hosts: Vec<(Domain, String)>,
 }
 
 impl FromIterator<Takedown> for Takedowns {
@@ -65,6 +69,7 @@ impl FromIterator<Takedown> for Takedowns {
                 TakedownTarget::Version(id, version) => {
                     all.versions.entry(id.space).or_default().push((id, version, reason));
                 }
+                TakedownTarget::Host(domain) => all.hosts.push((domain, reason)),
                 TakedownTarget::Review(_) => {}
             }
         }
@@ -77,6 +82,17 @@ impl Takedowns {
     pub fn of_template(&self, id: &DocId) -> Option<&str> {
         let of_owner = || self.spaces.get(&id.space).or(self.signers.get(&id.space));
         self.templates.get(id).or_else(of_owner).map(String::as_str)
+    }
+
+    /// The reason, if a filled URL's host is blocked.
+    pub fn of_url(&self, url: &str) -> Option<&str> {
+        let host = Domain::of_url(url)?;
+        self.hosts.iter().find(|(domain, _)| domain.covers(&host)).map(|(_, reason)| &**reason)
+    }
+
+    pub(super) fn of_hosts(&self, verdict: &Verdict) -> Option<&String> {
+        let hosts = &verdict.digests.terms.hosts;
+        self.hosts.iter().find(|(domain, _)| hosts.reach(domain)).map(|(_, reason)| reason)
     }
 
     pub fn has_signer(&self, key: Principal) -> bool {
@@ -105,10 +121,11 @@ impl Takedowns {
         let in_space = self.versions.get(&id.space).into_iter().flatten();
         let named =
             in_space.filter(|(at, version, _)| at == id || heads.contains(&version.heads()[0]));
-        let by_signer = releases.iter().filter_map(|release| {
-            Some((&release.version, release.keys().find_map(|key| self.signers.get(&key))?))
+        let others = releases.iter().filter_map(|release| {
+            let of_signer = release.keys().find_map(|key| self.signers.get(&key));
+            Some((&release.version, of_signer.or_else(|| self.of_hosts(&release.verdict))?))
         });
-        let all = named.map(|(_, version, reason)| (version, reason)).chain(by_signer);
+        let all = named.map(|(_, version, reason)| (version, reason)).chain(others);
         let mut blocked: Vec<_> =
             all.map(|(version, why)| (version.clone(), why.clone())).collect();
         blocked.sort_by(|a, b| a.0.cmp(&b.0));

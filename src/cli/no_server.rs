@@ -3,7 +3,7 @@
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Left out of this build, which has no `server` feature
-    #[command(visible_aliases = ["demo", "crawl", "block", "unblock"], disable_help_flag = true)]
+    #[command(visible_aliases = ["demo", "crawl", "block", "unblock", "approve"], disable_help_flag = true)]
     Serve {
         #[arg(allow_hyphen_values = true, hide = true)]
         _arguments: Vec<std::ffi::OsString>,

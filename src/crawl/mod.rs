@@ -210,7 +210,7 @@ impl Crawler {
         takedowns.refresh().await?;
         Ok(async move {
             loop {
-                tokio::time::sleep(Duration::from_secs(1)).await;
+                tokio::time::sleep(Duration::from_millis(500)).await;
                 drop(takedowns.refresh().await);
                 for (crawler, last) in &mut watched {
                     // While the store is down, the last state stands and grows stale.

@@ -21,6 +21,7 @@ use crate::{
     net::gateway::Options,
     server::{Config, DEFAULT_RATE_LIMIT},
     store::{Database, Store},
+    web::Site,
 };
 
 /// Starts the sample network's gateway and crawls it into `folder`, so that the first page is full.
@@ -38,9 +39,11 @@ pub(crate) async fn prepare(
     let store = Store::open(&Database::File(folder.join("seedrack.db"))).await?;
     Crawler::new(store.clone(), Scope::default(), &gateways, Options::default())?.crawl().await?;
     notebook::observe(&service, &endpoint, &notebook, &store).await?;
+    let site = Site::parse(include_str!("site.toml"), Path::new("site.toml"))?;
     let config = Config {
         listen,
         public_url: None,
+        site,
         index_folder: folder.join("index"),
         gateways,
         gateway_options: Options::default(),

@@ -18,7 +18,7 @@ use crate::{
     probe::Prober,
     search::{Follower, SearchError},
     store::{PinCache, Store, StoreError},
-    web::{self, AppState, PublicUrl, RateLimit, Reach, Services},
+    web::{self, AppState, PublicUrl, RateLimit, Reach, Services, Site},
 };
 
 /// How long open requests have to finish, and then open queries.
@@ -34,6 +34,7 @@ pub struct Config {
     pub listen: SocketAddr,
     /// By default, the address that it listens on.
     pub public_url: Option<PublicUrl>,
+    pub site: Site,
     pub index_folder: PathBuf,
     pub gateways: Vec<GatewayUrl>,
     pub gateway_options: Options,
@@ -76,7 +77,8 @@ pub struct Server {
 impl Server {
     /// Returns once everything stored can be served, or soon in any case.
     pub async fn start(store: Store, config: Config) -> Result<Self, ServerError> {
-        let Config { listen, scope, gateways, crawl, prober, .. } = config;
+        let Config { listen, mut scope, gateways, crawl, prober, .. } = config;
+        scope.trusted.extend(&config.site.trusted);
         let follower = Follower::open(store.clone(), scope.clone(), &config.index_folder)?;
         let cannot_listen = |error| ServerError::Listen(listen, error);
         let listener = TcpListener::bind(listen).await.map_err(cannot_listen)?;
@@ -88,6 +90,7 @@ impl Server {
             store,
             public_url: config.public_url.unwrap_or_else(|| address.into()),
             gateways,
+            site: config.site,
             is_demo: config.is_demo,
             is_probing: prober.is_some(),
             tools: Default::default(),

@@ -21,6 +21,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("site probes", include_str!("../../migrations/0003_site_probes.sql")),
     ("shared versions", include_str!("../../migrations/0004_shared_versions.sql")),
     ("tools", include_str!("../../migrations/0005_tools.sql")),
+    ("approvals", include_str!("../../migrations/0006_approvals.sql")),
 ];
 
 /// `synchronous = FULL`, because a log entry that a client has read must survive a power cut.

@@ -11,7 +11,7 @@ use super::{
     sql::{Json, keys, params, row, select, select_in},
 };
 use crate::{
-    catalogue::{Catalogue, Probe, Revision, Scope, StoredEntry},
+    catalogue::{Catalogue, Curation, Probe, Revision, Scope, StoredEntry},
     seed::{DocId, Timestamp},
 };
 
@@ -29,6 +29,8 @@ row!(
         template: Option<String>,
         probe: Option<Json<Probe>>,
         site_probe: Option<Json<Probe>>,
+        curation: Option<Json<Curation>>,
+        approved_template: Option<String>,
     }
 );
 
@@ -37,10 +39,11 @@ macro_rules! entries_where {
         concat!(
             "SELECT e.id, e.revision, NULLIF(e.first_seen, 0) AS first_seen, \
                 NULLIF(e.logged_at, 0) AS logged_at, e.standing, d.derived, v.template, p.probe, \
-                s.probe AS site_probe \
+                s.probe AS site_probe, c.curation, a.template AS approved_template \
             FROM entries e JOIN documents d ON d.id = e.id \
             LEFT JOIN versions v ON v.key = e.shown LEFT JOIN probes p ON p.document = e.id \
             LEFT JOIN site_probes s ON s.document = e.id \
+            LEFT JOIN curated_entries c ON c.id = e.id LEFT JOIN versions a ON a.key = c.shown \
             WHERE ", is_readable!("d.derivation"), " AND ",
             $condition
         )
@@ -114,7 +117,10 @@ impl EntryRow {
         let [probe, site_probe] = [self.probe, self.site_probe].map(|json| Some(json?.0));
         let (state, derived) =
             (serde_json::from_str(&self.standing)?, serde_json::from_str(&self.derived)?);
-        let template = self.template.as_deref().map(serde_json::from_str).transpose()?;
+        let [template, approved] = [self.template, self.approved_template]
+            .map(|json| json.as_deref().map(serde_json::from_str).transpose());
+        let (template, approved) = (template?, approved?);
+        let curation = self.curation.map(|Json(curation)| Box::new((curation, approved)));
         Ok(StoredEntry {
             id,
             revision,
@@ -125,6 +131,7 @@ impl EntryRow {
             template,
             probe,
             site_probe,
+            curation,
         })
     }
 }

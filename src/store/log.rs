@@ -5,7 +5,7 @@ use super::{
     sql::{params, row, select},
 };
 use crate::{
-    catalogue::{LogEntry, Revision, Seq},
+    catalogue::{LogEntry, Revision, Scope, Seq},
     seed::Timestamp,
 };
 
@@ -28,10 +28,11 @@ impl Clock {
 
 impl Store {
     /// The entries after `after`, up to and including `through`.
-    pub async fn log(&self, after: Seq, through: Seq) -> Result<Vec<LogEntry>> {
+    pub async fn log(&self, after: Seq, through: Seq, scope: &Scope) -> Result<Vec<LogEntry>> {
         let sql = "SELECT seq, time, document AS id, event, NULLIF(version, '') AS version FROM log \
-            WHERE seq > $1 AND seq <= $2 ORDER BY seq";
-        select(&mut *self.db().await?, sql, params![after, through]).await
+            WHERE seq > $1 AND seq <= $2 AND is_curated = $3 ORDER BY seq";
+        select(&mut *self.db().await?, sql, params![after, through, i64::from(scope.is_curated)])
+            .await
     }
 
     /// When the entry with this number was written, if there is one.

@@ -1,9 +1,11 @@
 //! Blobs, the catalogue derived from them, and a numbered log of its changes. All SQL is here,
 //! and one set of queries serves SQLite and PostgreSQL.
 
+mod approvals;
 mod builds;
 mod commit;
 mod connect;
+mod curation;
 mod details;
 mod documents;
 mod entries;

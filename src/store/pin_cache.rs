@@ -55,6 +55,19 @@ impl PinCache {
         &self,
         pins: &[(&Arc<Entry>, &Version)],
     ) -> Result<Vec<Lookup>, StoreError> {
+        let mut lookups = self.look_up(pins).await?;
+        if lookups.iter().any(|lookup| matches!(lookup, Lookup::Found(Found::Between(_)))) {
+            let takedowns = self.store.takedowns().await?.into_iter().collect();
+            for lookup in &mut lookups {
+                if let Lookup::Found(found) = lookup {
+                    found.apply(&takedowns);
+                }
+            }
+        }
+        Ok(lookups)
+    }
+
+    async fn look_up(&self, pins: &[(&Arc<Entry>, &Version)]) -> Result<Vec<Lookup>, StoreError> {
         let key = |at: usize| (pins[at].0.id.clone(), pins[at].0.revision, pins[at].1.clone());
         let answer = |found: Option<Found>| found.map_or(Lookup::Unknown, Lookup::Found);
         let at_hand = |at: usize| match pins[at].0.find(pins[at].1) {

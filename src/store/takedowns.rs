@@ -4,13 +4,20 @@ use sqlx::AnyConnection;
 
 use super::{
     Result, Store,
-    sql::{execute, params, select},
+    sql::{execute, params, row, select},
     transaction::{Touch, Transaction, read_takedowns},
 };
 use crate::{
-    catalogue::{Takedown, TakedownTarget},
+    catalogue::{Derived, Takedown, TakedownTarget},
     seed::DocId,
 };
+
+row!(
+    struct DerivedRow {
+        id: DocId,
+        derived: String,
+    }
+);
 
 impl Store {
     /// Gives the number of stored documents that it bears on. It holds for later ones too.
@@ -74,6 +81,15 @@ async fn affected_by(db: &mut AnyConnection, target: &TakedownTarget) -> Result<
             let sql = "SELECT id FROM documents WHERE id LIKE $1 OR derived LIKE $1 \
                 UNION SELECT document FROM reviews WHERE signer = $2";
             select(db, sql, params![format!("%{key}%"), key.to_string()]).await
+        }
+        TakedownTarget::Host(domain) => {
+            // The text only narrows it down. The second pattern is a version with too many hosts to list.
+            let sql = r#"SELECT id, derived FROM documents WHERE derived LIKE $1 OR derived LIKE '%"hosts":{"Many"%'"#;
+            let rows: Vec<DerivedRow> = select(db, sql, params![format!("%{domain}\"%")]).await?;
+            let reaches = |row: &DerivedRow| {
+                serde_json::from_str(&row.derived).is_ok_and(|it: Derived| it.reaches(domain))
+            };
+            Ok(rows.into_iter().filter(reaches).map(|row| row.id).collect())
         }
         TakedownTarget::Review(review) => {
             let sql = "SELECT DISTINCT document FROM reviews WHERE id = $1";

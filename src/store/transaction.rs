@@ -6,16 +6,16 @@ use std::collections::{BTreeMap, HashMap};
 use sqlx::{Any, AnyConnection, AnyPool};
 
 use super::{
-    DERIVATION, Result, Store, StoreError,
+    DERIVATION, Result, Store, StoreError, curation,
     log::Clock,
     sql::{Json, execute, insert, keys, or_empty, params, row, select, select_in},
 };
 use crate::{
     catalogue::{
-        Claim, Derived, Event, Evidence, GatewayName, Logged, Record, Takedown, TakedownTarget,
-        Takedowns, Transition, version_key,
+        Claim, Derived, Domain, Event, Evidence, GatewayName, Logged, Record, Takedown,
+        TakedownTarget, Takedowns, Transition, version_key,
     },
-    seed::{Cid, DocId, DocUrl, Timestamp},
+    seed::{Cid, DocId, DocUrl, Timestamp, Version},
 };
 
 pub(super) struct Transaction {
@@ -96,6 +96,7 @@ impl Transaction {
         self.gather_evidence(&takedowns).await?;
 
         let (Clock { revision, mut seq, .. }, db) = (self.clock, &mut *self.db);
+        let curated = curation::read(db, self.touched.keys()).await?;
         let (mut entries, mut log) = (Vec::new(), Vec::new());
         for (id, touch) in &self.touched {
             let Some(next) = Transition::of(id, &self.evidence, &takedowns, self.now) else {
@@ -104,15 +105,31 @@ impl Transaction {
             if *touch == Touch::Affected && next.record == self.evidence[id].record {
                 continue;
             }
-            let observed = self
-                .observed
-                .remove(id)
-                .into_iter()
-                .flatten()
-                .map(|event| (event, next.shown.clone()));
-            for (event, version) in next.events.into_iter().chain(observed) {
-                seq.0 += 1;
-                log.push(params![seq, self.now, id, event.to_string(), or_empty(version)]);
+            let observed = self.observed.remove(id).unwrap_or_default();
+            let mut tell = |is_curated: bool, events: Vec<_>, shown: &Option<Version>| {
+                let observed = observed.iter().map(|&event| (event, shown.clone()));
+                for (event, version) in
+                    events.into_iter().chain(observed.filter(|_| shown.is_some()))
+                {
+                    seq.0 += 1;
+                    log.push(params![
+                        seq,
+                        self.now,
+                        id,
+                        Event::to_string(&event),
+                        or_empty(version),
+                        i64::from(is_curated)
+                    ]);
+                }
+            };
+            tell(false, next.events, &next.shown);
+            if let Some((before, approvals)) = curated.get(id)
+                && let (Some(state), Some(derived)) =
+                    (&next.record.state, &self.evidence[id].derived)
+            {
+                let step = before.step(approvals, state, &derived.releases, self.now);
+                curation::write(db, id, &step, self.now).await?;
+                tell(true, step.events, &step.shown);
             }
             let Record { first_seen, logged, logged_at, state, redirect } = next.record;
             let [first_seen, logged_at] = [first_seen, logged_at].map(Option::unwrap_or_default);
@@ -137,8 +154,12 @@ impl Transaction {
             standing = excluded.standing, shown = excluded.shown, redirect = excluded.redirect";
         insert(db, upsert, entries).await?;
         if !log.is_empty() {
-            insert(db, "INSERT INTO log (seq, time, document, event, version) VALUES {}", log)
-                .await?;
+            insert(
+                db,
+                "INSERT INTO log (seq, time, document, event, version, is_curated) VALUES {}",
+                log,
+            )
+            .await?;
             execute(db, "UPDATE clock SET seq = $1", params![seq]).await?;
         }
         Ok(self.db.commit().await?)
@@ -230,6 +251,7 @@ pub(super) async fn read_takedowns(db: &mut AnyConnection) -> Result<Vec<Takedow
             ("template", _) => target.parse().ok().map(TakedownTarget::Template),
             ("space", _) => target.parse().ok().map(TakedownTarget::Space),
             ("signer", _) => target.parse().ok().map(TakedownTarget::Signer),
+            ("host", _) => Some(TakedownTarget::Host(Domain::stored(target))),
             ("review", _) => target.parse().ok().map(TakedownTarget::Review),
             _ => None,
         };

@@ -23,7 +23,7 @@ pub(super) fn version(id: &DocId, version: &Version) -> String {
     format!("{}?v={version}", id.web_path())
 }
 
-pub(super) fn diff(id: &DocId, from: &Version, to: &Version) -> String {
+pub(crate) fn diff(id: &DocId, from: &Version, to: &Version) -> String {
     format!("{}?from={from}&to={to}", tab(id, "diff"))
 }
 

@@ -1,5 +1,6 @@
 //! The site: pages, the JSON API and feeds, all answered from the latest view of the catalogue.
 
+mod accent;
 mod api;
 mod client;
 mod connections;
@@ -7,12 +8,13 @@ mod etag;
 mod feeds;
 mod gzip;
 mod health;
-mod links;
+pub(crate) mod links;
 mod metrics;
 mod middleware;
 pub(crate) mod pages;
 mod public_url;
 mod rate_limit;
+mod site;
 mod state;
 mod tools;
 mod transfer;
@@ -28,6 +30,7 @@ use tower_http::{
 
 pub use public_url::PublicUrl;
 pub(crate) use rate_limit::RateLimit;
+pub use site::{Site, SiteError};
 pub use state::Reach;
 pub(crate) use state::{AppState, Services};
 
@@ -45,7 +48,7 @@ fn router(state: AppState) -> Router {
         .allow_headers(Any)
         .expose_headers(Any);
     Router::new()
-        .merge(api::router().merge(feeds::router()).layer(cors))
+        .merge(api::router(&state.site).merge(feeds::router()).layer(cors))
         .merge(health::router())
         .merge(pages::router(&state))
         .layer(axum::middleware::from_fn_with_state(state.clone(), middleware::around))

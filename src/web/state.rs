@@ -10,7 +10,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    PublicUrl, client::Quota, metrics::Metrics, rate_limit::RateLimit, tools::ToolCache,
+    PublicUrl, Site, client::Quota, metrics::Metrics, rate_limit::RateLimit, tools::ToolCache,
     work::Budgets,
 };
 use crate::{
@@ -34,6 +34,7 @@ pub(crate) struct Services {
     pub(crate) pins: PinCache,
     pub(crate) tools: ToolCache,
     pub(crate) public_url: PublicUrl,
+    pub(crate) site: Site,
     pub(crate) gateways: Vec<GatewayUrl>,
     pub(crate) is_demo: bool,
     pub(crate) is_probing: bool,

@@ -4,7 +4,9 @@
 mod api;
 mod classify;
 mod crawl;
+mod curated;
 mod drafts;
+mod hosts;
 mod installing;
 mod layout;
 mod library;
@@ -14,6 +16,7 @@ mod pages;
 mod publishing;
 mod released;
 mod search;
+mod site;
 mod states;
 mod store;
 mod support;

@@ -247,6 +247,7 @@ fn each_state_gives_one_answer_on_showing_and_installing_a_version() {
         let first = derived.releases[0].version.clone();
         let mut catalogue = Catalogue::empty("", Scope::default());
         catalogue.apply(vec![StoredEntry {
+            curation: None,
             id: id("/crm"),
             revision: Revision(1),
             first_seen: Some(NOW),

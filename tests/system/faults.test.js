@@ -43,7 +43,7 @@ test("a server catches up once its gateway answers", WITH_STANDIN, async (t) => 
   assert.equal(await site.status("/readyz"), 200);
   await standin(t, load, url);
   await site.reports(newest, "current");
-  await site.child.prints("stderr", /answers again/);
+  await site.child.prints("stderr", /is crawled again/);
 });
 
 for (const kind of /** @type {const} */ (["Change", "Ref"])) {

@@ -4,7 +4,7 @@ use anyhow::{Context, bail};
 
 use super::{Storage, print};
 use crate::{
-    catalogue::{Takedown, TakedownTarget},
+    catalogue::{Domain, Takedown, TakedownTarget},
     seed::{CommentId, DocUrl, Principal},
     text::visible,
 };
@@ -17,6 +17,7 @@ Examples:
   seedrack block 'hm://z6Mk…/crm?v=bafy…' --reason 'Leaks a key'
   seedrack block --space z6Mk… --reason Spam
   seedrack block --signer z6Mk… --reason 'Stolen key'
+  seedrack block --host bad.example --reason 'Steals tokens'
   seedrack block --review z6Mk…/z6LF… --reason Abuse
   seedrack block --list";
 
@@ -31,12 +32,15 @@ struct Target {
     /// Every release that rests on a key, and its reviews
     #[arg(long, value_name = "UID")]
     signer: Option<Principal>,
+    /// Every version that reaches a domain or one below it, under any key
+    #[arg(long, value_name = "DOMAIN")]
+    host: Option<Domain>,
     /// One review
     #[arg(long, value_name = "SIGNER/TSID")]
     review: Option<CommentId>,
 }
 
-/// Take a template, a version, a space, a signer or a review down
+/// Take a template, a version, a space, a signer, a host or a review down
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(in crate::cli) struct BlockArgs {
@@ -68,9 +72,11 @@ impl Target {
     fn read(self) -> anyhow::Result<TakedownTarget> {
         let flagged = (self.space.map(TakedownTarget::Space))
             .or(self.signer.map(TakedownTarget::Signer))
+            .or(self.host.map(TakedownTarget::Host))
             .or(self.review.map(TakedownTarget::Review));
         let Some(text) = self.target else {
-            return flagged.context("name a template's URL, or pass --space, --signer or --review");
+            return flagged
+                .context("name a template's URL, or pass --space, --signer, --host or --review");
         };
         if text.parse::<Principal>().is_ok() {
             bail!("a key can be a space or a signer; pass --space or --signer before it");

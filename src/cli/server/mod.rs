@@ -1,5 +1,6 @@
 //! The commands that need a database, and so the `server` feature.
 
+mod approve;
 mod block;
 mod crawl;
 mod demo;
@@ -22,6 +23,7 @@ pub(super) enum Command {
     Crawl(crawl::Args),
     Block(block::BlockArgs),
     Unblock(block::UnblockArgs),
+    Approve(approve::Args),
 }
 
 pub(super) fn run(command: Command) -> anyhow::Result<std::process::ExitCode> {
@@ -31,5 +33,6 @@ pub(super) fn run(command: Command) -> anyhow::Result<std::process::ExitCode> {
         Command::Crawl(args) => crawl::run(args),
         Command::Block(args) => block::block(args),
         Command::Unblock(args) => block::unblock(args),
+        Command::Approve(args) => approve::run(args),
     }
 }

@@ -33,6 +33,7 @@ impl Network {
         Scope {
             spaces: self.spaces.iter().copied().collect(),
             types: self.types.iter().cloned().collect(),
+            ..Scope::default()
         }
     }
 

@@ -1,15 +1,16 @@
-use std::{net::SocketAddr, process::ExitCode, time::Duration};
+use std::{net::SocketAddr, path::PathBuf, process::ExitCode, time::Duration};
 
 use axum::http::HeaderName;
 use clap::builder::BoolishValueParser;
 
 use super::{Logging, Network, Storage, duration};
 use crate::{
+    catalogue::Scope,
     crawl::Intervals,
     probe::Prober,
     server::{Config, DEFAULT_RATE_LIMIT, Server, stop_signal},
     store::Store,
-    web::PublicUrl,
+    web::{PublicUrl, Site},
 };
 
 pub(super) const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
@@ -34,6 +35,12 @@ pub(in crate::cli) struct Args {
     /// The site's address in feeds and links [default: the one it listens on]
     #[arg(long, env = "SEEDRACK_PUBLIC_URL", value_name = "URL")]
     public_url: Option<PublicUrl>,
+    /// A TOML file with the site's name, logo, colour, links and contact
+    #[arg(long, env = "SEEDRACK_SITE", value_name = "FILE")]
+    site: Option<PathBuf>,
+    /// Offer only the versions that `seedrack approve` has approved
+    #[arg(long, env = "SEEDRACK_CURATED", value_parser = BoolishValueParser::new())]
+    curated: bool,
     /// How often to ask each gateway for new releases
     #[arg(long, env = "SEEDRACK_POLL_INTERVAL", value_name = "TIME", default_value = "5s", value_parser = duration)]
     poll_interval: Duration,
@@ -70,7 +77,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         public_url: args.public_url,
         index_folder: args.storage.data.join("index"),
         gateway_options: args.network.options(),
-        scope: args.network.scope(),
+        scope: Scope { is_curated: args.curated, ..args.network.scope() },
+        site: args.site.as_deref().map(Site::read).transpose()?.unwrap_or_default(),
         gateways: args.network.gateways,
         crawl: (!args.no_crawl).then_some(intervals),
         prober: args

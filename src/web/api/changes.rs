@@ -102,9 +102,9 @@ pub(super) async fn changes(
             .await?
             .min(Seq(cursor.0.saturating_add(state.reach.log_entries)));
         if through > cursor {
-            let entries = state.store.log(cursor, through).await?;
+            let entries = state.store.log(cursor, through, view.catalogue.scope()).await?;
             let view = state.view_of(entries.iter().map(|entry| &entry.id)).await?;
-            time = entries.last().map(|entry| entry.time);
+            time = state.store.log_time(through).await?;
             items.extend(
                 entries
                     .into_iter()

@@ -29,20 +29,17 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 pub(super) use lookup::{TemplateQuery, entry};
 pub(super) use problem::{Params, Problem};
 
-use super::AppState;
+use super::{AppState, Site};
 
 /// Room for 10,000 installs with long paths.
 const MAX_BODY_BYTES: usize = 8 << 20;
 
 #[derive(OpenApi)]
-#[openapi(info(
-    title = "Seedrack",
-    description = "Verified Connector templates from the Seed Hypermedia network. \
-        `id` is `hm://<space>/<path>`. Errors are RFC 9457 problem documents."
-))]
+#[openapi(info(description = "Verified Connector templates from the Seed Hypermedia network. \
+        `id` is `hm://<space>/<path>`. Errors are RFC 9457 problem documents."))]
 struct Description;
 
-pub(super) fn router() -> Router<AppState> {
+pub(super) fn router(site: &Site) -> Router<AppState> {
     let (router, description) = OpenApiRouter::with_openapi(Description::openapi())
         .routes(routes!(search::search))
         .routes(routes!(template::template))
@@ -60,6 +57,7 @@ pub(super) fn router() -> Router<AppState> {
         .split_for_parts();
     // A form sends each of its fields, filled or not, which utoipa has no way to say.
     let mut description = serde_json::json!(description);
+    description["info"]["title"] = site.name().into();
     let search = &mut description["paths"]["/api/v1/templates"]["get"]["parameters"];
     for parameter in search.as_array_mut().into_iter().flatten() {
         parameter["allowEmptyValue"] = true.into();

@@ -82,7 +82,18 @@ pub(super) async fn resolve(
     let fill = async move {
         Ok::<_, Problem>(store.detail(found.access(&entry)?).await?.template.resolve(&params))
     };
-    Ok(match state.limits.budgets.of(Kind::Document).run(bytes, fill).await?? {
+    let resolved = state.limits.budgets.of(Kind::Document).run(bytes, fill).await??;
+    let unless_blocked = |resolved: Resolved| {
+        let takedowns = state.crawler.takedowns();
+        let Some(reason) = resolved.url.as_deref().and_then(|url| takedowns.of_url(url)) else {
+            return Ok(resolved);
+        };
+        Err(vec![ParamError {
+            param: None,
+            detail: format!("this marketplace blocks that host: {reason}"),
+        }])
+    };
+    Ok(match resolved.and_then(unless_blocked) {
         Ok(resolved) => {
             let reply = ResolveReply { id, version, resolved };
             ([(header::CACHE_CONTROL, "no-store")], Json(reply)).into_response()

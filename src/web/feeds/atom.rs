@@ -12,7 +12,7 @@ use crate::{
     seed::{DocId, Timestamp, Version},
     template::one_line,
     text::visible,
-    web::{PublicUrl, etag},
+    web::{AppState, etag},
 };
 
 /// The summary says the rest.
@@ -60,7 +60,8 @@ pub(super) fn author_of(publisher: &catalogue::Publisher) -> String {
 }
 
 impl Channel {
-    pub(super) fn respond(self, site: &PublicUrl, request: &HeaderMap) -> Response {
+    pub(super) fn respond(self, state: &AppState, request: &HeaderMap) -> Response {
+        let (site, name) = (&state.public_url, state.site.name());
         let link = |rel: &str, path: &str| Link {
             rel: rel.to_owned(),
             href: format!("{site}{path}"),
@@ -77,9 +78,9 @@ impl Channel {
         };
         let feed = Feed {
             id: format!("{site}{}", self.path),
-            title: Text::plain(text(&self.title)),
+            title: Text::plain(text(&format!("{} · {name}", self.title))),
             subtitle: Some(Text::plain(self.subtitle)),
-            authors: vec![Person { name: "Seedrack".to_owned(), ..Person::default() }],
+            authors: vec![Person { name: text(name), ..Person::default() }],
             links: vec![link("self", &self.path), link("alternate", &self.page)],
             updated: date(self.items.iter().map(|item| item.time).max().unwrap_or_else(today)),
             entries: self.items.into_iter().map(entry).collect(),

@@ -57,12 +57,12 @@ pub(super) async fn feed(
     items.sort_by_key(|item| std::cmp::Reverse(item.time));
     let channel = Channel {
         title: "Connectors that need attention".to_owned(),
-        subtitle: "This feed's URL lists your pins. Seedrack neither stores nor logs it, but your feed reader sees it. Make a new one when you update a pin.",
+        subtitle: "This feed's URL lists your pins. This marketplace neither stores nor logs it, but your feed reader sees it. Make a new one when you update a pin.",
         path: links::pins_feed(&urls),
         page: "/updates".to_owned(),
         items,
     };
-    Ok(channel.respond(&state.public_url, &headers))
+    Ok(channel.respond(&state, &headers))
 }
 
 fn read_pins(texts: &[String]) -> Result<Vec<(DocUrl, Option<&str>)>, Problem> {

@@ -57,12 +57,12 @@ pub(super) async fn new_templates(
     });
     let channel = Channel {
         title: "New connectors".to_owned(),
-        subtitle: "Templates in the order that this Seedrack first verified them.",
+        subtitle: "Templates in the order that this marketplace first verified them.",
         path: links::NEW_TEMPLATES_FEED.to_owned(),
         page: "/".to_owned(),
         items: items.collect(),
     };
-    Ok(channel.respond(&state.public_url, &headers))
+    Ok(channel.respond(&state, &headers))
 }
 
 pub(super) async fn of_template(
@@ -93,7 +93,7 @@ pub(super) async fn of_template(
         page: id.web_path(),
         items: departure_item(&entry).into_iter().chain(items).take(ITEMS).collect(),
     };
-    Ok(channel.respond(&state.public_url, &headers))
+    Ok(channel.respond(&state, &headers))
 }
 
 pub(super) async fn of_publisher(
@@ -137,7 +137,7 @@ pub(super) async fn of_publisher(
         page: links::publisher(space),
         items,
     };
-    Ok(channel.respond(&state.public_url, &headers))
+    Ok(channel.respond(&state, &headers))
 }
 
 fn release_item(entry: &Entry, place: usize) -> Option<Item> {

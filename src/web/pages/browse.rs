@@ -45,6 +45,8 @@ struct Browse<'a> {
     /// What the crawler is doing, while there is nothing to show.
     crawl: Option<Vec<GatewayReport>>,
     categories: &'a [Choice],
+    description: Option<&'a str>,
+    featured: Vec<Card>,
     recent: Vec<Card>,
     heading: &'a str,
     sorts: [(&'static str, String, bool); 4],
@@ -168,6 +170,11 @@ pub(super) async fn show(State(state): State<AppState>, uri: Uri) -> Result<Page
         "" => counted(results.total, "connector"),
         text => format!("{} for “{}”", counted(results.total, "result"), clip(text, 60)),
     };
+    // A featured template is followed to its new address.
+    let featured =
+        state.site.featured.iter().filter(|_| is_front).filter_map(|id| view.catalogue.get(id));
+    let featured: Vec<_> =
+        featured.filter_map(|entry| Some(&view.catalogue.destination(entry)?.id)).collect();
     let browse = Browse {
         text,
         fields: &fields,
@@ -175,6 +182,8 @@ pub(super) async fn show(State(state): State<AppState>, uri: Uri) -> Result<Page
         is_searchable: view.is_searchable(),
         crawl,
         categories: &categories[..categories.len().min(CHOICES_SHOWN)],
+        description: state.site.description.as_deref(),
+        featured: view.listed(&featured).filter_map(Card::plain).collect(),
         recent: if is_front { recent(&view)? } else { Vec::new() },
         heading: &heading,
         sorts: SORTS.map(|(sort, word, label)| {

@@ -49,7 +49,7 @@ impl ErrorPage {
     }
 
     pub(super) fn no_template(view: &View, id: &DocId) -> Self {
-        let text = "Seedrack has verified no template at this address. It may be new, private or an ordinary document.";
+        let text = "This marketplace has verified no template at this address. It may be new, private or an ordinary document.";
         let mut page =
             Self::not_found("No connector is known here", text).suggesting(view, id.path.as_str());
         page.0.to_submit = Some(id.to_string());

@@ -19,6 +19,8 @@ use crate::{
     web::{AppState, etag, gzip, links, work},
 };
 
+const DESCRIPTION: &str = "Connectors for Seed's agents. See who signed each one, where your data \
+    goes and what it will ask for.";
 const TOOLS: [(&str, &str); 4] =
     [("/updates", "Updates"), ("/lint", "Lint"), ("/rules", "Rules"), ("/submit", "Publish")];
 
@@ -29,6 +31,15 @@ struct Layout<'a> {
     path: &'a str,
     frame: &'a Frame,
     stamp: &'a str,
+}
+
+impl Layout<'_> {
+    fn logo(&self) -> String {
+        match self.frame.state.site.logo {
+            Some(_) => "/site/logo".to_owned(),
+            None => format!("/static/logo.svg?{}", self.stamp),
+        }
+    }
 }
 
 pub(super) struct Frame {

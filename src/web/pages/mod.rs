@@ -49,6 +49,7 @@ pub(super) fn router(state: &AppState) -> Router<AppState> {
         .route("/robots.txt", get(sitemap::robots))
         .route("/badge/{*address}", get(badge::show))
         .route("/static/{name}", get(assets::serve))
+        .route("/site/{name}", get(assets::of_site))
         .fallback(error::not_found)
         .layer(middleware::from_fn_with_state(frame, frame::around))
 }

@@ -10,14 +10,12 @@ use axum::{
 use super::text::clip;
 use crate::search::Topic;
 
-const DESCRIPTION: &str = "Connectors for Seed's agents. See who signed each one, where your data \
-    goes and what it will ask for.";
-
 #[derive(Clone)]
 pub(super) struct Page {
     pub(super) status: StatusCode,
     pub(super) title: String,
-    pub(super) description: String,
+    /// Without one, the site's.
+    pub(super) description: Option<String>,
     /// Search engines are asked to skip a page without one.
     pub(super) canonical: Option<String>,
     pub(super) feed: Option<String>,
@@ -32,7 +30,7 @@ impl Page {
         Ok(Self {
             status: StatusCode::OK,
             title: clip(title, 100),
-            description: DESCRIPTION.to_owned(),
+            description: None,
             canonical: None,
             feed: None,
             has_search: false,
@@ -42,7 +40,7 @@ impl Page {
     }
 
     pub(super) fn described(self, description: &str) -> Self {
-        Self { description: clip(description, 200), ..self }
+        Self { description: Some(clip(description, 200)), ..self }
     }
 
     pub(super) fn at(self, canonical: impl Into<String>) -> Self {

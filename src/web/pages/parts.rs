@@ -16,6 +16,7 @@ pub(super) struct Who {
     key: Principal,
     name: Option<String>,
     domain: Option<String>,
+    is_trusted: bool,
     has_page: bool,
 }
 
@@ -25,6 +26,7 @@ impl Who {
             key: publisher.space,
             name: publisher.name.as_deref().map(|name| clip(name, 40)),
             domain: publisher.verified_domain().map(str::to_owned),
+            is_trusted: publisher.is_trusted,
             has_page: true,
         }
     }
@@ -32,7 +34,7 @@ impl Who {
     pub(super) fn account(catalogue: &Catalogue, key: Principal) -> Self {
         match catalogue.in_space(key).find(|entry| !entry.state.is_concealed()) {
             Some(entry) => Self::publisher(&entry.publisher),
-            None => Self { key, name: None, domain: None, has_page: false },
+            None => Self { key, name: None, domain: None, is_trusted: false, has_page: false },
         }
     }
 

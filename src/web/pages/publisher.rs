@@ -38,7 +38,7 @@ struct PublisherPage<'a> {
 pub(super) fn show(view: &View, space: Principal, fields: &Fields) -> Result<Page, ErrorPage> {
     let entries = || view.catalogue.in_space(space).filter(|entry| !entry.state.is_concealed());
     let Some(first) = entries().min_by_key(|entry| entry.first_seen) else {
-        let text = "Seedrack lists no template from this space.";
+        let text = "This marketplace lists no template from this space.";
         return Err(ErrorPage::not_found("No publisher is known here", text)
             .linking("/submit", "Publish a connector"));
     };

@@ -68,10 +68,10 @@ impl CheckedPin<'_> {
                 "No newer version is on offer, and a downgrade is never proposed."
             }
             (UpdateStatus::UnknownTemplate, _) => {
-                "Seedrack has verified no template at this address."
+                "This marketplace has verified no template at this address."
             }
             (UpdateStatus::UnknownVersion, _) => {
-                "Seedrack has not verified this version at this address."
+                "This marketplace has not verified this version at this address."
             }
             _ => return None,
         };

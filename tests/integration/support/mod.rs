@@ -106,6 +106,7 @@ impl World {
         Config {
             listen: ([127, 0, 0, 1], 0).into(),
             public_url: None,
+            site: Default::default(),
             index_folder: self.folder.path().join(format!("index-{}", fastrand::u64(..))),
             gateways: self.gateways.clone(),
             gateway_options: self.options,

@@ -70,7 +70,9 @@ impl<'a> ServerVersion<'a> {
     /// Oldest first.
     pub(super) fn all_of(entry: &'a Entry) -> impl DoubleEndedIterator<Item = Self> {
         let releases = entry.releases().iter().enumerate();
-        let releases = releases.filter(|(_, release)| release.verdict.suits_mcp_clients());
+        let releases = releases.filter(|(_, release)| {
+            release.verdict.suits_mcp_clients() && entry.state.was_approved(&release.version)
+        });
         let releases = releases.map(|(place, release)| (&release.version, entry.visible(place)));
         let recalled = entry.recalled.iter().map(|version| (version, None));
         releases.chain(recalled).map(move |(version, visible)| Self { entry, version, visible })

@@ -62,9 +62,9 @@ pub(super) async fn show(request: &TemplateRequest<'_>) -> Result<Page, ErrorPag
     };
     let from = earlier.pin(entry);
 
-    let visible = request.access(&later)?;
+    let visible = entry.access_for_review(to).map_err(|hidden| request.refusal(hidden))?;
     let after = request.state.store.detail(visible).await?;
-    let text = match entry.access(from) {
+    let text = match entry.access_for_review(from) {
         Err(_) => None,
         Ok(from) => Some(diff(&request.state.store.detail(from).await?.document, &after.document)),
     };

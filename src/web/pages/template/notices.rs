@@ -4,7 +4,7 @@ use askama::Template;
 use axum::http::StatusCode;
 
 use crate::{
-    catalogue::{Entry, Pin, Risk, Status, Withdrawal},
+    catalogue::{Entry, Hidden, NOT_APPROVED, Pin, Risk, Status, Withdrawal},
     web::links,
     web::pages::{error::ErrorPage, text::clip},
 };
@@ -38,9 +38,28 @@ fn why_withdrawn(Withdrawal { cause, gateway }: &Withdrawal) -> String {
     }
 }
 
+pub(super) fn unapproved(title: &'static str) -> ErrorPage {
+    ErrorPage::new(
+        StatusCode::GONE,
+        title,
+        "This marketplace offers only what its operator has approved.",
+    )
+}
+
 /// The page of a template that may not be shown at all.
 pub(super) fn concealed(entry: &Entry) -> ErrorPage {
     let (title, text) = match (&entry.state.block_reason, &entry.state.withdrawal) {
+        (Some(reason), _) if reason == NOT_APPROVED => {
+            return unapproved("This connector is not approved");
+        }
+        (None, _) if let Some(target) = &entry.state.moved_to => {
+            let page = ErrorPage::new(
+                StatusCode::GONE,
+                "This connector has moved",
+                format!("It is now at {}.", target.path),
+            );
+            return page.linking(links::template(target), "Go to its new address");
+        }
         (Some(reason), _) => (
             "This connector is blocked",
             format!("This marketplace’s operator took it down: {reason}"),
@@ -80,7 +99,7 @@ fn of_template(entry: &Entry) -> Vec<Notice> {
         Notice::new(
             "warning",
             "A newer version could not be verified.",
-            format!("Seedrack will try again. The cause: {why}"),
+            format!("This marketplace will try again. The cause: {why}"),
         )
     });
     status.into_iter().chain(unverified).collect()
@@ -104,14 +123,24 @@ pub(super) fn of_version(entry: &Entry, pin: &Pin) -> Vec<Notice> {
             );
         }
         Some((_, offered)) if pin.rank() > offered.rank() => {
-            let notice =
-                Notice::new("error", "This version is not on offer.", "An earlier one is.");
+            let is_approved = entry.access(*pin).is_ok();
+            let headline = if is_approved {
+                "This version is not on offer."
+            } else {
+                "This version is not approved."
+            };
+            let text =
+                if is_approved { "An earlier one is." } else { "An earlier one is on offer." };
+            let notice = Notice::new("error", headline, text);
             notices.push(notice.linking(links::template(id), "Open the offered version"));
         }
         Some((_, offered)) => {
             notices.extend(newest.filter(|newest| newest.place > offered.place).map(|newest| {
-                let why =
-                    if entry.access(newest).is_err() { "is blocked" } else { "has lint errors" };
+                let why = match entry.access(newest) {
+                    Err(Hidden::Unapproved) => "is not approved here",
+                    Err(_) => "is blocked",
+                    Ok(_) => "has lint errors",
+                };
                 let text = format!("Release {} {why}, so this one is offered.", newest.place + 1);
                 Notice::new("warning", "The newest release is held back.", text)
                     .linking(links::tab(id, "versions"), "See the versions")

@@ -140,7 +140,7 @@ pub(super) async fn show(request: &TemplateRequest<'_>) -> Result<Page, ErrorPag
         authors,
         namesakes: namesakes(request, template)?,
         guide,
-        setup: Setup::new(visible, template, None),
+        setup: Setup::new(visible, template, None, &request.state.crawler.takedowns()),
         threads,
     };
     let page = request.page(Tab::Overview, "", Some((&pin, template)), &overview)?;

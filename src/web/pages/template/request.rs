@@ -56,6 +56,7 @@ struct Masthead<'a> {
     tabs: [(&'static str, String, bool); 5],
     notices: Vec<Notice>,
     body: String,
+    report: Option<String>,
 }
 
 impl<'a> TemplateRequest<'a> {
@@ -77,7 +78,7 @@ impl<'a> TemplateRequest<'a> {
             Ok(version) => self.state.pins.find(self.entry, &version).await?,
             Err(_) => None,
         };
-        let text = "No key that may write this template has published that version, as far as Seedrack has seen.";
+        let text = "No key that may write this template has published that version, as far as this marketplace has seen.";
         found.map(Some).ok_or_else(|| {
             self.with_ways_out(ErrorPage::not_found("That version is not known", text))
         })
@@ -98,10 +99,17 @@ impl<'a> TemplateRequest<'a> {
     }
 
     pub(super) fn access(&self, found: &'a Found) -> Result<Visible<'a>, ErrorPage> {
-        found.access(self.entry).map_err(|hidden| {
-            let Hidden::Version(reason) = hidden else { return notices::concealed(self.entry) };
-            let text = format!("This marketplace’s operator took it down: {reason}");
-            self.with_ways_out(ErrorPage::new(StatusCode::GONE, "This version is blocked", text))
+        found.access(self.entry).map_err(|hidden| self.refusal(hidden))
+    }
+
+    pub(super) fn refusal(&self, hidden: Hidden) -> ErrorPage {
+        self.with_ways_out(match hidden {
+            Hidden::Template(_) => return notices::concealed(self.entry),
+            Hidden::Unapproved => notices::unapproved("This version is not approved"),
+            Hidden::Version(reason) => {
+                let text = format!("This marketplace’s operator took it down: {reason}");
+                ErrorPage::new(StatusCode::GONE, "This version is blocked", text)
+            }
         })
     }
 
@@ -145,6 +153,7 @@ impl<'a> TemplateRequest<'a> {
             tabs: tabs.map(|(own, label, href)| (label, href, own == tab)),
             notices: notices::of_version(entry, &about),
             body: body.render()?,
+            report: self.state.site.report_link(&id.pinned(about.version)),
         };
         let title = format!("{title}{} by {}", clip(name_of(template), 60), id.space.short());
         Ok(Page::new(&title, &masthead)?.described(&template.summary))

@@ -43,6 +43,12 @@ impl<'a> Threads<'a> {
         Ok(Self { request, total: reviews.total, items: items.collect::<Result<_, _>>()? })
     }
 
+    fn report_link(&self, review: &Review) -> Option<String> {
+        let entry = self.request.entry;
+        let pin = entry.id.pinned(&entry.shown()?.version);
+        self.request.state.site.report_link(&format!("{pin} review {}", review.id))
+    }
+
     pub(super) fn has_more(&self) -> bool {
         self.items.len() < self.total
     }

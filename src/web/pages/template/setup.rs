@@ -4,7 +4,7 @@ use askama::Template as Html;
 
 use super::request::{Tab, TemplateRequest};
 use crate::{
-    catalogue::Visible,
+    catalogue::{Takedowns, Visible},
     lint::Misfit,
     mcp::{ClientConfigs, Connection, REDIRECT_URIS, SecretHeader},
     seed::DocId,
@@ -53,6 +53,7 @@ fn clients(
     id: &DocId,
     template: &Template,
     inputs: &[ParamField],
+    takedowns: &Takedowns,
 ) -> Result<ClientConfigs, &'static str> {
     if inputs.iter().any(|input| input.expected.is_some()) {
         return Err("Correct the marked field to get the links and the command.");
@@ -65,6 +66,9 @@ fn clients(
     let url =
         template.resolve(&values).ok().and_then(|resolved| resolved.url?.parse::<url::Url>().ok());
     let url = url.ok_or("Together these values do not make a URL that is safe to use.")?;
+    if takedowns.of_url(url.as_str()).is_some() {
+        return Err("This marketplace’s operator has blocked that host. Enter another.");
+    }
     let client_id = values.get(CLIENT_ID).map(String::as_str);
     let client_id = client_id.filter(|_| template.auth == Some(Auth::Oauth));
     let header = SecretHeader::new(id, template, url.as_str());
@@ -82,6 +86,7 @@ impl<'a> Setup<'a> {
         version: Visible,
         template: &'a Template,
         form: Option<&Fields>,
+        takedowns: &Takedowns,
     ) -> Option<Self> {
         if template.executor != Some(Executor::Mcp) || version.installable().is_err() {
             return None;
@@ -91,7 +96,7 @@ impl<'a> Setup<'a> {
         let id = &version.entry().id;
         Some(Self {
             action: format!("{}?v={}", links::tab(id, "setup"), version.pin().version),
-            clients: clients(id, template, &inputs),
+            clients: clients(id, template, &inputs, takedowns),
             uses_oauth: template.auth == Some(Auth::Oauth),
             inputs,
         })
@@ -105,13 +110,14 @@ pub(super) async fn show(
     let found = request.asked("v").await?;
     let visible = request.access(&found)?;
     let (pin, detail) = (visible.pin(), request.state.store.detail(visible).await?);
-    let setup = Setup::new(visible, &detail.template, form).ok_or_else(|| {
-        let why = visible.installable().err().map_or_else(
-            || "Only an mcp template can be set up by hand.".to_owned(),
-            |why| why.to_string(),
-        );
-        ErrorPage::not_found("There is nothing to set up", why)
-            .linking(links::template(&request.entry.id), "Open the connector")
-    })?;
+    let setup = Setup::new(visible, &detail.template, form, &request.state.crawler.takedowns())
+        .ok_or_else(|| {
+            let why = visible.installable().err().map_or_else(
+                || "Only an mcp template can be set up by hand.".to_owned(),
+                |why| why.to_string(),
+            );
+            ErrorPage::not_found("There is nothing to set up", why)
+                .linking(links::template(&request.entry.id), "Open the connector")
+        })?;
     request.page(Tab::Overview, "Set up ", Some((&pin, &detail.template)), &setup)
 }
