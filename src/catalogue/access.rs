@@ -35,6 +35,8 @@ pub enum NotInstallable {
     Unapproved,
     #[error("This version has errors, and cannot be installed.")]
     Errors,
+    #[error("Its publisher has yanked this version, so it cannot be newly installed.")]
+    Yanked,
     #[error("No version is on offer.")]
     NothingOffered,
 }
@@ -145,6 +147,7 @@ impl<'a> Visible<'a> {
             _ if !self.entry.state.is_approved(self.pin.version) => Err(NotInstallable::Unapproved),
             _ if !self.pin.verdict.errors.is_empty() => Err(NotInstallable::Errors),
             Status::Invalid => Err(NotInstallable::NothingOffered),
+            _ if self.entry.yank_reason(self.pin.version).is_some() => Err(NotInstallable::Yanked),
             Status::Listed => Ok(()),
         }
     }

@@ -1,6 +1,10 @@
 //! What a version is compared by, worked out once so that comparing costs almost nothing.
 
-use std::{borrow::Cow, collections::HashMap, sync::Arc};
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
@@ -8,8 +12,11 @@ use sha2::{Digest as _, Sha256};
 use super::{hosts::Hosts, references::references};
 use crate::{
     lint::Checked,
-    seed::{Attributes, Block, Document, Value},
-    template::{Mode, Param, Template, UrlPattern, is_tool, one_line, service_url, tools},
+    seed::{Attributes, Block, DocId, Document, Value},
+    template::{
+        Mode, Param, Role, RoleName, Service, Template, UrlPattern, Yank, is_tool, one_line,
+        service_url, tools, yanks,
+    },
     text::punycode,
 };
 
@@ -64,6 +71,9 @@ pub struct Digests {
     pub(super) code: Digest,
     pub(super) guide: Digest,
     pub(super) details: Digest,
+    /// The author's word on what this release changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub notes: Option<Arc<str>>,
 }
 
 /// The digests that a change can name, which most releases leave as they were.
@@ -80,6 +90,10 @@ pub(super) struct Terms {
     pub(super) mode: Mode,
     pub(super) name: Field,
     pub(super) deprecated: Field,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) replaced_by: Option<Box<DocId>>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub(super) yanks: Box<[Yank]>,
     /// Sorted by the name's digest.
     pub(super) params: Box<[ParamDigests]>,
     /// Sorted by digest.
@@ -100,10 +114,14 @@ impl Digests {
         let attribute =
             |key: &str| Field::new(&unmasked.metadata.get(key), checked.shown.text(key));
         let service = shown.service.as_ref();
-        let header = own
-            .roles
-            .first()
-            .map(|role| (role.name, role.header.as_deref().map(str::to_ascii_lowercase)));
+        let roles = own.roles.iter().map(|role| {
+            // A change of the first token's prefix is a detail.
+            let prefix = role.prefix.as_ref().filter(|_| role.name == RoleName::ExtraToken);
+            (role.name, role.header.as_deref().map(str::to_ascii_lowercase), prefix)
+        });
+        let headers = own.service.iter().flat_map(|service| &service.headers);
+        let headers =
+            BTreeMap::from_iter(headers.map(|(name, value)| (name.to_ascii_lowercase(), value)));
         let terms = Terms {
             hosts: Hosts::of(&own),
             origin: Field::new(
@@ -115,17 +133,19 @@ impl Digests {
                 Some(&presets_in_words(shown, shown_url.as_ref())),
             ),
             url: Field::new(
-                &url.as_ref().map(|url| &url.text[url.origin_end..]),
-                service.map(|service| &*service.url),
+                &(url.as_ref().map(|url| &url.text[url.origin_end..]), headers),
+                service.map(url_in_words).as_deref(),
             ),
             executor: attribute("executor"),
             auth: Field::new(
-                &(unmasked.metadata.get("auth"), header),
+                &(unmasked.metadata.get("auth"), Vec::from_iter(roles)),
                 auth_in_words(shown).as_deref(),
             ),
             mode: own.mode,
             name: Field::new(&unmasked.metadata.get("name"), Some(&shown.name)),
             deprecated: Field::new(&own.deprecated, shown.deprecated.as_deref()),
+            replaced_by: shown.replaced_by.clone().map(Box::new),
+            yanks: yanks(&checked.shown).into(),
             params: params(&own, shown, url.as_ref()).into(),
             references: reference_digests(checked).into(),
         };
@@ -134,6 +154,7 @@ impl Digests {
             code: Digest::of(&tools(unmasked).map(|tool| &tool.text).collect::<Vec<_>>()),
             guide: guide(unmasked),
             details: details(unmasked, &own),
+            notes: shown.notes.as_deref().map(Arc::from),
         }
     }
 
@@ -142,6 +163,14 @@ impl Digests {
         if self.terms == earlier.terms {
             self.terms = Arc::clone(&earlier.terms);
         }
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.terms.name.shown.as_deref()
+    }
+
+    pub fn replaced_by(&self) -> Option<&DocId> {
+        self.terms.replaced_by.as_deref()
     }
 
     /// The author's message, if the version is deprecated.
@@ -200,14 +229,20 @@ fn presets_in_words(template: &Template, url: Option<&UrlPattern>) -> String {
     if notes.is_empty() { origin } else { format!("{origin} ({})", notes.join("; ")) }
 }
 
+fn url_in_words(Service { url, headers, .. }: &Service) -> String {
+    headers.iter().fold(url.clone(), |text, (name, value)| format!("{text} with {name}: {value}"))
+}
+
 fn auth_in_words(template: &Template) -> Option<String> {
     let auth = template.auth?;
-    Some(match template.roles.first() {
-        Some(role) if role.name.into_str() != auth.into_str() => match &role.header {
-            Some(header) => format!("{auth} ({} in {header})", role.name),
-            None => format!("{auth} ({})", role.name),
-        },
-        _ => auth.to_string(),
+    let in_words = |role: &Role| match &role.header {
+        Some(header) => format!("{} in {header}", role.name),
+        None => role.name.to_string(),
+    };
+    let roles = template.roles.iter().filter(|role| role.name != RoleName::Oauth);
+    Some(match Vec::from_iter(roles.map(in_words)).join(", ") {
+        roles if roles.is_empty() => auth.to_string(),
+        roles => format!("{auth} ({roles})"),
     })
 }
 
@@ -273,10 +308,14 @@ fn details(document: &Document, template: &Template) -> Digest {
         let entries = map.iter().filter(|(key, _)| !covered.contains(&key.as_str()));
         entries.map(|(key, value)| (key.clone(), value.clone())).collect()
     };
-    let service =
-        document.metadata.get("service").and_then(Value::as_map).map(|map| others(map, &["url"]));
+    let service = document
+        .metadata
+        .get("service")
+        .and_then(Value::as_map)
+        .map(|map| others(map, &["url", "headers"]));
     let role = template.roles.first();
-    let description = role.and_then(|role| role.description.as_ref());
+    let description =
+        Vec::from_iter(template.roles.iter().filter_map(|role| role.description.as_ref()));
     let prefix = role.and_then(|role| role.prefix.as_ref()).filter(|prefix| *prefix != "Bearer");
     let lacks_prefix = role.is_some_and(|role| {
         role.prefix.is_none()

@@ -166,6 +166,12 @@ impl Entry {
         self.probe.as_ref().filter(|_| is_named)
     }
 
+    /// The author's reason, if the offered release takes this version back.
+    pub fn yank_reason(&self, version: &Version) -> Option<&str> {
+        let yanks = &self.offered()?.verdict.digests.terms.yanks;
+        yanks.iter().find(|yank| yank.version == *version).map(|yank| &*yank.reason)
+    }
+
     /// When Seedrack first held the release that stands for the template.
     pub fn updated(&self) -> Timestamp {
         self.shown().map_or(self.first_seen, |release| release.seen.max(self.first_seen))

@@ -28,7 +28,7 @@ pub(super) fn references(checked: &Checked) -> BTreeSet<String> {
     for (key, value) in document.metadata.iter().filter(|(key, _)| !UNREAD.contains(&&***key)) {
         // A change of the service's URL, or of a param's presets, has a kind of its own.
         let compared_apart: &[&str] = match key.as_str() {
-            "service" => &["url"],
+            "service" => &["url", "headers"],
             "params" => &["default", "choices"],
             _ => &[],
         };

@@ -17,6 +17,8 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
+#[derive(strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum UpdateStatus {
     Current,
     UpdateAvailable,
@@ -41,6 +43,8 @@ pub struct Advice<'a> {
     pub pin_errors: Option<Vec<RuleId>>,
     /// The author's message, if the offered version or the pin is deprecated.
     pub deprecated: Option<String>,
+    /// The author's reason, if the pin is yanked.
+    pub yanked: Option<&'a str>,
     /// The operator's reason for a block, or why the answer is not final.
     pub reason: Option<String>,
     /// The last probe of the URL that the pin names, while that is the one on offer.
@@ -58,8 +62,19 @@ impl<'a> Advice<'a> {
 
     pub fn bare(status: UpdateStatus) -> Self {
         let (entry, moved_to, update, pin_errors, deprecated, reason) = Default::default();
-        let (probe, tools) = Default::default();
-        Self { status, entry, moved_to, update, pin_errors, deprecated, reason, probe, tools }
+        let (probe, tools, yanked) = Default::default();
+        Self {
+            status,
+            entry,
+            moved_to,
+            update,
+            pin_errors,
+            deprecated,
+            yanked,
+            reason,
+            probe,
+            tools,
+        }
     }
 
     /// What is blocked is not crawled, so a template may be blocked and not stored.
@@ -109,6 +124,8 @@ fn compare<'a>(
     let own_message = pin.verdict.digests.deprecated().filter(|_| block.is_none());
     let offered_message = home.offered().and_then(|release| release.verdict.digests.deprecated());
     advice.deprecated = offered_message.or(own_message).map(str::to_owned);
+
+    advice.yanked = home.yank_reason(pin.version);
 
     let is_sound = block.is_none() && pin.verdict.errors.is_empty();
     let unusable = if block.is_some() { UpdateStatus::Blocked } else { UpdateStatus::Invalid };
@@ -183,6 +200,15 @@ pub struct UpdateResult {
     pub id: Option<String>,
     pub version: Option<String>,
     pub status: UpdateStatus,
+    /// The offered version's, unless the pin is current and its tools have not changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// The author's reason, if the pinned version is yanked.
+    #[serde(default)]
+    pub yanked: Option<String>,
+    /// The template that the offered version says to use instead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaced_by: Option<DocId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moved_to: Option<DocId>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -278,6 +304,9 @@ pub struct Update {
     pub install_url: String,
     pub risk: Risk,
     pub credential: Credential,
+    /// The author's word on what the offered release changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub notes: Option<String>,
     pub changes: Vec<Change>,
     /// Set if the reply had no room for more than one change of each kind, with nothing quoted.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -289,6 +318,11 @@ impl UpdateResult {
         let Advice { status, update, pin_errors, deprecated, reason, tools, .. } = advice;
         let endpoint = advice.probe.map(|probe| probe.outcome);
         let moved_to = advice.moved_to.map(|entry| entry.id.clone());
+        let offer = advice
+            .moved_to
+            .or(advice.entry)
+            .and_then(|entry| Some(&entry.offered()?.verdict.digests));
+        let has_news = status != UpdateStatus::Current || tools.status == ToolsStatus::Changed;
         let update = update.zip(id.as_ref()).map(|((release, difference), id)| {
             let (version, Difference { risk, credential, changes, abridged, .. }) =
                 (release.version.to_string(), difference);
@@ -297,12 +331,16 @@ impl UpdateResult {
                 Some(target) => install_url(target, &version),
                 None => install_url(id, &version),
             };
-            Update { version, install_url, risk, credential, changes, abridged }
+            let notes = release.verdict.digests.notes.as_deref().map(str::to_owned);
+            Update { version, install_url, notes, risk, credential, changes, abridged }
         });
         let deprecated = pin_errors.is_some().then_some(deprecated);
         let unverified = advice.moved_to.or(advice.entry).and_then(|entry| entry.unverified());
         let unverified = unverified.map(str::to_owned);
         Self {
+            name: offer.filter(|_| has_news).and_then(|it| it.name()).map(str::to_owned),
+            yanked: advice.yanked.map(str::to_owned),
+            replaced_by: offer.and_then(|it| it.replaced_by()).cloned(),
             id,
             version,
             status,

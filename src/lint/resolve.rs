@@ -72,7 +72,9 @@ impl Template {
             let placeholder = format!("{{{}}}", param.name);
             self.executor != Some(Executor::Mcp)
                 || (param.name == CLIENT_ID && self.auth == Some(Auth::Oauth))
-                || self.service.as_ref().is_some_and(|service| service.url.contains(&placeholder))
+                || self.service.as_ref().is_some_and(|service| {
+                    service.url.contains(&placeholder) || service.has_in_header(&param.name)
+                })
         })
     }
 
@@ -88,7 +90,7 @@ impl Template {
             let typed = given.get(name).map(|value| value.trim()).filter(|it| !it.is_empty());
             match typed.or(param.default.as_deref()) {
                 None => errors.push(error(name, format!("`{name}` needs a value"))),
-                Some(value) => match typed.and_then(|typed| self.misfit(param, typed)) {
+                Some(value) => match self.misfit(param, value) {
                     Some(misfit) => errors.push(error(name, format!("`{name}` must be {misfit}"))),
                     None => drop(values.insert(name.clone(), value.to_owned())),
                 },
@@ -104,7 +106,19 @@ impl Template {
             let (name, value) = role.header_start()?;
             Some(RequestHeader { name: name.to_owned(), value, role: Some(role.name) })
         });
-        Ok(Resolved { url, origin, headers: credentials.collect(), values })
+        let plain =
+            self.service.iter().flat_map(|service| &service.headers).map(|(name, value)| {
+                // No value holds a brace, so none is filled in twice.
+                let fill = |text: String, (name, value): (&String, &String)| {
+                    text.replace(&format!("{{{name}}}"), value)
+                };
+                RequestHeader {
+                    name: name.clone(),
+                    value: values.iter().fold(value.clone(), fill),
+                    role: None,
+                }
+            });
+        Ok(Resolved { url, origin, headers: credentials.chain(plain).collect(), values })
     }
 
     pub(crate) fn misfit(&self, param: &Param, value: &str) -> Option<Misfit> {
@@ -118,11 +132,15 @@ impl Template {
         {
             return Some(Misfit::Secret);
         }
-        if !param.choices.is_empty() {
-            return expect(param.choices.iter().all(|it| it != value), "one of the choices");
-        }
+        let is_offered = param.choices.is_empty() || param.choices.iter().any(|it| it == value);
+        let in_header = self.service.as_ref().is_some_and(|it| it.has_in_header(&param.name));
+
         let is_plain = value.chars().all(|c| matches!(c, ' '..='~') && !"{}".contains(c));
-        expect(param.name == CLIENT_ID && !is_plain, "plain ASCII, with no braces")
+        expect(!is_offered, "one of the choices")
+            .or(expect(
+                (in_header || param.name == CLIENT_ID) && !is_plain,
+                "plain ASCII, with no braces",
+            ))
             .or(param.kind.check(value).err().map(Misfit::Expected))
             .or(expect(broken.is_some(), "a whole URL that starts with https://"))
             // Percent-encoding does not keep these from climbing out of a path.

@@ -35,6 +35,12 @@ pub fn json_schema() -> Value {
         },
         "additionalProperties": false,
     });
+    let yanked = list(&json!({
+        "type": "object",
+        "required": ["version", "reason"],
+        "properties": {"version": text("What follows ?v= in its pinned URL"), "reason": text("What installers are told")},
+        "additionalProperties": false,
+    }));
     let mut schema = json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "Connector template",
@@ -47,7 +53,10 @@ pub fn json_schema() -> Value {
             "executor": {"enum": Executor::VARIANTS, "description": "What runs the connector"},
             "service": {
                 "type": ["object", "null"],
-                "properties": {"url": optional("Where the service is. May hold {param} placeholders")},
+                "properties": {
+                    "url": optional("Where the service is. May hold {param} placeholders"),
+                    "headers": {"type": ["object", "null"], "additionalProperties": scalar, "description": "Headers that are no secret. May hold {param} placeholders"},
+                },
                 "additionalProperties": false,
             },
             "auth": {"enum": Auth::VARIANTS, "description": "How an installer signs in"},
@@ -69,6 +78,12 @@ pub fn json_schema() -> Value {
             "tags": {"anyOf": [{"type": "string"}, list(&scalar)], "description": "A list, or comma-separated text"},
             "homepage": {"type": ["string", "null"], "pattern": "^https://"},
             "deprecated": optional("What installers should use instead"),
+            "replacedBy": {"type": ["string", "null"], "pattern": "^hm://", "description": "The template to use instead"},
+            "yanked": yanked,
+            "notes": optional("What this release changed"),
+            "repository": {"type": ["string", "null"], "pattern": "^https://"},
+            "license": {"type": ["string", "null"], "pattern": "\\S", "description": "An SPDX id"},
+            "mirroredFrom": optional("The registry entry that this was copied from"),
         },
         "additionalProperties": false,
         "allOf": [

@@ -23,7 +23,9 @@ pub(crate) const REDIRECT_URIS: [(&str, &[&str]); 3] = [
 pub(crate) struct Connection<'a> {
     pub(crate) name: &'a str,
     pub(crate) url: &'a Url,
-    pub(crate) header: Option<SecretHeader>,
+    pub(crate) secrets: Vec<SecretHeader>,
+    /// The headers that are no secret.
+    pub(crate) headers: Vec<(String, String)>,
     pub(crate) client_id: Option<&'a str>,
 }
 
@@ -32,14 +34,12 @@ pub(crate) struct ClientConfigs {
     pub(crate) url: String,
     /// What to call the server in Seed.
     pub(crate) name: String,
-    /// The token's header, and what stands before the token.
-    pub(crate) header: Option<(String, String)>,
+    pub(crate) secrets: Vec<SecretHeader>,
+    pub(crate) headers: Vec<(String, String)>,
     pub(crate) command: String,
     pub(crate) json: String,
     pub(crate) vs_code: String,
     pub(crate) cursor: String,
-    /// The environment variable that the token is read from.
-    pub(crate) variable: Option<String>,
 }
 
 /// JSON that survives being decoded once too often, as clients do to a link's query. It has no `%`,
@@ -50,8 +50,11 @@ fn link_json(value: &Value) -> String {
 
 impl ClientConfigs {
     /// `None` if the header or the client id cannot be written out safely.
-    pub(crate) fn new(Connection { name, url, header, client_id }: Connection) -> Option<Self> {
-        let written = header.iter().flat_map(|header| [&*header.name, &*header.prefix]);
+    pub(crate) fn new(
+        Connection { name, url, secrets, headers, client_id }: Connection,
+    ) -> Option<Self> {
+        let written = secrets.iter().map(|it| [&*it.name, &*it.prefix]);
+        let written = written.chain(headers.iter().map(|(name, value)| [&**name, value])).flatten();
         if !written.chain(client_id).all(is_literal) {
             return None;
         }
@@ -59,8 +62,11 @@ impl ClientConfigs {
         let transport = if is_sse_endpoint(&url) { "sse" } else { "http" };
         let server = |source: &str| {
             let mut server = json!({"type": transport, "url": url});
-            if let Some(SecretHeader { name, prefix, variable }) = &header {
-                server["headers"] = json!({name: format!("{prefix}${{{source}{variable}}}")});
+            for SecretHeader { name, prefix, variable, .. } in &secrets {
+                server["headers"][name] = format!("{prefix}${{{source}{variable}}}").into();
+            }
+            for (name, value) in &headers {
+                server["headers"][name] = value.as_str().into();
             }
             server
         };
@@ -76,13 +82,20 @@ impl ClientConfigs {
             cursor["auth"] = json!({"CLIENT_ID": client_id});
         }
         let mut command = shlex::try_join(words).ok()?;
-        if let Some(SecretHeader { name, prefix, variable }) = &header {
+        for (name, value) in &headers {
+            command +=
+                &format!(" --header {}", shlex::try_quote(&format!("{name}: {value}")).ok()?);
+        }
+        for SecretHeader { name, prefix, variable, .. } in &secrets {
             let start = format!("{name}: {prefix}");
             command += &format!(r#" --header {}"${variable}""#, shlex::try_quote(&start).ok()?);
-            let description = format!("Token for {url}");
-            vs_code["inputs"] = json!([
-                {"type": "promptString", "id": variable, "description": description, "password": true}
-            ]);
+        }
+        let input = |secret: &SecretHeader| {
+            let description = format!("Your {} for {url}", secret.label());
+            json!({"type": "promptString", "id": secret.variable, "description": description, "password": true})
+        };
+        if !secrets.is_empty() {
+            vs_code["inputs"] = secrets.iter().map(input).collect();
         }
         Some(Self {
             command,
@@ -93,8 +106,8 @@ impl ClientConfigs {
                 percent_encoded(&BASE64_STANDARD.encode(link_json(&cursor)))
             ),
             name: name[..name.len().min(MAX_SEED_NAME_BYTES)].trim_end_matches('-').to_owned(),
-            header: header.as_ref().map(|header| (header.name.clone(), header.prefix.clone())),
-            variable: header.map(|header| header.variable),
+            secrets,
+            headers,
             url,
         })
     }
@@ -106,8 +119,15 @@ mod tests {
 
     fn configs(url: &str, prefix: &str) -> Option<ClientConfigs> {
         let [name, prefix, variable] = ["Authorization", prefix, "TOKEN"].map(str::to_owned);
-        let (url, header) = (&url.parse().unwrap(), Some(SecretHeader { name, prefix, variable }));
-        ClientConfigs::new(Connection { name: "--help; x", url, header, client_id: Some("a b$c") })
+        let secrets = vec![SecretHeader { name, prefix, variable, role: crate::RoleName::Token }];
+        let (url, headers) = (&url.parse().unwrap(), vec![("X-Org".into(), "$(a) 'b".into())]);
+        ClientConfigs::new(Connection {
+            name: "--help; x",
+            url,
+            secrets,
+            headers,
+            client_id: Some("a b$c"),
+        })
     }
 
     #[test]
@@ -120,7 +140,7 @@ mod tests {
         let words = String::from_utf8(shell.env("TOKEN", "t 1").output().unwrap().stdout).unwrap();
         let url = "https://a.example/$(false)/it's?x=`false`;y=$%7BHOME%7D&z=!!";
         let oauth = ["--client-id", "a b$c", "--callback-port", "8765"];
-        let header = ["--header", "Authorization: $HOME'\" t 1"];
+        let header = ["--header", "X-Org: $(a) 'b", "--header", "Authorization: $HOME'\" t 1"];
         let expected = [&["help-x", url][..], &oauth, &header].concat();
         assert_eq!(words.lines().skip(4).collect::<Vec<_>>(), expected);
     }

@@ -3,7 +3,7 @@
 use super::{Input, Remote, SecretHeader, ServerJson, is_literal};
 use crate::{
     seed::DocId,
-    template::{Param, Template, is_sse_endpoint, one_line},
+    template::{Param, RoleName, Template, is_sse_endpoint, one_line},
 };
 
 const SCHEMA: &str = "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json";
@@ -32,21 +32,35 @@ fn required(description: String, is_secret: bool) -> Input {
 
 /// Some clients expand `${…}` from the environment, so no brace that an author wrote is passed on.
 fn remote(id: &DocId, mut template: Template) -> Option<Remote> {
-    let url = template.service.take()?.url;
+    let service = template.service.take()?;
     let mut headers = Vec::new();
-    if let Some(SecretHeader { name, prefix, variable }) = SecretHeader::new(id, &template, &url) {
-        let description = template.roles.pop()?.description.unwrap_or_else(|| "Your token".into());
+    for secret in SecretHeader::all(id, &template, &service.url) {
+        let role = template.roles.iter().find(|role| role.name == secret.role)?;
+        let description = match (&role.description, secret.role) {
+            (Some(own), RoleName::Basic) => format!("{own}. Enter your {}", secret.label()),
+            (Some(own), _) => own.clone(),
+            (None, _) => format!("Your {}", secret.label()),
+        };
+        let SecretHeader { name, prefix, variable, .. } = secret;
         let value = Some(is_literal(&prefix).then(|| format!("{prefix}{{{variable}}}"))?);
         let variables = [(variable, required(description.clone(), true))].into();
         headers.push(Input { name, value, variables, ..required(description, true) });
     }
-    let is_used = |param: &Param| url.contains(&format!("{{{}}}", param.name));
     let variable = |Param { name, description, default, mut choices, .. }| {
         let default = Option::filter(default, |text: &String| !text.contains('{'));
         Vec::retain(&mut choices, |text: &String| !text.contains('{'));
         (name, Input { default, choices, ..required(description, false) })
     };
-    let variables = template.params.into_iter().filter(is_used).map(variable).collect();
+    let variables_in = |text: &str| {
+        let is_used = |param: &&Param| text.contains(&format!("{{{}}}", param.name));
+        template.params.iter().filter(is_used).cloned().map(variable).collect()
+    };
+    headers.extend(service.headers.into_iter().map(|(name, value)| Input {
+        variables: variables_in(&value),
+        value: Some(value),
+        ..Input { name, ..required("A setting of the service".to_owned(), false) }
+    }));
+    let (variables, url) = (variables_in(&service.url), service.url);
     let transport = if is_sse_endpoint(&url) { "sse" } else { "streamable-http" };
     Some(Remote { transport: transport.to_owned(), url, variables, headers })
 }

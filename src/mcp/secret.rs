@@ -5,7 +5,7 @@ use url::Url;
 
 use crate::{
     seed::DocId,
-    template::{Template, UrlPattern},
+    template::{Role, RoleName, Template, UrlPattern},
     text::hex,
 };
 
@@ -30,17 +30,33 @@ pub(crate) struct SecretHeader {
     /// What stands before the token, with its space.
     pub(crate) prefix: String,
     pub(crate) variable: String,
+    pub(crate) role: RoleName,
 }
 
 impl SecretHeader {
-    /// `None` unless the template sends a token. `url` is its service's, filled in or not.
-    pub(crate) fn new(id: &DocId, template: &Template, url: &str) -> Option<Self> {
-        let role = template.roles.first()?;
-        Some(Self {
-            name: role.header.clone()?,
-            prefix: role.prefix.as_ref().map(|prefix| format!("{prefix} ")).unwrap_or_default(),
-            variable: variable(id, template, url),
-        })
+    /// One for each credential that goes in a header. `url` is the service's, filled in or not.
+    pub(crate) fn all(id: &DocId, template: &Template, url: &str) -> Vec<Self> {
+        let header = |role: &Role| {
+            let stem = match role.name {
+                RoleName::Token => "TOKEN",
+                RoleName::ExtraToken => "EXTRA_TOKEN",
+                RoleName::Basic => "BASIC",
+                RoleName::Oauth | RoleName::Dsn => return None,
+            };
+            let (name, prefix) = role.header_start()?;
+            let variable = format!("MCP_{stem}_{}", variable(id, template, url));
+            Some(Self { name: name.to_owned(), prefix, variable, role: role.name })
+        };
+        template.roles.iter().filter_map(header).collect()
+    }
+
+    /// What a client asks its user for.
+    pub(crate) fn label(&self) -> &'static str {
+        match self.role {
+            RoleName::Basic => "user name and password, as base64 of name:password",
+            RoleName::ExtraToken => "second token",
+            _ => "token",
+        }
     }
 }
 
@@ -60,7 +76,7 @@ fn variable(id: &DocId, template: &Template, url: &str) -> String {
         }
     };
     let digest = hex(&Sha256::digest(destination)[..DIGEST_BYTES]);
-    format!("MCP_TOKEN_{}_{digest}", slug(&host).replace('-', "_")).to_ascii_uppercase()
+    format!("{}_{digest}", slug(&host).replace('-', "_")).to_ascii_uppercase()
 }
 
 #[cfg(test)]

@@ -11,6 +11,9 @@ pub(crate) const MAX_URL_BYTES: usize = 2048;
 pub(crate) const MAX_PARAMS: usize = 64;
 /// Of all params together, by [`text_bytes`].
 pub(crate) const MAX_PARAMS_BYTES: usize = 32 << 10;
+/// Of all of `service.headers` together, likewise.
+pub(crate) const MAX_HEADERS_BYTES: usize = 4 << 10;
+pub(crate) const MAX_YANKS: usize = 64;
 
 /// The length of a value's keys and texts, with a few bytes for each item of a list.
 pub(crate) fn text_bytes(value: &Value) -> usize {

@@ -44,6 +44,12 @@ pub struct Manifest {
     pub tool_prefix: String,
     /// The author's message, if it is deprecated.
     pub deprecated: Option<String>,
+    /// The template to use instead.
+    pub replaced_by: Option<DocId>,
+    /// What this release changed.
+    pub notes: Option<String>,
+    /// The registry entry that it was copied from.
+    pub mirrored_from: Option<String>,
     /// What the agent reads, as Markdown.
     pub guide: String,
     /// The tools of a `code` template.
@@ -67,6 +73,9 @@ impl Manifest {
             install_url: install_url(&id, &version),
             credential_origin: origin.filter(|_| !roles.is_empty()),
             tool_prefix: format!("hm_{}", hex(&digest[..8])),
+            replaced_by: template.replaced_by,
+            notes: template.notes,
+            mirrored_from: template.mirrored_from,
             guide: render_blocks(&document.content),
             code_tools: code_tools(document),
             id,

@@ -4,27 +4,30 @@
 mod guide;
 pub(crate) mod limits;
 mod manifest;
+mod role;
 mod starters;
 mod url_pattern;
 mod words;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 pub use guide::{CodeTool, code_tools, guide_text, tools};
 pub(crate) use guide::{is_code_in, is_tool};
 pub use manifest::Manifest;
 pub(crate) use manifest::install_url;
+pub use role::Role;
 use serde::{Deserialize, Serialize};
 pub use starters::{Starter, starters};
 pub use url_pattern::is_sse_endpoint;
-pub(crate) use url_pattern::{Placeholder, UrlPattern, is_param_name};
+pub(crate) use url_pattern::{Placeholder, UrlPattern, is_param_name, placeholders_in};
 pub use words::{Auth, Executor, Mode, ParamKind, RoleName};
 
 use self::limits::{
-    MAX_NAME_CHARS, MAX_PARAMS, MAX_PARAMS_BYTES, MAX_TEXT_CHARS, MAX_URL_BYTES, cut, text_bytes,
+    MAX_HEADERS_BYTES, MAX_NAME_CHARS, MAX_PARAMS, MAX_PARAMS_BYTES, MAX_URL_BYTES, MAX_YANKS, cut,
+    text_bytes,
 };
 use crate::{
-    seed::{Attributes, Document, Value},
+    seed::{Attributes, DocId, DocUrl, Document, Value, Version},
     text::punycode_urls,
 };
 
@@ -69,6 +72,21 @@ pub struct Template {
     pub homepage: Option<String>,
     /// The author's message, if it is deprecated.
     pub deprecated: Option<String>,
+    /// The template to use instead.
+    #[serde(default)]
+    pub replaced_by: Option<DocId>,
+    /// What this release changed.
+    #[serde(default)]
+    pub notes: Option<String>,
+    /// Where its source is. Always an https URL.
+    #[serde(default)]
+    pub repository: Option<String>,
+    /// An SPDX expression.
+    #[serde(default)]
+    pub license: Option<String>,
+    /// The registry entry that it was copied from. Its publisher is then not the service's vendor.
+    #[serde(default)]
+    pub mirrored_from: Option<String>,
     /// The document's type.
     pub schema: Option<String>,
 }
@@ -86,6 +104,9 @@ pub struct Service {
     pub host: String,
     /// Whether the installer, not the author, says who owns the host.
     pub installer_chooses_host: bool,
+    /// Headers that are no secret, with their `{param}` placeholders.
+    #[serde(default)]
+    pub headers: BTreeMap<String, String>,
 }
 
 /// A value that the installer fills in.
@@ -105,19 +126,11 @@ pub struct Param {
     pub choices: Vec<String>,
 }
 
-/// A credential that the installer supplies.
+/// A version that its author has taken back.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
-#[deny(missing_docs)]
-pub struct Role {
-    /// What it is for.
-    pub name: RoleName,
-    /// Where to find it.
-    pub description: Option<String>,
-    /// The header that carries a `token`.
-    pub header: Option<String>,
-    /// The word before a `token` in that header.
-    pub prefix: Option<String>,
+pub struct Yank {
+    pub version: Version,
+    pub reason: String,
 }
 
 pub fn is_template(document: &Document) -> bool {
@@ -145,6 +158,12 @@ impl Template {
         let role = executor.zip(auth).and_then(|(executor, auth)| RoleName::of(executor, auth));
         let name = metadata.get("name").and_then(scalar).unwrap_or_default();
         let summary = text(metadata, "summary").or_else(|| guide::first_sentence(document));
+        let line = |key, max_chars| text(metadata, key).map(|text| one_line(text, max_chars));
+        let address = |key| {
+            let url =
+                text(metadata, key).filter(|url| url.len() <= MAX_URL_BYTES && is_https_url(url));
+            url.map(|url| punycode_urls(url).into())
+        };
         Self {
             name: one_line(&name, MAX_NAME_CHARS),
             summary: one_line(summary.unwrap_or_default(), MAX_SUMMARY_CHARS),
@@ -152,15 +171,19 @@ impl Template {
             auth,
             mode: text(metadata, "mode").and_then(|word| word.parse().ok()).unwrap_or_default(),
             params: params(metadata, url.as_ref()),
-            service: url.as_ref().map(Service::new),
-            roles: role.map(|name| Role::read(name, metadata)).into_iter().collect(),
-            category: text(metadata, "category").map(|category| one_line(category, MAX_NAME_CHARS)),
+            service: url.as_ref().map(|url| Service::new(url, service_headers(document))),
+            roles: role.map_or_default(|implied| Role::all(implied, metadata.get("secrets"))),
+            category: line("category", MAX_NAME_CHARS),
             tags: metadata.get("tags").map(tags).unwrap_or_default(),
-            homepage: text(metadata, "homepage")
-                .filter(|url| url.len() <= MAX_URL_BYTES && is_https_url(url))
-                .map(|url| punycode_urls(url).into()),
-            deprecated: text(metadata, "deprecated")
-                .map(|message| one_line(message, MAX_SUMMARY_CHARS)),
+            homepage: address("homepage"),
+            repository: address("repository"),
+            license: line("license", MAX_NAME_CHARS),
+            mirrored_from: line("mirroredFrom", MAX_SUMMARY_CHARS),
+            notes: line("notes", MAX_SUMMARY_CHARS),
+            replaced_by: text(metadata, "replacedBy")
+                .and_then(|url| url.parse::<DocUrl>().ok())
+                .map(|url| url.id),
+            deprecated: line("deprecated", MAX_SUMMARY_CHARS),
             schema: schema_of(document).map(|url| cut(url, MAX_URL_BYTES)),
         }
     }
@@ -172,48 +195,44 @@ impl Template {
 }
 
 impl Service {
-    fn new(url: &UrlPattern) -> Self {
+    fn new(url: &UrlPattern, headers: Option<&Value>) -> Self {
+        let headers =
+            headers.filter(|it| text_bytes(it) <= MAX_HEADERS_BYTES).and_then(Value::as_map);
+        let header = |(name, value): (&String, _)| Some((name.clone(), scalar(value)?));
         Self {
+            headers: headers.into_iter().flatten().filter_map(header).collect(),
             url: url.display(),
             origin: url.origin(),
             host: url.display_host(),
             installer_chooses_host: url.installer_chooses_host(),
         }
     }
+
+    /// Whether a header has a placeholder for this param.
+    pub(crate) fn has_in_header(&self, param: &str) -> bool {
+        self.headers.values().any(|value| value.contains(&format!("{{{param}}}")))
+    }
 }
 
-impl Role {
-    /// The header that carries it, and what stands before it there.
-    pub(crate) fn header_start(&self) -> Option<(&str, String)> {
-        let (name, prefix) = match self.name {
-            RoleName::Oauth => ("Authorization", Some("Bearer")),
-            _ => (self.header.as_deref()?, self.prefix.as_deref()),
-        };
-        Some((name, prefix.map_or_default(|prefix| format!("{prefix} "))))
-    }
-
-    fn read(name: RoleName, metadata: &Attributes) -> Self {
-        let entry =
-            metadata.get("secrets").and_then(|secrets| secrets.as_map()?.get(name.into_str()));
-        let detail = |key| entry?.as_map()?.get(key)?.as_text().map(str::trim);
-        let header = (name == RoleName::Token).then(|| detail("header").unwrap_or("Authorization"));
-        let prefix = header.and_then(|header| {
-            detail("prefix").or(header.eq_ignore_ascii_case("authorization").then_some("Bearer"))
-        });
-        Self {
-            name,
-            description: entry.and_then(description).map(|text| cut(text, MAX_TEXT_CHARS)),
-            header: header.map(|name| cut(name, MAX_NAME_CHARS)),
-            prefix: prefix
-                .filter(|prefix| !prefix.is_empty())
-                .map(|word| cut(word, MAX_NAME_CHARS)),
-        }
-    }
+pub(crate) fn yanks(document: &Document) -> Vec<Yank> {
+    let yank = |(_, item): (_, &Value)| {
+        let (version, reason) = (text(item.as_map()?, "version")?, text(item.as_map()?, "reason")?);
+        Some(Yank {
+            version: version.trim().parse().ok()?,
+            reason: one_line(reason, MAX_NAME_CHARS),
+        })
+    };
+    let items = document.metadata.get("yanked").and_then(list).into_iter().flatten();
+    items.take(MAX_YANKS).filter_map(yank).collect()
 }
 
 pub(crate) fn service_url(document: &Document) -> Option<&str> {
     let url = document.metadata.get("service")?.as_map()?.get("url")?.as_text();
     url.filter(|url| !url.trim().is_empty())
+}
+
+pub(crate) fn service_headers(document: &Document) -> Option<&Value> {
+    document.metadata.get("service")?.as_map()?.get("headers")
 }
 
 pub(crate) fn is_https_url(text: &str) -> bool {

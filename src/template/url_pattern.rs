@@ -12,6 +12,16 @@ pub(crate) fn is_param_name(name: &str) -> bool {
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
 }
 
+/// Each `{name}` in any text, with its place.
+pub(crate) fn placeholders_in(text: &str) -> impl Iterator<Item = (&str, Range<usize>)> {
+    text.match_indices('{').filter_map(|(start, _)| {
+        let rest = &text[start + 1..];
+        let name = &rest[..rest.find(['{', '}'])?];
+        let range = start..start + name.len() + 2;
+        (is_param_name(name) && text[..range.end].ends_with('}')).then_some((name, range))
+    })
+}
+
 /// Whether a URL, which may hold placeholders, is for MCP's deprecated SSE transport.
 pub fn is_sse_endpoint(url: &str) -> bool {
     UrlPattern::new(url).sse_segment().is_some()
@@ -52,10 +62,8 @@ impl<'a> UrlPattern<'a> {
         let host =
             host_start..port_colon.filter(|&at| text[at..].starts_with(':')).unwrap_or(origin_end);
 
-        let placeholder = |(start, _)| {
-            let rest: &str = &text[start + 1..];
-            let name = &rest[..rest.find(['{', '}'])?];
-            let range = start..start + name.len() + 2;
+        let placeholder = |(name, range): (&'a str, Range<usize>)| {
+            let start = range.start;
             let kind = match start {
                 0 if scheme.is_none() => ParamKind::Url,
                 _ if scheme.is_none() || start < host.start || start >= origin_end => {
@@ -65,13 +73,9 @@ impl<'a> UrlPattern<'a> {
                 _ if start < host.end => ParamKind::Label,
                 _ => ParamKind::Port,
             };
-            (is_param_name(name) && text[..range.end].ends_with('}')).then_some(Placeholder {
-                name,
-                range,
-                kind,
-            })
+            Placeholder { name, range, kind }
         };
-        let placeholders = text.match_indices('{').filter_map(placeholder).collect();
+        let placeholders = placeholders_in(text).map(placeholder).collect();
         Self { text, scheme, user_info, host, origin_end, placeholders }
     }
 

@@ -108,20 +108,24 @@ impl ParamKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[derive(Display, EnumString, IntoStaticStr, VariantNames)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase", const_into_str)]
+#[serde(rename_all = "camelCase")]
+#[strum(serialize_all = "camelCase", const_into_str)]
 #[deny(missing_docs)]
 pub enum RoleName {
     /// An OAuth login.
     Oauth,
     /// A token, sent in a header.
     Token,
+    /// A second token, in a header of its own.
+    ExtraToken,
+    /// A user name and password for HTTP Basic, joined by a colon and in base64.
+    Basic,
     /// A database's connection string.
     Dsn,
 }
 
 impl RoleName {
-    /// The one role that an executor and a way to sign in imply, if any.
+    /// The role that an executor and a way to sign in imply, unless `secrets` declares others.
     pub fn of(executor: Executor, auth: Auth) -> Option<Self> {
         match (executor, auth) {
             (Executor::Sql, Auth::Secret) => Some(Self::Dsn),

@@ -94,3 +94,65 @@ async fn the_steps_for_seed_come_first_and_are_filled_in() {
     }
     assert!(site.get(&oauth.id().web_path()).await.1.contains("cannot sign in to an MCP server"));
 }
+
+#[tokio::test]
+async fn further_roles_and_headers_reach_every_client_and_the_update_check() {
+    let keys = "auth: secret\nservice:\n  url: https://a.example/mcp\n  headers: {X-Org: 'org-{org}'}\nparams:\n  org: {description: Yours, default: one}\n\
+                secrets: {basic: Your login, extraToken: {header: X-App}}\nmirroredFrom: example.a/crm";
+    let text = template(keys, "Finds orders.");
+    let world = World::new().await;
+    let (draft, [other_header, other_role, _]) = world
+        .publish("/crm", [&text.replace("org-", "team-"), &text.replace("X-App", "X-B"), &text]);
+    let (site, id) = (world.site().await, draft.id());
+    assert_eq!(site.check(id, &other_header).await["update"]["changes"][0]["kind"], "url");
+    assert_eq!(site.check(id, &other_role).await["update"]["credential"], "drop");
+
+    let resolve = async |org: &str| {
+        site.post("/api/v1/resolve", &json!({"id": id, "params": {"org": org}})).await
+    };
+    let expected = json!([
+        {"name": "Authorization", "value": "Basic ", "role": "basic"},
+        {"name": "X-App", "value": "", "role": "extraToken"},
+        {"name": "X-Org", "value": "org-a b", "role": null},
+    ]);
+    assert_eq!(resolve("a b").await.1["headers"], expected);
+    assert_eq!(resolve("a\r\nHost: b.example").await.0, 422);
+    let (page, listed) =
+        (site.get(&id.web_path()).await.1, site.get("/v0.1/servers?version=latest").await.1);
+    for text in [&page, &listed] {
+        assert!(
+            ["MCP_BASIC_A_EXAMPLE_", "MCP_EXTRA_TOKEN_A_EXAMPLE_", "X-Org"]
+                .iter()
+                .all(|it| text.contains(it)),
+            "{text}"
+        );
+    }
+    assert!(page.contains("This is a mirror") && page.contains("takes one header"));
+}
+
+#[tokio::test]
+async fn a_yanked_version_cannot_be_installed_and_its_installers_are_told() {
+    let world = World::new().await;
+    let (mut draft, [first]) = world.publish("/crm", [&template("", "Finds orders.")]);
+    let id = &draft.id().clone();
+    let keys = format!(
+        "yanked: [{{version: {first}, reason: It misreads dates}}]\nnotes: Dates are right\nreplacedBy: {id}2"
+    );
+    world.owner.publish(&mut draft, &template(&keys, "Finds orders.")).unwrap();
+    let site = world.site().await;
+    let told = site.check(id, &first).await;
+    assert_eq!(
+        [&told["status"], &told["yanked"], &told["update"]["notes"], &told["replaced_by"]],
+        ["update_available", "It misreads dates", "Dates are right", &format!("{id}2")]
+    );
+    assert_eq!(site.get(&format!("/api/v1/install?id={id}&version={first}")).await.0, 409);
+    let page = id.web_path();
+    for path in [
+        format!("{page}?v={first}"),
+        format!("{page}/:versions"),
+        format!("/feeds/pins.atom?pin={id}?v={first}"),
+        "/v0.1/servers".into(),
+    ] {
+        assert!(site.get(&path).await.1.contains("It misreads dates"), "{path}");
+    }
+}

@@ -15,7 +15,7 @@ use crate::{
     template::{Auth, Executor},
 };
 
-const TEMPLATE_KEYS: [&str; 12] = [
+const TEMPLATE_KEYS: [&str; 18] = [
     "name",
     "summary",
     "executor",
@@ -28,6 +28,12 @@ const TEMPLATE_KEYS: [&str; 12] = [
     "tags",
     "homepage",
     "deprecated",
+    "replacedBy",
+    "yanked",
+    "notes",
+    "repository",
+    "license",
+    "mirroredFrom",
 ];
 
 /// What other formats call a key, without case or separators.
@@ -150,7 +156,8 @@ fn misspelled<'a>(
 fn known_in(parent: &[&str]) -> Option<&'static [&'static str]> {
     match parent {
         [] => Some(&TEMPLATE_KEYS),
-        ["service"] => Some(&["url"]),
+        ["service"] => Some(&["url", "headers"]),
+        ["yanked", _] => Some(&["version", "reason"]),
         ["params", _] => Some(&["description", "default", "choices"]),
         _ => None,
     }
@@ -193,6 +200,9 @@ fn unknown_key<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
             Some(known) => format!("did you mean `{known}`?"),
             None if TEMPLATE_KEYS.contains(key) => {
                 "remove its indentation: it is a top-level key".to_owned()
+            }
+            None if parent.is_empty() && *key == "headers" => {
+                "indent it under `service`".to_owned()
             }
             None if parent.is_empty() => {
                 "remove it, or move what it says into the guide".to_owned()

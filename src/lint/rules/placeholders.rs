@@ -8,7 +8,10 @@ use super::{
 };
 use crate::{
     lint::names::nearest,
-    template::{Auth, CLIENT_ID, Executor, UrlPattern, is_param_name, limits::MAX_URL_BYTES, list},
+    template::{
+        Auth, CLIENT_ID, Executor, UrlPattern, is_param_name, limits::MAX_URL_BYTES, list,
+        placeholders_in,
+    },
 };
 
 pub(super) fn readable_url<'s, 'a>(context: &'s LintContext<'a>) -> Option<&'s UrlPattern<'a>> {
@@ -22,11 +25,13 @@ fn is_used(url: &UrlPattern, name: &str) -> bool {
 pub(super) const UNDECLARED_PARAM: Rule = Rule {
     title: "A placeholder has no param",
     severity: Severity::Error,
-    what: "`service.url` holds a `{name}` that `params` does not describe. Names are case-sensitive.",
+    what: "`service.url` or a header holds a `{name}` that `params` does not describe. Names are case-sensitive.",
     why: "The installer is never asked for it, so the URL stays incomplete.",
     bad: example!(url "https://{org}.acme.example/mcp"),
     good: example!(url "https://{org}.acme.example/mcp", "params:\n  org: The first part of your Acme address\n"),
-    check: undeclared_param,
+    check: |context| {
+        undeclared_param(context).into_iter().chain(undeclared_in_headers(context)).collect()
+    },
 };
 
 fn undeclared_param<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
@@ -70,6 +75,40 @@ fn undeclared_param<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
     violations.collect()
 }
 
+/// Each value in `service.headers`, with its place.
+fn headers<'a>(context: &LintContext<'a>) -> impl Iterator<Item = (Place<'a>, &'a str)> + use<'a> {
+    let is_readable = context.template.service.as_ref().is_some_and(|it| !it.headers.is_empty());
+    let entries = context.entries(&["service", "headers"]).filter(move |_| is_readable);
+    entries.filter_map(|(name, value)| {
+        Some((Place::value(&["service", "headers", name]), value.as_text()?))
+    })
+}
+
+fn undeclared_in_headers<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
+    let violations = headers(context).filter_map(|(place, text)| {
+        let (name, range) =
+            placeholders_in(text).find(|(name, _)| context.written(&["params", name]).is_none())?;
+        let message = format!("{} is not declared in `params`", quote(&text[range.clone()]));
+        let help = format!("add {} under `params`", quote(&format!("{name}: what to enter")));
+        Some(Violation::new(place.part(range), message, help))
+    });
+    violations.collect()
+}
+
+/// Clients expand other braces from the environment, so a header may hold none.
+fn foreign_in_headers<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
+    let violations = headers(context).filter_map(|(place, text)| {
+        let has_stray_brace = text.matches(['{', '}']).count() != 2 * placeholders_in(text).count();
+        (has_stray_brace || !foreign(&UrlPattern::new(text)).is_empty()).then(|| {
+            let params = placeholders_in(text).map(|(name, _)| Place::Key(vec!["params", name]));
+            let help = "write `{name}`, and describe it under `params`";
+            Violation::new(place, "this header has a placeholder that Seed does not fill in", help)
+                .causing(params)
+        })
+    });
+    violations.collect()
+}
+
 pub(super) const UNUSED_PARAM: Rule = Rule {
     title: "A param goes nowhere",
     severity: Severity::Warning,
@@ -95,7 +134,8 @@ fn unused_param<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
     let unused = template
         .params
         .iter()
-        .filter(|param| !is_used(url, &param.name) && !is_client_id(&param.name));
+        .filter(|param| !is_used(url, &param.name) && !is_client_id(&param.name))
+        .filter(|param| !template.service.as_ref().is_some_and(|it| it.has_in_header(&param.name)));
     let violations = unused.take(MAX_FINDINGS_PER_RULE).map(|param| {
         let help = match nearest(&param.name, [CLIENT_ID].into_iter()) {
             Some(_) => {
@@ -118,11 +158,13 @@ fn unused_param<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
 pub(super) const FOREIGN_PLACEHOLDER: Rule = Rule {
     title: "A placeholder is in another tool's syntax",
     severity: Severity::Error,
-    what: "`service.url` holds `${x}`, `${env:X}`, `{{x}}`, `<x>` or a bare `YOUR_X`.",
+    what: "`service.url` or a header holds `${x}`, `${env:X}`, `{{x}}`, `<x>` or a bare `YOUR_X`.",
     why: "Only `{x}` is filled in. Anything else is sent as it stands, and nothing reads the environment.",
     bad: example!(url "https://${org}.acme.example/mcp", "params:\n  org: The first part of your Acme address\n"),
     good: example!(url "https://{org}.acme.example/mcp", "params:\n  org: The first part of your Acme address\n"),
-    check: foreign_placeholder,
+    check: |context| {
+        foreign_placeholder(context).into_iter().chain(foreign_in_headers(context)).collect()
+    },
 };
 
 fn foreign_placeholder<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {

@@ -9,8 +9,7 @@ use crate::{
         names::{SecretKind, among, squashed, words_of},
         place::{Attribute, dotted},
     },
-    seed::Value,
-    template::{Auth, Executor, Param, RoleName},
+    template::{Auth, Executor, Param, Role, RoleName},
 };
 
 const ROLE_DETAILS: [&str; 3] = ["description", "header", "prefix"];
@@ -67,7 +66,7 @@ fn asked_by(param: &Param) -> Option<SecretKind> {
 pub(super) const SECRET_NAME: Rule = Rule {
     title: "The template names a stored secret",
     severity: Severity::Error,
-    what: "`secrets` holds something other than the roles `oauth`, `token` and `dsn` and their details, or a key \
+    what: "`secrets` holds something other than the roles `oauth`, `token`, `extraToken`, `basic` and `dsn` and their details, or a key \
            such as `secret`, `secretName`, `secretRef` or `env` names a stored secret or an environment variable.",
     why: "A template that could name a secret could name one that the agents server holds for something else, and \
           have it sent to the template's own host.",
@@ -138,7 +137,7 @@ fn secret_name<'a>(attribute: &Attribute<'a>) -> Option<Violation<'a>> {
             };
             Some(Violation::new(key(), format!("a role cannot have {}", quote(detail)), help))
         }
-        ["params", _] | ["theme" | "spaceAgents", ..] => None,
+        ["params", _] | ["service", "headers", _] | ["theme" | "spaceAgents", ..] => None,
         _ => {
             let name = squashed(attribute.name());
             let holder = ["envvar", "env", "secretname", "secretref", "ref"]
@@ -176,9 +175,10 @@ fn is_reference(text: &str) -> bool {
 pub(super) const ROLE_MISMATCH: Rule = Rule {
     title: "The credential does not fit the executor",
     severity: Severity::Error,
-    what: "`sql` needs `auth: secret`, whose role is `dsn`. With `mcp` and `code`, `auth: secret` has the role \
-           `token`, `auth: oauth` has `oauth`, and `auth: none` has none. Only `token` takes a `header`, which must \
-           be a header's name and not `Host`, `Cookie` or a hop-by-hop header.",
+    what: "`sql` needs `auth: secret`, whose role is `dsn`. With `mcp` and `code`, `auth: oauth` has the role `oauth`, \
+           `auth: none` has none, and `auth: secret` has `token` or `basic`, and perhaps `extraToken`. Only the two tokens \
+           take a `header`, and `extraToken` needs one. No header may be used twice, or be `Host`, `Cookie` or a \
+           hop-by-hop header. `service.headers` holds no credential's header, and `sql` has none.",
     why: "The executor would have no way to send the credential, or would send it where it changes the request.",
     bad: example!(keys "auth: oauth\nsecrets:\n  token: Your Acme API key\n"),
     good: example!(keys "auth: secret\nsecrets:\n  token: Your Acme API key\n"),
@@ -197,44 +197,63 @@ fn role_mismatch<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
             "set `auth: secret`: the installer gives a connection string",
         )];
     }
-    let expected = RoleName::of(executor, auth);
+    let roles = &context.template.roles;
     let violations = context.attributes.iter().filter_map(|attribute| {
-        if let Some((name, place)) = declared(attribute) {
-            let role = name.parse::<RoleName>().ok().filter(|role| Some(*role) != expected)?;
-            let help = match expected {
-                Some(expected) => format!("use the role `{expected}`, or change `auth`"),
-                None => "remove `secrets`, or change `auth`".to_owned(),
-            };
-            return Some(Violation::new(
-                place,
-                format!("`{executor}` with `auth: {auth}` has no role `{role}`"),
-                help,
-            ));
-        }
-        let ["secrets", role, detail @ ("header" | "prefix")] = attribute.path[..] else {
-            return None;
-        };
-        match expected.filter(|expected| expected.into_str() == role)? {
-            RoleName::Token if detail == "header" => {
-                header(attribute.value).map(|(message, help)| {
-                    Violation::new(Place::value(&attribute.path), message, help)
-                })
+    let at_key = |message: String, help: &str| Some(Violation::new(Place::Key(attribute.path.clone()), message, help));
+    if let Some((name, _)) = declared(attribute) {
+        let role = name.parse::<RoleName>().ok()?;
+        let message = format!("`{executor}` with `auth: {auth}` has no role `{role}`");
+        return match (roles.iter().find(|own| own.name == role), roles.first().map(|first| first.name)) {
+            (Some(own), _) if role == RoleName::ExtraToken && own.header.is_none() => {
+                at_key("`extraToken` has no `header`".to_owned(), "name the header that carries it")
             }
-            RoleName::Token => None,
-            _ => Some(Violation::new(
-                Place::Key(attribute.path.clone()),
-                format!("only the role `token` has a `{detail}`"),
-                "remove it",
-            )),
+            (Some(_), _) => None,
+            (_, Some(RoleName::Basic)) if role == RoleName::Token => {
+                at_key("`basic` takes the place of `token`".to_owned(), "remove one, or make this an `extraToken`")
+            }
+            (_, Some(first)) => at_key(message, &format!("use the role `{first}`, or change `auth`")),
+            (_, None) => at_key(message, "remove `secrets`, or change `auth`"),
+        };
+    }
+    match attribute.path[..] {
+        ["service", "headers"] if executor == Executor::Sql => at_key("a database takes no headers".to_owned(), "remove them"),
+        ["service", "headers", name] => {
+            let twins = context.entries(&["service", "headers"]).take_while(|(other, _)| *other != name);
+            let is_taken = twins.take(MAX_FINDINGS_PER_RULE).any(|(other, _)| other.eq_ignore_ascii_case(name));
+            let (message, help) = match header(name) {
+                None if carries(roles, name) || SecretKind::named(name).is_some() => (
+                    format!("{} carries a credential", quote(name)),
+                    "set `auth: secret`, and name the header under `secrets.token` or `secrets.extraToken`",
+                ),
+                None if is_taken => (format!("{} is set twice", quote(name)), "remove one"),
+                fault => fault?,
+            };
+            at_key(message, help)
         }
-    });
+        ["secrets", role, detail @ ("header" | "prefix")] => {
+            let place = roles.iter().position(|own| own.name.into_str() == role)?;
+            if !matches!(roles[place].name, RoleName::Token | RoleName::ExtraToken) {
+                return at_key(format!("only a token has a `{detail}`"), "remove it");
+            }
+            let name = attribute.value.as_text().filter(|_| detail == "header")?;
+            let is_taken = carries(&roles[..place], name);
+            let taken = || is_taken.then(|| (format!("{} carries the other credential", quote(name)), "give each its own header"));
+            let (message, help) = header(name).or_else(taken)?;
+            Some(Violation::new(Place::value(&attribute.path), message, help))
+        }
+        _ => None,
+    }
+});
     violations.take(MAX_FINDINGS_PER_RULE).collect()
 }
 
-fn header(value: &Value) -> Option<(String, &'static str)> {
+fn carries(roles: &[Role], header: &str) -> bool {
+    roles.iter().filter_map(Role::header_start).any(|(own, _)| own.eq_ignore_ascii_case(header))
+}
+
+fn header(name: &str) -> Option<(String, &'static str)> {
     const RESERVED: &str = "host cookie set-cookie connection keep-alive proxy-authenticate proxy-authorization \
         proxy-connection te trailer trailers transfer-encoding upgrade content-length";
-    let name = value.as_text()?;
     if name.is_empty()
         || !name
             .bytes()
@@ -247,7 +266,7 @@ fn header(value: &Value) -> Option<(String, &'static str)> {
     }
     among(&name.to_ascii_lowercase(), RESERVED).then(|| {
         (
-            format!("a credential cannot travel in {}", quote(name)),
+            format!("a template cannot set the header {}", quote(name)),
             "use the header that the service documents, such as `Authorization`",
         )
     })

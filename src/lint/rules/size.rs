@@ -6,7 +6,8 @@ use crate::{
     template::{
         SCHEMA_KEYS,
         limits::{
-            MAX_NAME_CHARS, MAX_PARAMS, MAX_PARAMS_BYTES, MAX_TEXT_CHARS, MAX_URL_BYTES, text_bytes,
+            MAX_HEADERS_BYTES, MAX_NAME_CHARS, MAX_PARAMS, MAX_PARAMS_BYTES, MAX_TEXT_CHARS,
+            MAX_URL_BYTES, MAX_YANKS, text_bytes,
         },
     },
 };
@@ -18,7 +19,7 @@ pub(super) const TOO_LARGE: Rule = Rule {
     severity: Severity::Error,
     what: "A name, a category or a header's name has more than 200 characters, a summary, a description or a message \
            more than 2,000, or an address more than 2,048 bytes. There are more than 64 params, or they hold more than \
-           32 KiB. Or all keys together hold more than 256 KiB or 10,000 values.",
+           32 KiB; more than 4 KiB of headers; or more than 64 yanked versions. Or all keys together hold more than 256 KiB or 10,000 values.",
     why: "Keys are copied into every listing, form and update check. Long text belongs in the guide.",
     bad: example!(keys "auth: oauth\ncategory: Sales, marketing, customer service, field service, billing, subscriptions, orders, returns, \
         warehouses, purchasing, suppliers, contracts, partners, campaigns, events, surveys, forecasts, dashboards and reports\n"),
@@ -49,11 +50,19 @@ fn over_limit<'a>(Attribute { path, value }: &Attribute<'a>) -> Option<Violation
     let (size, limit, unit) = match path[..] {
         ["params"] if count > MAX_PARAMS => (count, MAX_PARAMS, "entries"),
         ["params"] => (text_bytes(value), MAX_PARAMS_BYTES, "bytes"),
-        ["name" | "category"] | ["secrets", _, "header" | "prefix"] => in_chars(MAX_NAME_CHARS),
-        ["summary" | "deprecated"]
+        ["service", "headers"] => (text_bytes(value), MAX_HEADERS_BYTES, "bytes"),
+        ["yanked"] => (count, MAX_YANKS, "entries"),
+        ["name" | "category" | "license"] | ["secrets", _, "header" | "prefix"] => {
+            in_chars(MAX_NAME_CHARS)
+        }
+        ["summary" | "deprecated" | "notes" | "mirroredFrom"]
+        | ["yanked", _, "reason"]
         | ["params" | "secrets", _]
         | ["params" | "secrets", _, "description"] => in_chars(MAX_TEXT_CHARS),
-        [key] if key == "homepage" || SCHEMA_KEYS.contains(&key) => {
+        [key]
+            if matches!(key, "homepage" | "repository" | "replacedBy")
+                || SCHEMA_KEYS.contains(&key) =>
+        {
             (text.len(), MAX_URL_BYTES, "bytes")
         }
         _ => return None,

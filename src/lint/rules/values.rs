@@ -10,7 +10,7 @@ use crate::{
         wording::{inside_curly_quotes, one_of},
     },
     seed::{
-        BuiltIn, Value,
+        BuiltIn, DocUrl, Value, Version,
         markdown::{Misread, MisreadCause},
     },
     template::{
@@ -51,7 +51,16 @@ fn misread(Misread { path, cause, fix }: &Misread) -> Option<Violation<'_>> {
     let path: Vec<&str> = path.iter().map(String::as_str).collect();
     let is_free_text = matches!(
         path[..],
-        ["name" | "summary" | "category" | "deprecated" | "tags" | "displayAuthor" | "importTags"]
+        ["name"
+            | "summary"
+            | "category"
+            | "deprecated"
+            | "notes"
+            | "tags"
+            | "displayAuthor"
+            | "importTags"]
+            | ["service", "headers", _]
+            | ["yanked", _, "reason"]
             | ["tags" | "params" | "secrets", _]
             | ["params" | "secrets", _, "description" | "default"]
             | ["params", _, "choices", _]
@@ -86,7 +95,24 @@ fn dropped<'a>(context: &LintContext<'a>) -> Vec<Violation<'a>> {
     });
     let params = context.written(&["params"]).and_then(Value::as_map).into_iter().flatten();
     let empty = params.map(|(name, _)| name.as_str()).filter(|name| is_dropped(&["params", name]));
-    braces.chain(empty.take(MAX_FINDINGS_PER_RULE).map(no_description)).collect()
+    let headers =
+        context.written(&["service", "headers"]).and_then(Value::as_map).into_iter().flatten();
+    let roles = context.written(&["secrets"]).and_then(Value::as_map).into_iter().flatten();
+    let roles = roles
+        .filter(|(name, _)| matches!(name.parse(), Ok(RoleName::Basic | RoleName::ExtraToken)));
+    let others = (headers.map(|(name, value)| (vec!["service", "headers", name], value)))
+        .chain(roles.map(|(name, value)| (vec!["secrets", name], value)));
+    let others = others.filter(|(path, _)| is_dropped(path)).map(|(path, value)| {
+        not_text(&path, value).unwrap_or_else(|| {
+            let message = format!("{} is empty, so it would not be signed", quote(&dotted(&path)));
+            Violation::new(
+                Place::Key(path),
+                message,
+                "give it a value or a description, or remove it",
+            )
+        })
+    });
+    braces.chain(empty.map(no_description)).chain(others).take(MAX_FINDINGS_PER_RULE).collect()
 }
 
 type Params<'a> = std::collections::HashMap<&'a str, &'a Param>;
@@ -98,6 +124,7 @@ fn check<'a>(
 ) -> Option<Violation<'a>> {
     const REMOVE_BUILT_IN: &str =
         "change it or remove the key: Seed cannot show a document with this value";
+    const YANK: &str = "write `- {version: bafy…, reason: why}` for each, with the part of its pinned URL after `?v=`";
     let wrong = |expected: &str, help: &str| {
         Some(Violation::new(
             Place::value(path),
@@ -113,10 +140,42 @@ fn check<'a>(
         ["deprecated"] if matches!(value, Value::Bool(_)) => {
             wrong("a message", "say what to use instead, or remove the key")
         }
-        ["name" | "summary" | "category" | "deprecated"] | ["service", "url"] => {
-            not_text(path, value)
+        ["name" | "summary" | "category" | "deprecated" | "notes" | "mirroredFrom"]
+        | ["service", "url"] => not_text(path, value),
+        ["license"] if !text.is_some_and(is_license) => {
+            wrong("an SPDX id", "write it as at spdx.org/licenses, such as `MIT` or `Apache-2.0`")
         }
-        ["homepage"] if !text.is_some_and(is_https_url) => {
+        ["replacedBy"]
+            if !text
+                .is_some_and(|url| url.starts_with("hm://") && url.parse::<DocUrl>().is_ok()) =>
+        {
+            wrong("an hm:// URL", "give the other template's address: `hm://<space>/<path>`")
+        }
+        ["yanked"] if !is_list => wrong("a list", YANK),
+        ["yanked", _] if context.get(&["yanked"]).and_then(list).is_some() => {
+            let detail = |key| {
+                value.as_map()?.get(key)?.as_text().map(str::trim).filter(|text| !text.is_empty())
+            };
+            let is_sound = detail("reason")
+                .and(detail("version"))
+                .is_some_and(|it| it.parse::<Version>().is_ok());
+            wrong("a `version` and a `reason`", YANK).filter(|_| !is_sound)
+        }
+        ["service", "headers"] if value.as_map().is_none() || is_list => {
+            let violation = wrong(
+                "a map from names to values",
+                "write `X-Name: value` for each, with no `-` before it",
+            );
+            violation.map(|violation| violation.causing([Place::Key(path.clone())]))
+        }
+        ["service", "headers", _] => match scalar(value) {
+            Some(text) if text.contains(|c| !matches!(c, ' '..='~')) => {
+                wrong("one line of plain ASCII", "remove the other characters")
+            }
+            Some(_) => None,
+            None => not_text(path, value),
+        },
+        ["homepage" | "repository"] if !text.is_some_and(is_https_url) => {
             wrong("an https URL", "write the whole address, starting with `https://`")
         }
         ["service"] if value.as_map().is_none() || is_list => {
@@ -174,6 +233,19 @@ fn check<'a>(
             (BuiltIn::Map, _) => wrong("a map", REMOVE_BUILT_IN),
         },
     }
+}
+
+/// The form of an SPDX expression. The list of ids grows, so it is not checked.
+fn is_license(text: &str) -> bool {
+    let is_id = |word: &str| {
+        word.trim_matches(['(', ')'])
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-.+".contains(c))
+    };
+    let words = Vec::from_iter(text.split_whitespace());
+    words.len() % 2 == 1
+        && words.iter().step_by(2).all(|word| is_id(word))
+        && words.iter().skip(1).step_by(2).all(|word| among(word, "AND OR WITH"))
 }
 
 fn not_text<'a>(path: &[&'a str], value: &Value) -> Option<Violation<'a>> {

@@ -15,6 +15,8 @@ use crate::seed::{Block, Document, Value};
 
 /// A block is about three of the parser's events. No more would fit in one signed change.
 const MAX_EVENTS: usize = 300_000;
+/// A list or a quote takes the memory of four blocks.
+const EVENTS_PER_HOLDER: usize = 12;
 /// The parser builds its whole tree first, with up to two nodes for each punctuation mark or line.
 const MAX_MARKS: usize = 500_000;
 /// Text that is parsed again, as an indented block is, costs a mark for so many bytes.
@@ -53,9 +55,11 @@ fn read_within(
     budget.marks.set(left);
     let parser = Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
     let mut reached = 0;
-    let mut events = parser.into_offset_iter().take_while(|(_, range)| {
+    let mut events = parser.into_offset_iter().take_while(|(event, range)| {
         reached = range.start;
-        budget.events.replace(budget.events.get().saturating_sub(1)) > 0
+        let holds_blocks = matches!(event, Event::Start(Tag::List(_) | Tag::BlockQuote(_)));
+        let cost = if holds_blocks { EVENTS_PER_HOLDER } else { 1 };
+        budget.events.replace(budget.events.get().saturating_sub(cost)) > 0
     });
     let mut nodes =
         Reader { text, events: (&mut events as Events).peekable(), budget }.blocks(depth);

@@ -12,15 +12,20 @@ use super::{
 use crate::seed::{Attributes, Block, Document, Value};
 
 /// The order in which people write keys. Others follow, sorted.
-const KEY_ORDER: [&str; 14] = [
+const KEY_ORDER: [&str; 19] = [
     "name",
     "summary",
     "description",
     "category",
     "tags",
     "homepage",
+    "repository",
+    "license",
+    "icon",
+    "mirroredFrom",
     "executor",
     "service",
+    "url",
     "auth",
     "secrets",
     "params",

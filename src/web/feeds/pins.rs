@@ -110,6 +110,9 @@ fn item(id: &DocId, version: &Version, advice: &Advice<'_>, undated: Timestamp) 
     let blocked =
         |reason: &str| format!("Your version is blocked: {}.", reason.trim_end_matches('.'));
     let mut sentences = Vec::from_iter(block.map(blocked));
+    sentences.extend(
+        advice.yanked.map(|why| format!("Your version is yanked: {}.", why.trim_end_matches('.'))),
+    );
     sentences.extend(advice.update.as_ref().map(|(_, difference)| difference.to_string()));
     sentences.extend(advice.entry.and_then(|entry| departure(entry)));
     sentences.extend(advice.moved_to.and_then(|entry| departure(entry)));

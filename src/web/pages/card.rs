@@ -64,6 +64,7 @@ impl Card {
         let chips = [
             status.map(|status| ("error", status.label())),
             template.deprecated.as_ref().map(|_| ("error", "Deprecated")),
+            template.mirrored_from.as_ref().map(|_| ("plain", "Mirror")),
             dead.map(|outcome| ("error", outcome.label())),
             template.executor.map(|executor| ("plain", executor.label())),
             template.auth.map(|auth| ("plain", auth.label())),

@@ -46,6 +46,13 @@ fn keys_have_limits() {
         keys(&format!("params:{}", repeated(count, |n| format!("\n  p{n}: {}", "x".repeat(size)))))
     };
     assert_limit(64, 65, "limit is 64", |count| params(count, 1));
+    let yank =
+        "\n  - {version: bafyreidqfygj7cddvkbpuabek3aooyfejkv2dw7grtmbi6xhaupdhasrti, reason: Old}";
+    assert_limit(64, 65, "limit is 64", |count| keys(&format!("yanked:{}", yank.repeat(count))));
+    let header = |size| {
+        format!("service:\n  url: https://a.example\n  headers: {{a: {}}}", "x".repeat(size))
+    };
+    assert_limit(4095, 4096, "limit is 4096", |size| keys(&header(size)));
     assert_limit(16, 17, "limit is 32768", |count| params(count, 2000));
 }
 
@@ -60,6 +67,7 @@ fn a_file_has_limits() {
     });
     assert_limit(40, 49, "48", |depth| guide(&format!("{}x", "> ".repeat(depth))));
     assert_limit(90_000, 110_000, "100,000", |count| guide(&"- a\n".repeat(count)));
+    assert_limit(15_000, 26_000, "100,000", |count| guide(&"> a\n\n".repeat(count)));
     assert_limit(500_000, 500_001, "500,000", |count| guide(&",".repeat(count)));
 }
 

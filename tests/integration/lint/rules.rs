@@ -904,3 +904,55 @@ fn write_in_read_mode() {
         ]),
     );
 }
+
+#[test]
+fn headers_further_roles_and_release_keys() {
+    let headers = |entry: &str, more: &str| {
+        keys(&format!("service:\n  url: https://a.example/mcp\n  headers:\n    {entry}\n{more}"))
+    };
+    let roles = |entries: &str| keys(&format!("auth: secret\nsecrets: {entries}"));
+    let version = "bafyreidqfygj7cddvkbpuabek3aooyfejkv2dw7grtmbi6xhaupdhasrti";
+    expect(
+        "role-mismatch",
+        [
+            headers("Authorization: x", ""),
+            headers("X-Api-Key: x", ""),
+            headers("Host: b.example", ""),
+            headers("X-A: x\n    x-a: y", ""),
+            headers("X-A: x", "auth: secret\nsecrets: {token: {header: x-a}}"),
+            roles("[token, basic]"),
+            roles("{extraToken: Your other key}"),
+            roles("{extraToken: {header: authorization}}"),
+            roles("{basic: {header: x-a}}"),
+            keys("secrets: [basic]"),
+        ],
+        [
+            headers("X-Org: 'org-{org}'\n    X-Version: 2\n    env: prod", "params:\n  org: Yours"),
+            roles("[basic]"),
+            roles("{basic: Your email and API token, extraToken: {header: x-b}}"),
+            roles("{token: {header: DD-API-KEY}, extraToken: {header: DD-APPLICATION-KEY}}"),
+        ],
+    );
+    expect("undeclared-param", [headers("X-Org: '{org}'", "")], []);
+    expect(
+        "foreign-placeholder",
+        [headers("X-Org: ${org}", "params:\n  org: Yours"), headers("X-Org: '${env:A}'", "")],
+        [],
+    );
+    expect(
+        "invalid-value",
+        [
+            headers("X-Org: {org}", ""),
+            headers("X-Org: \"a\\nb\"", ""),
+            roles("{basic: }"),
+            keys("license: Apache 2"),
+            keys("repository: git@a.example:b"),
+            keys("replacedBy: https://a.example"),
+            keys(&format!("yanked: [{version}]")),
+            keys("yanked: [{version: 1.0.0, reason: Old}]"),
+        ],
+        [keys(&format!(
+            "license: (MIT OR Apache-2.0)\nnotes: Faster\nmirroredFrom: a.b/c\nyanked: [{{version: {version}, reason: Old}}]"
+        ))],
+    );
+}

@@ -100,7 +100,8 @@ impl<'a> ServerVersion<'a> {
     fn official(&self) -> Official {
         let deprecated = [self.entry.offered(), self.release()].into_iter().flatten();
         let message = deprecated.filter_map(|release| release.verdict.digests.deprecated()).next();
-        let (status, message) = match message {
+        let yanked = self.release().and_then(|release| self.entry.yank_reason(&release.version));
+        let (status, message) = match yanked.or(message) {
             _ if self.is_deleted() => (Lifecycle::Deleted, None),
             Some(message) => (Lifecycle::Deprecated, Some(one_line(message, MAX_MESSAGE_CHARS))),
             None => (Lifecycle::Active, None),

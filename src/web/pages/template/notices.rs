@@ -150,5 +150,17 @@ pub(super) fn of_version(entry: &Entry, pin: &Pin) -> Vec<Notice> {
     }
     let deprecated = |message| Notice::new("warning", "Deprecated by its publisher:", message);
     notices.extend(entry.deprecation(pin).map(deprecated));
+    let yanked = |reason| Notice::new("error", "Yanked by its publisher:", clip(reason, 300));
+    notices.extend(entry.yank_reason(pin.version).map(yanked));
+    let successor = entry.offered().and_then(|release| release.verdict.digests.replaced_by());
+    notices.extend(successor.map(|other| {
+        let text = if other.space == id.space {
+            "It is in the same space."
+        } else {
+            "It is another publisher’s."
+        };
+        Notice::new("warning", "Its publisher names a replacement.", text)
+            .linking(links::template(other), "Open the replacement")
+    }));
     notices
 }

@@ -62,9 +62,13 @@ impl Overview<'_> {
     }
 
     fn credential(&self) -> Option<&'static str> {
+        let has_extra = self.template.roles.len() > 1;
         self.template.roles.first().map(|role| match role.name {
             RoleName::Oauth => "A sign-in with OAuth",
-            RoleName::Token => "A secret token",
+            RoleName::Token | RoleName::ExtraToken if has_extra => "Two secret tokens",
+            RoleName::Token | RoleName::ExtraToken => "A secret token",
+            RoleName::Basic if has_extra => "A user name and password, and a secret token",
+            RoleName::Basic => "A user name and password",
             RoleName::Dsn => "A database connection string",
         })
     }

@@ -63,16 +63,19 @@ fn clients(
     }
     let values = inputs.iter().map(|input| (input.param.name.clone(), input.value.clone()));
     let values = values.collect();
-    let url =
-        template.resolve(&values).ok().and_then(|resolved| resolved.url?.parse::<url::Url>().ok());
-    let url = url.ok_or("Together these values do not make a URL that is safe to use.")?;
+    let resolved = template.resolve(&values).ok();
+    let (url, headers) = resolved
+        .and_then(|it| Some((it.url?.parse::<url::Url>().ok()?, it.headers)))
+        .ok_or("Together these values do not make a URL that is safe to use.")?;
+    let headers =
+        headers.into_iter().filter(|it| it.role.is_none()).map(|it| (it.name, it.value)).collect();
     if takedowns.of_url(url.as_str()).is_some() {
         return Err("This marketplace’s operator has blocked that host. Enter another.");
     }
     let client_id = values.get(CLIENT_ID).map(String::as_str);
     let client_id = client_id.filter(|_| template.auth == Some(Auth::Oauth));
-    let header = SecretHeader::new(id, template, url.as_str());
-    ClientConfigs::new(Connection { name: &template.name, url: &url, header, client_id })
+    let secrets = SecretHeader::all(id, template, url.as_str());
+    ClientConfigs::new(Connection { name: &template.name, url: &url, secrets, headers, client_id })
         .ok_or("This template’s header cannot be written safely into a client’s settings.")
 }
 

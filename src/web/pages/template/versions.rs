@@ -13,6 +13,7 @@ use crate::{
         page::Page,
         pager::{Pager, Paging},
         parts::{Changes, When},
+        text::clip,
         wording::{Label, counted},
     },
 };
