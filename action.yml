@@ -5,6 +5,9 @@ branding:
   color: green
 
 inputs:
+  command:
+    description: lint, or install to only put seedrack on the PATH
+    default: lint
   paths:
     description: Files or folders to check, one a line
     default: .
@@ -54,7 +57,12 @@ runs:
         path: ${{ runner.temp }}/seedrack
         key: ${{ steps.restore.outputs.cache-primary-key }}
 
+    - name: Put it on the PATH
+      shell: bash
+      run: echo "$RUNNER_TEMP/seedrack/bin" >> "$GITHUB_PATH"
+
     - name: Lint
+      if: inputs.command != 'install'
       shell: bash
       env:
         PATHS: ${{ inputs.paths }}
@@ -63,7 +71,6 @@ runs:
         AGAINST: ${{ inputs.against }}
         SARIF_FILE: ${{ inputs.sarif-file }}
       run: |
-        echo "$RUNNER_TEMP/seedrack/bin" >> "$GITHUB_PATH"
         lint=("$RUNNER_TEMP/seedrack/bin/seedrack" lint)
         if [ "$DENY_WARNINGS" = true ]; then lint+=(--deny-warnings); fi
         if [ -n "$ALLOW" ]; then lint+=("--allow=${ALLOW// /}"); fi

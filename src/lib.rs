@@ -20,6 +20,7 @@ pub mod crawl;
 #[cfg(feature = "server")]
 #[doc(hidden)]
 pub mod demo;
+mod installer;
 mod library;
 #[doc(hidden)]
 pub mod lint;

@@ -10,13 +10,18 @@ use anyhow::Context;
 
 use crate::lint::MAX_FILE_BYTES;
 
-/// Reads a file, or standard input for `-`, to one byte past the largest size that is accepted.
+/// Reads a template's file.
 pub(super) fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
+    read_up_to(path, MAX_FILE_BYTES)
+}
+
+/// Reads a file, or standard input for `-`, to one byte past the largest size that is accepted.
+pub(super) fn read_up_to(path: &Path, limit: usize) -> anyhow::Result<Vec<u8>> {
     let read = || {
         let source: Box<dyn Read> =
             if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
         let mut bytes = Vec::with_capacity(8 << 10);
-        source.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
         io::Result::Ok(bytes)
     };
     read().with_context(|| format!("cannot read {}", name(path)))

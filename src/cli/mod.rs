@@ -8,6 +8,7 @@ mod key;
 mod lint;
 mod new;
 mod options;
+mod outdated;
 mod profile;
 mod publish;
 #[cfg_attr(not(feature = "server"), path = "no_server.rs")]
@@ -54,6 +55,7 @@ enum Command {
     #[command(after_help = "Example:\n  seedrack schema > template.schema.json")]
     Schema,
     Verify(verify::Args),
+    Outdated(outdated::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(seedrack completions bash)")]
     Completions {
@@ -72,6 +74,7 @@ pub fn main() -> ExitCode {
         Command::Publish(args) => publish::run(args),
         Command::Schema => schema(),
         Command::Server(command) => server::run(command),
+        Command::Outdated(args) => outdated::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Completions { shell } => completions(shell),
     };

@@ -24,6 +24,7 @@ pub use finding::{Excerpt, Finding};
 pub use instructions::{Intent, suspicious_sentences};
 pub use manual::manual;
 pub(crate) use names::SecretKind;
+pub(crate) use report::github;
 pub use report::{FileReport, Format, Report};
 pub(crate) use resolve::Misfit;
 pub use resolve::{ParamError, RequestHeader, Resolved};

@@ -3,5 +3,7 @@
 pub mod fetch;
 pub mod gateway;
 pub(crate) mod guard;
+pub(crate) mod http;
+pub(crate) mod marketplace;
 pub(crate) mod mcp;
 pub mod remote;

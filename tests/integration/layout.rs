@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fs, path::Path};
 use regex::Regex;
 
 /// In the order in which they may use each other.
-const MODULES: [&str; 16] = [
+const MODULES: [&str; 17] = [
     "seed",
     "text",
     "template",
@@ -14,6 +14,7 @@ const MODULES: [&str; 16] = [
     "catalogue",
     "net",
     "author",
+    "installer",
     "store",
     "crawl",
     "probe",

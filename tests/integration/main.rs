@@ -12,6 +12,7 @@ mod layout;
 mod library;
 mod limits;
 mod lint;
+mod outdated;
 mod pages;
 mod publishing;
 mod released;

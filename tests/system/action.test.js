@@ -25,8 +25,13 @@ function folderWith(files) {
   return folder;
 }
 
-test("actionlint accepts the action and the guide's workflow", needs("SEEDRACK_TEST_ACTIONLINT"), async () => {
-  const [, workflow = ""] = /```yaml\n([^`]*OWNER\/seedrack@REF[^`]*)```/.exec(source("docs/authors.md")) ?? [];
+test("actionlint accepts the action and the guides' workflows", needs("SEEDRACK_TEST_ACTIONLINT"), async () => {
+  const guides = source("docs/authors.md") + source("docs/installers.md");
+  const workflows = [...guides.matchAll(/```yaml\n([^`]*OWNER\/seedrack@REF[^`]*)```/g)].map(([, text = ""], at) => [
+    `.github/workflows/guide-${at}.yml`,
+    text.replace("OWNER/seedrack@REF", "./"),
+  ]);
+  assert.ok(workflows.length >= 2);
   // actionlint reads an action's inputs but not its steps, so they become a workflow's too.
   const steps = {
     on: {
@@ -37,7 +42,7 @@ test("actionlint accepts the action and the guide's workflow", needs("SEEDRACK_T
   const cwd = folderWith({
     ".git/HEAD": "",
     "action.yml": source("action.yml"),
-    ".github/workflows/guide.yml": workflow.replace("OWNER/seedrack@REF", "./"),
+    ...Object.fromEntries(workflows),
     ".github/workflows/steps.yml": stringify(steps),
   });
   await run(pathIn("SEEDRACK_TEST_ACTIONLINT"), [], { cwd });

@@ -1,7 +1,7 @@
 //! The findings for a set of files, and a module for each format but JSON, which is the
 //! report's serde form.
 
-mod github;
+pub(crate) mod github;
 mod sarif;
 mod text;
 

@@ -254,7 +254,7 @@ impl Gateway {
 }
 
 /// The header holds seconds or an HTTP date.
-fn retry_after(response: &Response) -> Option<Duration> {
+pub(in crate::net) fn retry_after(response: &Response) -> Option<Duration> {
     let value = response.headers().get(header::RETRY_AFTER)?.to_str().ok()?.trim();
     value.parse().map(Duration::from_secs).ok().or_else(|| {
         let date = chrono::DateTime::parse_from_rfc2822(value).ok()?;

@@ -94,6 +94,8 @@ pub(crate) fn command(folder: &Path, arguments: &[&str]) -> Command {
         .current_dir(folder)
         .args(arguments)
         .env("XDG_CONFIG_HOME", folder.join("config"))
+        .env_remove("SEEDRACK_SERVER")
+        .env_remove("SEEDRACK_WEBHOOK")
         .env_remove("SEED_CLI_KEYFILE")
         .env_remove("SEED_CLI_MNEMONIC")
         .env_remove("SEEDRACK_GATEWAY");
