@@ -1,7 +1,7 @@
 //! What an author does with a template, apart from linting it.
 
 mod images;
-mod import;
+pub(crate) mod import;
 mod key;
 mod profile;
 mod publish;
@@ -9,7 +9,6 @@ mod starter;
 mod update;
 
 pub(crate) use images::attach_images;
-pub(crate) use import::import;
 pub(crate) use key::{create_key, default_key_file, signing_key};
 pub(crate) use profile::Profile;
 pub(crate) use publish::{

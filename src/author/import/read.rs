@@ -1,73 +1,87 @@
-//! Reads a `server.json`, and finds the secrets in it.
+//! Tells which kind of JSON a file is, and reads the servers in it.
 
 use anyhow::{Context, anyhow, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{
-    lint::{MAX_FILE_BYTES, SecretKind},
-    mcp::{Input, Remote, ServerJson},
-};
+use super::{Candidate, client_config};
+use crate::{mcp::ServerJson, text::Encoding};
 
-impl ServerJson {
-    /// Also reads one item of the registry's API, which wraps it in `server`.
-    pub(crate) fn read(bytes: &[u8]) -> anyhow::Result<Self> {
-        #[derive(Deserialize)]
-        struct Item {
-            server: ServerJson,
-        }
-        ensure!(bytes.len() <= MAX_FILE_BYTES, "it is larger than 4 MiB");
-        let text = std::str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-        let text = text
-            .context("it is not UTF-8 text; save it with the encoding UTF-8")?
-            .trim_start_matches('\u{feff}');
-        let outline: Value = serde_json::from_str(text).context("it is not JSON")?;
-        ensure!(outline.is_object(), "it is not a JSON object");
-        ensure!(
-            outline.get("mcpServers").or(outline.get("servers")).is_none(),
-            "it lists servers, and a server.json describes one"
-        );
-        let server = match outline.get("server") {
-            Some(_) => serde_json::from_str(text).map(|item: Item| item.server),
-            None => serde_json::from_str(text),
-        };
-        // Serde quotes a value of the wrong type, which may be a secret.
-        server.map_err(|error| match error.to_string().split_once(", expected ") {
-            Some((_, expected)) => anyhow!("expected {expected}"),
-            None => error.into(),
-        })
-    }
+pub(crate) const MAX_SOURCE_BYTES: usize = 64 << 20;
+const OFFICIAL: &str = "io.modelcontextprotocol.registry/official";
 
-    /// Hides each secret's `value` and `default`, wherever else the file repeats them.
-    pub(crate) fn without_secrets(&self, text: &str) -> String {
-        let inputs = self.remotes.iter().flat_map(|remote| {
-            let headers = remote.headers.iter().filter(|header| header.is_credential(remote));
-            let in_headers = headers.flat_map(|header| header.variables.values().chain([header]));
-            in_headers.chain(remote.variables.values().filter(|variable| variable.is_secret))
-        });
-        let values = inputs.flat_map(|input| [&input.value, &input.default]).flatten();
-        let secrets = values
-            .filter_map(|value| value.rsplit(' ').next())
-            .filter(|word| word.len() >= 6 && !word.contains('{'));
-        secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "…"))
+/// A `server.json`, a registry's item or list reply, or a client's config.
+pub(crate) fn read_source(bytes: &[u8]) -> anyhow::Result<Vec<Candidate>> {
+    ensure!(bytes.len() <= MAX_SOURCE_BYTES, "it is larger than 64 MiB");
+    let (text, encoding) = Encoding::decode(bytes);
+    ensure!(encoding != Encoding::Legacy, "it is neither UTF-8 nor UTF-16 text; save it as UTF-8");
+    let json = without_comments(text.trim_start_matches('\u{feff}'));
+    let json: Value = serde_json::from_slice(&json).context("it is not JSON")?;
+    if let Some(items) = json["servers"].as_array().or(json.as_array()) {
+        return Ok(items.iter().map(listed).collect());
     }
+    if let Some(candidates) = client_config::read(&json) {
+        return Ok(candidates);
+    }
+    ensure!(
+        json["name"].is_string() || json["server"].is_object(),
+        "it is no server.json, registry reply or client's config: it has no `name`, `servers` or `mcpServers`"
+    );
+    Ok(vec![item(&json)?])
 }
 
-impl Input {
-    pub(crate) fn is_marked_secret(&self, remote: &Remote) -> bool {
-        let is_in_value = |name: &str| {
-            self.value.as_ref().is_some_and(|value| value.contains(&format!("{{{name}}}")))
-        };
-        self.is_secret
-            || self.variables.values().any(|variable| variable.is_secret)
-            || remote
-                .variables
-                .iter()
-                .any(|(name, variable)| variable.is_secret && is_in_value(name))
-    }
+/// One bad item of a list fails no other.
+pub(super) fn listed(json: &Value) -> Candidate {
+    let name = json.get("server").unwrap_or(json)["name"].as_str().unwrap_or("(no name)");
+    let candidate = item(json).unwrap_or_else(|why| Candidate::refused(name, why));
+    Candidate { is_mirror: true, is_latest: json["_meta"][OFFICIAL]["isLatest"] == true, ..candidate }
+}
 
-    /// Many files leave `isSecret` off a header that plainly is one.
-    pub(crate) fn is_credential(&self, remote: &Remote) -> bool {
-        self.is_marked_secret(remote) || SecretKind::named(&self.name).is_some()
+fn item(json: &Value) -> anyhow::Result<Candidate> {
+    let (own, official) = (json.get("server").unwrap_or(json), &json["_meta"][OFFICIAL]);
+    // Serde quotes a value of the wrong type, which may be a secret.
+    let mut server = ServerJson::deserialize(own).map_err(|error| match error.to_string().rsplit_once(", expected ") {
+        Some((_, expected)) => anyhow!("one of its values should be {expected}"),
+        None => error.into(),
+    })?;
+    server.others.retain(|key, _| key != "icons" && key != "_meta");
+    let message = official["statusMessage"].as_str().unwrap_or("Its registry marks it as deprecated.");
+    Ok(Candidate {
+        server,
+        is_mirror: json.get("server").is_some(),
+        refusal: (official["status"] == "deleted").then(|| "its registry has deleted it".to_owned()),
+        deprecated: (official["status"] == "deprecated").then(|| message.to_owned()),
+        icon: own["icons"][0]["src"].as_str().map(str::to_owned),
+        ..Candidate::default()
+    })
+}
+
+/// Blanks out comments and trailing commas, as editors allow them, so that an error keeps its line.
+fn without_comments(text: &str) -> Vec<u8> {
+    let (mut json, mut at, mut comma) = (text.as_bytes().to_vec(), 0, None);
+    while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
+        let comment = match rest.as_bytes() {
+            [b'/', b'/', ..] => Some(rest.find(['\n', '\r']).unwrap_or(rest.len())),
+            [b'/', b'*', ..] => rest[2..].find("*/").map(|end| end + 4).or(Some(rest.len())),
+            _ => None,
+        };
+        let mut length = comment.unwrap_or(rest.ceil_char_boundary(1));
+        match json[at] {
+            _ if comment.is_some() => json[at..at + length].iter_mut().filter(|it| **it != b'\n').for_each(|it| *it = b' '),
+            b',' => comma = Some(at),
+            b'}' | b']' if let Some(trailing) = comma.take() => json[trailing] = b' ',
+            b'"' => {
+                let mut is_escaped = true;
+                let closes = |byte| !std::mem::replace(&mut is_escaped, false) && {
+                    is_escaped = byte == b'\\';
+                    byte == b'"'
+                };
+                (length, comma) = (rest.bytes().position(closes).map_or(rest.len(), |end| end + 1), None);
+            }
+            byte if !byte.is_ascii_whitespace() => comma = None,
+            _ => {}
+        }
+        at += length;
     }
+    json
 }

@@ -13,6 +13,7 @@ use crate::net::guard::Guarded;
 #[derive(Deserialize)]
 struct Resource {
     authorization_servers: Vec<Url>,
+resource_name: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -29,33 +30,24 @@ pub(super) fn is_demanded(response: &Response) -> bool {
         || (response.status() == StatusCode::FORBIDDEN && has_challenge)
 }
 
-/// With no metadata to be had, the server probably takes an API key.
-pub(super) async fn kind(client: &Guarded, url: &Url, headers: &HeaderMap) -> ProbeOutcome {
-    match authorization_server(client, url, headers).await {
-        Some(AuthorizationServer {
-            registration_endpoint: None,
-            client_id_metadata_document_supported: false,
-            ..
-        }) => ProbeOutcome::NeedsClientId,
-        _ => ProbeOutcome::NeedsSignIn,
-    }
+pub(super) struct OAuthLogin {
+    pub(super) outcome: ProbeOutcome,
+    /// What the service calls itself.
+    pub(super) name: Option<String>,
 }
 
-async fn authorization_server(
-    client: &Guarded,
-    url: &Url,
-    headers: &HeaderMap,
-) -> Option<AuthorizationServer> {
-    let named = headers.get_all(WWW_AUTHENTICATE).iter().find_map(|challenge| {
+/// With no metadata to be had, the server probably takes an API key.
+pub(super) async fn discover(client: &Guarded, url: &Url, headers: &HeaderMap) -> Option<OAuthLogin> {
+let named = headers.get_all(WWW_AUTHENTICATE).iter().find_map(|challenge| {
         let (_, rest) = challenge.to_str().ok()?.split_once("resource_metadata=")?;
         rest.trim_start_matches('"').split(['"', ',', ' ']).next()?.parse::<Url>().ok()
     });
     let well_known = [path_of(url), ""]
         .map(|path| at(url, &format!("/.well-known/oauth-protected-resource{path}")));
-    let mut issuer = None;
+    let (mut issuer, mut name) = (None, None);
     for place in named.map_or(well_known.to_vec(), |named| vec![named]) {
         if let Some((_, resource)) = client.json::<Resource>(place).await {
-            issuer = resource.authorization_servers.into_iter().next();
+            (issuer, name) = (resource.authorization_servers.into_iter().next(), resource.resource_name);
             break;
         }
     }
@@ -70,7 +62,9 @@ async fn authorization_server(
     places.dedup();
     for place in places {
         if let Some((_, server)) = client.json::<AuthorizationServer>(at(&issuer, &place)).await {
-            return Some(server).filter(|server| server.issuer == issuer);
+            let registers = server.registration_endpoint.is_some() || server.client_id_metadata_document_supported;
+let outcome = if registers { ProbeOutcome::NeedsSignIn } else { ProbeOutcome::NeedsClientId };
+return (server.issuer == issuer).then_some(OAuthLogin { outcome, name });
         }
     }
     None

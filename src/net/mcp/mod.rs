@@ -30,6 +30,10 @@ const LISTING_TIMEOUT: Duration = Duration::from_secs(30);
 pub(crate) struct Observation {
     pub(crate) outcome: ProbeOutcome,
     pub(crate) listing: Result<Listing, ListingFault>,
+/// What the server says of itself: `name`, `title` and the like.
+pub(crate) info: Value,
+/// Whether it names an OAuth server to sign in with.
+pub(crate) offers_oauth: bool,
 }
 
 /// As the server sent it, from every page.
@@ -50,7 +54,7 @@ impl Observation {
         Self::without(ProbeOutcome::Unreachable, ListingFault::NoServer);
 
     const fn without(outcome: ProbeOutcome, fault: ListingFault) -> Self {
-        Self { outcome, listing: Err(fault) }
+        Self { outcome, listing: Err(fault), info: Value::Null, offers_oauth: false }
     }
 
     const fn unlisted(fault: ListingFault) -> Self {
@@ -58,7 +62,10 @@ impl Observation {
     }
 
     async fn of_login(client: &Guarded, url: &Url, refusal: &Response) -> Self {
-        Self::without(login::kind(client, url, refusal.headers()).await, ListingFault::NeedsSignIn)
+        let login = login::discover(client, url, refusal.headers()).await;
+let outcome = login.as_ref().map_or(ProbeOutcome::NeedsSignIn, |login| login.outcome);
+let info = serde_json::json!({"title": login.as_ref().and_then(|login| login.name.as_ref())});
+Self { info, offers_oauth: login.is_some(), ..Self::without(outcome, ListingFault::NeedsSignIn) }
     }
 }
 
@@ -91,8 +98,12 @@ pub(crate) async fn observe(client: &Guarded, url: &Url) -> Observation {
             observation = Some(listing.unwrap_or(Observation::unlisted(ListingFault::TooSlow)));
         }
         session.close().await;
-        if let Some(observation) = observation {
-            return observation;
+        if let Some(mut observation) = observation {
+if !observation.offers_oauth {
+    let modern = &hello["_meta"]["io.modelcontextprotocol/serverInfo"];
+    observation.info = hello.get("serverInfo").unwrap_or(modern).clone();
+}
+return observation;
         }
     }
     match (is_mcp, has_failed) {

@@ -31,15 +31,12 @@ fn real_services_have_only_their_true_mistakes() {
 
 #[test]
 #[ignore = "needs published server.json files in SEEDRACK_TEST_CORPUS"]
-fn real_servers_import_cleanly_or_are_refused_with_a_reason() {
+fn real_servers_import_cleanly() {
     let mut imported = 0;
     for path in files("SEEDRACK_TEST_CORPUS", "server-json") {
         let output = seedrack(&["import", path.to_str().unwrap()], "");
-        match output.code {
-            0 => assert_eq!(findings(&output.stdout), [], "{path:?}"),
-            _ => assert!(output.stderr.contains("requires the header"), "{}", output.stderr),
-        }
-        imported += usize::from(output.code == 0);
+        assert_eq!((output.code, findings(&output.stdout)), (0, vec![]), "{}", output.stderr);
+imported += 1;
     }
-    assert_eq!(imported, 28);
+    assert_eq!(imported, 30);
 }
