@@ -13,7 +13,8 @@ use url::Url;
 
 use super::{files, folder, options::web_url};
 use crate::author::import::{
-    Candidate, Imported, MAX_SOURCE_BYTES, import, is_unedited, newest_of_each, read_registry, read_server, read_source, stamped,
+    Candidate, Imported, MAX_SOURCE_BYTES, import, is_unedited, newest_of_each, read_registry,
+    read_server, read_source, stamped,
 };
 
 const EXAMPLES: &str = "\
@@ -61,7 +62,9 @@ enum Fate {
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let candidates = newest_of_each(match (&args.registry, args.source.as_deref()) {
-        (Some(url), _) => super::block_on(read_registry(url)).context("cannot read the registry")?,
+        (Some(url), _) => {
+            super::block_on(read_registry(url)).context("cannot read the registry")?
+        }
         (None, source) => read(source.unwrap_or(Path::new("-")))?,
     });
     ensure!(!candidates.is_empty(), "the source lists no server");
@@ -70,7 +73,10 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     match &args.output_dir {
         Some(folder) => write_all(folder, &outcomes)?,
         None => {
-            ensure!(count <= 1, "{count} servers can be templates; pass --output-dir DIR to write a file for each");
+            ensure!(
+                count <= 1,
+                "{count} servers can be templates; pass --output-dir DIR to write a file for each"
+            );
             for (candidate, outcome) in &outcomes {
                 match outcome {
                     Ok(imported) => {
@@ -97,8 +103,12 @@ fn read(source: &Path) -> anyhow::Result<Vec<Candidate>> {
         return read_file(source);
     }
     let listed: Vec<_> = folder::walk(source).map_ok(|entry| entry.into_path()).try_collect()?;
-    let configs = [".mcp.json", ".vscode/mcp.json", ".cursor/mcp.json"].map(|name| source.join(name));
-    let is_json = |path: &PathBuf| path.extension().is_some_and(|end| ["json", "jsonc"].iter().any(|it| end.eq_ignore_ascii_case(it)));
+    let configs =
+        [".mcp.json", ".vscode/mcp.json", ".cursor/mcp.json"].map(|name| source.join(name));
+    let is_json = |path: &PathBuf| {
+        path.extension()
+            .is_some_and(|end| ["json", "jsonc"].iter().any(|it| end.eq_ignore_ascii_case(it)))
+    };
     let mut all = Vec::new();
     for path in listed.into_iter().chain(configs).filter(|path| is_json(path) && path.is_file()) {
         match read_file(&path) {
@@ -112,16 +122,24 @@ fn read(source: &Path) -> anyhow::Result<Vec<Candidate>> {
     Ok(all)
 }
 
-fn write_all(folder: &Path, outcomes: &[(&Candidate, anyhow::Result<Imported>)]) -> anyhow::Result<()> {
+fn write_all(
+    folder: &Path,
+    outcomes: &[(&Candidate, anyhow::Result<Imported>)],
+) -> anyhow::Result<()> {
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
     let (mut fates, mut remarks) = (Vec::new(), String::new());
     for (candidate, outcome) in outcomes {
         let (label, path) = (candidate.label(), folder.join(candidate.file_name()));
-        let fate = outcome.as_ref().map_or(Ok(Fate::Skipped), |it| write(&path, &stamped(&it.text)))?;
+        let fate =
+            outcome.as_ref().map_or(Ok(Fate::Skipped), |it| write(&path, &stamped(&it.text)))?;
         match (outcome, fate) {
             (Err(why), _) => remarks += &format!("skipped {label}: {why}\n"),
-            (_, Fate::Edited) => remarks += &format!("kept {}, which was edited\n", files::name(&path)),
-            (Ok(it), Fate::Created | Fate::Updated) => it.notes.iter().for_each(|(kind, note)| eprintln!("{label}: {kind}: {note}")),
+            (_, Fate::Edited) => {
+                remarks += &format!("kept {}, which was edited\n", files::name(&path))
+            }
+            (Ok(it), Fate::Created | Fate::Updated) => {
+                it.notes.iter().for_each(|(kind, note)| eprintln!("{label}: {kind}: {note}"))
+            }
             _ => {}
         }
         fates.push(fate);
@@ -133,7 +151,9 @@ fn write_all(folder: &Path, outcomes: &[(&Candidate, anyhow::Result<Imported>)])
 
 fn write(path: &Path, text: &str) -> anyhow::Result<Fate> {
     match fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => fs::write(path, text).map(|()| Fate::Created),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            fs::write(path, text).map(|()| Fate::Created)
+        }
         Ok(old) if !is_unedited(&old) => Ok(Fate::Edited),
         // The second line holds the digest of the rest.
         Ok(old) if old.lines().nth(1) == text.lines().nth(1) => Ok(Fate::Unchanged),

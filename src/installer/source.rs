@@ -71,6 +71,7 @@ async fn verify(gateway: &Gateway, installs: &[Install]) -> anyhow::Result<Updat
             template: None,
             probe: None,
             site_probe: None,
+            curation: Default::default(),
         })
     });
     let mut catalogue = Catalogue::empty("", Scope::default());

@@ -46,7 +46,7 @@ impl Checker {
             return store.record_endpoint(templates, fresh, None).await;
         }
         let observing = async { Some(mcp::observe(&self.client, &url.parse().ok()?).await) };
-        let Observation { outcome, listing } =
+        let Observation { outcome, listing, .. } =
             timeout(TIMEOUT, observing).await.ok().flatten().unwrap_or(Observation::UNREACHABLE);
         let mut probe = Probe::new(url.to_owned(), outcome, last.as_ref(), Timestamp::now());
         let reader = self.readers.acquire().await;

@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { pathIn } from "./support/prerequisites.js";
-import { run, scratch, start } from "./support/process.js";
-import { binary, crawl, seedrack, serveStored } from "./support/seedrack.js";
+import { run, scratch, start, until } from "./support/process.js";
+import { ANY_PORT, Site, binary, crawl, seedrack, serveStored } from "./support/seedrack.js";
 import { WITH_STANDIN, standin } from "./support/standin.js";
 
 /** @param {string} name @param {string} [more] */
@@ -69,4 +69,22 @@ test("killed midway through a failing gateway, a second run doubles no release",
     const { items } = await (await site.fetch("/api/v1/versions", { id })).json();
     assert.deepEqual([items.length, items[0].version], [1, version]);
   }
+});
+
+test("the demo shows an author's folder and follows each save", async (t) => {
+  const folder = scratch();
+  writeFileSync(join(folder, "crm.md"), template("CRM"));
+  const site = await Site.of(start(t, binary(), ["demo", folder, ...ANY_PORT], { env: { TMPDIR: scratch() } }));
+  /** @param {string} expected */
+  const lists = (expected) =>
+    until(expected, async () => (await site.api("templates")).items.map((/** @type {any} */ { name }) => name).join() === expected);
+  await lists("CRM");
+  writeFileSync(join(folder, "crm.md"), template("Broken: yes"));
+  await site.child.prints("stderr", /invalid-yaml/);
+  writeFileSync(join(folder, "crm.md"), template("Sales"));
+  await lists("Sales");
+  renameSync(join(folder, "crm.md"), join(folder, "crm.txt"));
+  await lists("");
+  writeFileSync(join(folder, "crm.md"), template("Back"));
+  await lists("Back");
 });

@@ -29,7 +29,10 @@ pub(crate) struct Candidate {
 
 impl Candidate {
     pub(super) fn named(name: &str) -> Self {
-        Self { server: ServerJson { name: name.to_owned(), ..ServerJson::default() }, ..Self::default() }
+        Self {
+            server: ServerJson { name: name.to_owned(), ..ServerJson::default() },
+            ..Self::default()
+        }
     }
 
     pub(super) fn refused(name: &str, why: impl ToString) -> Self {
@@ -42,11 +45,11 @@ impl Candidate {
     }
 
     /// Whether it has a registry's kind of name.
-pub(crate) fn is_entry(&self) -> bool {
-    self.server.name.contains('/') && self.server.version.is_some()
-}
+    pub(crate) fn is_entry(&self) -> bool {
+        self.server.name.contains('/') && self.server.version.is_some()
+    }
 
-/// The same on every import, and no other server's.
+    /// The same on every import, and no other server's.
     pub(crate) fn file_name(&self) -> String {
         names::file_stem(&self.label()) + ".md"
     }
@@ -80,9 +83,16 @@ pub(crate) fn newest_of_each(all: Vec<Candidate>) -> Vec<Candidate> {
         let version = candidate.server.version.as_deref().unwrap_or_default();
         let (release, label) = version.split_once('-').unzip();
         let numbers = release.unwrap_or(version).split(|c: char| !c.is_ascii_digit());
-        (candidate.is_latest, Vec::from_iter(numbers.filter_map(|it| it.parse::<u64>().ok())), label.is_none())
+        (
+            candidate.is_latest,
+            Vec::from_iter(numbers.filter_map(|it| it.parse::<u64>().ok())),
+            label.is_none(),
+        )
     };
-    let newest = all.into_iter().into_grouping_map_by(|it| it.server.name.clone()).max_by_key(|_, it| rank(it));
+    let newest = all
+        .into_iter()
+        .into_grouping_map_by(|it| it.server.name.clone())
+        .max_by_key(|_, it| rank(it));
     newest.into_values().sorted_by(|a, b| a.server.name.cmp(&b.server.name)).collect()
 }
 
@@ -93,7 +103,10 @@ impl Input {
         };
         self.is_secret
             || self.variables.values().any(|variable| variable.is_secret)
-            || remote.variables.iter().any(|(name, variable)| variable.is_secret && is_in_value(name))
+            || remote
+                .variables
+                .iter()
+                .any(|(name, variable)| variable.is_secret && is_in_value(name))
     }
 
     /// Many files leave `isSecret` off a header that plainly is one.

@@ -10,7 +10,20 @@ const MAX_WORDS: usize = 12;
 
 fn is_generic(word: &str) -> bool {
     const WORDS: [&str; 14] = [
-        "mcp", "server", "servers", "mcpserver", "remote", "official", "api", "http", "sse", "tools", "main", "default", "www", "the",
+        "mcp",
+        "server",
+        "servers",
+        "mcpserver",
+        "remote",
+        "official",
+        "api",
+        "http",
+        "sse",
+        "tools",
+        "main",
+        "default",
+        "www",
+        "the",
     ];
     word.is_empty() || WORDS.iter().any(|generic| generic.eq_ignore_ascii_case(word))
 }
@@ -22,7 +35,8 @@ fn in_words(name: &str) -> Option<String> {
         first.to_uppercase() + rest
     };
     let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !is_generic(word));
-    Some(words.take(MAX_WORDS).map(capital).join(" ")).filter(|name| name.contains(char::is_alphabetic))
+    Some(words.take(MAX_WORDS).map(capital).join(" "))
+        .filter(|name| name.contains(char::is_alphabetic))
 }
 
 pub(super) fn is_telling(title: &str) -> bool {
@@ -41,7 +55,8 @@ pub(super) fn display_name(name: &str, host: &str) -> String {
 /// letter case does not count.
 pub(super) fn file_stem(name: &str) -> String {
     let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "-.".contains(c);
-    let stem = name.replace('/', "_").to_ascii_lowercase().replace(|c| !is_plain(c) && c != '_', "-");
+    let stem =
+        name.replace('/', "_").to_ascii_lowercase().replace(|c| !is_plain(c) && c != '_', "-");
     let stem = stem[..stem.len().min(MAX_STEM_CHARS)].trim_matches(['-', '.', '_']);
     match !stem.is_empty() && stem.replace('_', "/") == name {
         true => stem.to_owned(),

@@ -26,14 +26,22 @@ pub(crate) async fn read_registry(url: &Url) -> anyhow::Result<Vec<Candidate>> {
     };
     let (url, client) = (http::below(url, rest), http::client(url)?);
     let usual = [("limit", "100"), ("version", "latest")];
-    let usual = Vec::from_iter(usual.iter().filter(|(key, _)| url.query_pairs().all(|(own, _)| own != *key)));
+    let usual = Vec::from_iter(
+        usual.iter().filter(|(key, _)| url.query_pairs().all(|(own, _)| own != *key)),
+    );
     let (mut all, mut cursors, mut cursor) = (Vec::new(), HashSet::new(), None::<String>);
     loop {
-        let page: Value = http::json(|| client.get(url.clone()).query(&usual).query(&[("cursor", &cursor)])).await?;
-        all.extend(page["servers"].as_array().context("its reply lists no `servers`")?.iter().map(listed));
-        cursor = page["metadata"]["nextCursor"].as_str().filter(|it| !it.is_empty()).map(str::to_owned);
+        let page: Value =
+            http::json(|| client.get(url.clone()).query(&usual).query(&[("cursor", &cursor)]))
+                .await?;
+        all.extend(
+            page["servers"].as_array().context("its reply lists no `servers`")?.iter().map(listed),
+        );
+        cursor =
+            page["metadata"]["nextCursor"].as_str().filter(|it| !it.is_empty()).map(str::to_owned);
         let Some(next) = &cursor else { return Ok(all) };
-        let is_endless = !cursors.insert(next.clone()) || all.len().max(cursors.len() * 100) > MAX_ITEMS;
+        let is_endless =
+            !cursors.insert(next.clone()) || all.len().max(cursors.len() * 100) > MAX_ITEMS;
         ensure!(!is_endless, "its pages repeat, or go on past 500,000 servers");
     }
 }
@@ -43,13 +51,20 @@ pub(crate) async fn read_server(url: &Url) -> anyhow::Result<Candidate> {
     let observation = observe(&Guarded::new(true)?, url).await;
     let auth = match observation.outcome {
         ProbeOutcome::Unreachable => bail!("nothing answers there"),
-        ProbeOutcome::NotMcp => bail!("it does not answer as an MCP server; for a registry, pass --registry URL"),
+        ProbeOutcome::NotMcp => {
+            bail!("it does not answer as an MCP server; for a registry, pass --registry URL")
+        }
         ProbeOutcome::Reachable => Auth::None,
         _ if observation.offers_oauth => Auth::Oauth,
         _ => Auth::Secret,
     };
     let text = |key: &str| observation.info[key].as_str().map(str::to_owned);
-    let token = Input { name: "Authorization".to_owned(), is_secret: true, is_required: true, ..Input::default() };
+    let token = Input {
+        name: "Authorization".to_owned(),
+        is_secret: true,
+        is_required: true,
+        ..Input::default()
+    };
     let mut candidate = Candidate::named(&text("name").unwrap_or_default());
     (candidate.server.title, candidate.server.description) = (text("title"), text("description"));
     candidate.server.website = text("websiteUrl");
@@ -61,8 +76,8 @@ pub(crate) async fn read_server(url: &Url) -> anyhow::Result<Candidate> {
     }];
     if candidate.server.name.is_empty() {
         let host = url.host_str().unwrap_or_default();
-candidate.server.name = host.to_owned();
-candidate.server.title.get_or_insert_with(|| super::names::display_name("", host));
+        candidate.server.name = host.to_owned();
+        candidate.server.title.get_or_insert_with(|| super::names::display_name("", host));
     }
     candidate.client_id = (observation.outcome == ProbeOutcome::NeedsClientId).then(String::new);
     Ok(Candidate { auth: Some(auth), ..candidate })

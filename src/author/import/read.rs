@@ -34,22 +34,30 @@ pub(crate) fn read_source(bytes: &[u8]) -> anyhow::Result<Vec<Candidate>> {
 pub(super) fn listed(json: &Value) -> Candidate {
     let name = json.get("server").unwrap_or(json)["name"].as_str().unwrap_or("(no name)");
     let candidate = item(json).unwrap_or_else(|why| Candidate::refused(name, why));
-    Candidate { is_mirror: true, is_latest: json["_meta"][OFFICIAL]["isLatest"] == true, ..candidate }
+    Candidate {
+        is_mirror: true,
+        is_latest: json["_meta"][OFFICIAL]["isLatest"] == true,
+        ..candidate
+    }
 }
 
 fn item(json: &Value) -> anyhow::Result<Candidate> {
     let (own, official) = (json.get("server").unwrap_or(json), &json["_meta"][OFFICIAL]);
     // Serde quotes a value of the wrong type, which may be a secret.
-    let mut server = ServerJson::deserialize(own).map_err(|error| match error.to_string().rsplit_once(", expected ") {
-        Some((_, expected)) => anyhow!("one of its values should be {expected}"),
-        None => error.into(),
+    let mut server = ServerJson::deserialize(own).map_err(|error| {
+        match error.to_string().rsplit_once(", expected ") {
+            Some((_, expected)) => anyhow!("one of its values should be {expected}"),
+            None => error.into(),
+        }
     })?;
     server.others.retain(|key, _| key != "icons" && key != "_meta");
-    let message = official["statusMessage"].as_str().unwrap_or("Its registry marks it as deprecated.");
+    let message =
+        official["statusMessage"].as_str().unwrap_or("Its registry marks it as deprecated.");
     Ok(Candidate {
         server,
         is_mirror: json.get("server").is_some(),
-        refusal: (official["status"] == "deleted").then(|| "its registry has deleted it".to_owned()),
+        refusal: (official["status"] == "deleted")
+            .then(|| "its registry has deleted it".to_owned()),
         deprecated: (official["status"] == "deprecated").then(|| message.to_owned()),
         icon: own["icons"][0]["src"].as_str().map(str::to_owned),
         ..Candidate::default()
@@ -67,16 +75,22 @@ fn without_comments(text: &str) -> Vec<u8> {
         };
         let mut length = comment.unwrap_or(rest.ceil_char_boundary(1));
         match json[at] {
-            _ if comment.is_some() => json[at..at + length].iter_mut().filter(|it| **it != b'\n').for_each(|it| *it = b' '),
+            _ if comment.is_some() => json[at..at + length]
+                .iter_mut()
+                .filter(|it| **it != b'\n')
+                .for_each(|it| *it = b' '),
             b',' => comma = Some(at),
             b'}' | b']' if let Some(trailing) = comma.take() => json[trailing] = b' ',
             b'"' => {
                 let mut is_escaped = true;
-                let closes = |byte| !std::mem::replace(&mut is_escaped, false) && {
-                    is_escaped = byte == b'\\';
-                    byte == b'"'
+                let closes = |byte| {
+                    !std::mem::replace(&mut is_escaped, false) && {
+                        is_escaped = byte == b'\\';
+                        byte == b'"'
+                    }
                 };
-                (length, comma) = (rest.bytes().position(closes).map_or(rest.len(), |end| end + 1), None);
+                (length, comma) =
+                    (rest.bytes().position(closes).map_or(rest.len(), |end| end + 1), None);
             }
             byte if !byte.is_ascii_whitespace() => comma = None,
             _ => {}

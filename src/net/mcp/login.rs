@@ -13,7 +13,7 @@ use crate::net::guard::Guarded;
 #[derive(Deserialize)]
 struct Resource {
     authorization_servers: Vec<Url>,
-resource_name: Option<String>,
+    resource_name: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -37,8 +37,12 @@ pub(super) struct OAuthLogin {
 }
 
 /// With no metadata to be had, the server probably takes an API key.
-pub(super) async fn discover(client: &Guarded, url: &Url, headers: &HeaderMap) -> Option<OAuthLogin> {
-let named = headers.get_all(WWW_AUTHENTICATE).iter().find_map(|challenge| {
+pub(super) async fn discover(
+    client: &Guarded,
+    url: &Url,
+    headers: &HeaderMap,
+) -> Option<OAuthLogin> {
+    let named = headers.get_all(WWW_AUTHENTICATE).iter().find_map(|challenge| {
         let (_, rest) = challenge.to_str().ok()?.split_once("resource_metadata=")?;
         rest.trim_start_matches('"').split(['"', ',', ' ']).next()?.parse::<Url>().ok()
     });
@@ -47,7 +51,8 @@ let named = headers.get_all(WWW_AUTHENTICATE).iter().find_map(|challenge| {
     let (mut issuer, mut name) = (None, None);
     for place in named.map_or(well_known.to_vec(), |named| vec![named]) {
         if let Some((_, resource)) = client.json::<Resource>(place).await {
-            (issuer, name) = (resource.authorization_servers.into_iter().next(), resource.resource_name);
+            (issuer, name) =
+                (resource.authorization_servers.into_iter().next(), resource.resource_name);
             break;
         }
     }
@@ -62,9 +67,11 @@ let named = headers.get_all(WWW_AUTHENTICATE).iter().find_map(|challenge| {
     places.dedup();
     for place in places {
         if let Some((_, server)) = client.json::<AuthorizationServer>(at(&issuer, &place)).await {
-            let registers = server.registration_endpoint.is_some() || server.client_id_metadata_document_supported;
-let outcome = if registers { ProbeOutcome::NeedsSignIn } else { ProbeOutcome::NeedsClientId };
-return (server.issuer == issuer).then_some(OAuthLogin { outcome, name });
+            let registers = server.registration_endpoint.is_some()
+                || server.client_id_metadata_document_supported;
+            let outcome =
+                if registers { ProbeOutcome::NeedsSignIn } else { ProbeOutcome::NeedsClientId };
+            return (server.issuer == issuer).then_some(OAuthLogin { outcome, name });
         }
     }
     None

@@ -30,10 +30,10 @@ const LISTING_TIMEOUT: Duration = Duration::from_secs(30);
 pub(crate) struct Observation {
     pub(crate) outcome: ProbeOutcome,
     pub(crate) listing: Result<Listing, ListingFault>,
-/// What the server says of itself: `name`, `title` and the like.
-pub(crate) info: Value,
-/// Whether it names an OAuth server to sign in with.
-pub(crate) offers_oauth: bool,
+    /// What the server says of itself: `name`, `title` and the like.
+    pub(crate) info: Value,
+    /// Whether it names an OAuth server to sign in with.
+    pub(crate) offers_oauth: bool,
 }
 
 /// As the server sent it, from every page.
@@ -63,9 +63,14 @@ impl Observation {
 
     async fn of_login(client: &Guarded, url: &Url, refusal: &Response) -> Self {
         let login = login::discover(client, url, refusal.headers()).await;
-let outcome = login.as_ref().map_or(ProbeOutcome::NeedsSignIn, |login| login.outcome);
-let info = serde_json::json!({"title": login.as_ref().and_then(|login| login.name.as_ref())});
-Self { info, offers_oauth: login.is_some(), ..Self::without(outcome, ListingFault::NeedsSignIn) }
+        let outcome = login.as_ref().map_or(ProbeOutcome::NeedsSignIn, |login| login.outcome);
+        let info =
+            serde_json::json!({"title": login.as_ref().and_then(|login| login.name.as_ref())});
+        Self {
+            info,
+            offers_oauth: login.is_some(),
+            ..Self::without(outcome, ListingFault::NeedsSignIn)
+        }
     }
 }
 
@@ -99,11 +104,11 @@ pub(crate) async fn observe(client: &Guarded, url: &Url) -> Observation {
         }
         session.close().await;
         if let Some(mut observation) = observation {
-if !observation.offers_oauth {
-    let modern = &hello["_meta"]["io.modelcontextprotocol/serverInfo"];
-    observation.info = hello.get("serverInfo").unwrap_or(modern).clone();
-}
-return observation;
+            if !observation.offers_oauth {
+                let modern = &hello["_meta"]["io.modelcontextprotocol/serverInfo"];
+                observation.info = hello.get("serverInfo").unwrap_or(modern).clone();
+            }
+            return observation;
         }
     }
     match (is_mcp, has_failed) {
@@ -143,8 +148,8 @@ async fn list(
             return Observation::unlisted(ListingFault::TooManyTools);
         } else if cursor.is_none() {
             return Observation {
-                outcome: ProbeOutcome::Reachable,
                 listing: Ok(Listing { instructions, tools }),
+                ..Observation::unlisted(ListingFault::NoAnswer)
             };
         }
     }

@@ -36,7 +36,7 @@ fn real_servers_import_cleanly() {
     for path in files("SEEDRACK_TEST_CORPUS", "server-json") {
         let output = seedrack(&["import", path.to_str().unwrap()], "");
         assert_eq!((output.code, findings(&output.stdout)), (0, vec![]), "{}", output.stderr);
-imported += 1;
+        imported += 1;
     }
     assert_eq!(imported, 30);
 }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fs, path::Path};
 use seedrack::template::{Auth, Template};
 use serde_json::{Value, json};
 
-use super::{Output, command, finish, document, rules, seedrack};
+use super::{Output, command, document, finish, rules, seedrack};
 
 const URL: &str = "https://mcp.acme.example/mcp";
 
@@ -86,7 +86,10 @@ fn a_secret_is_never_copied_or_printed() {
 fn what_cannot_work_is_refused_with_the_reason() {
     for (output, reason) in [
         (import(Value::Null), "stdio server has no URL"),
-        (with_header(json!({"name": "Cookie", "isRequired": true})), "cannot set the header `Cookie`"),
+        (
+            with_header(json!({"name": "Cookie", "isRequired": true})),
+            "cannot set the header `Cookie`",
+        ),
         (
             import(
                 json!([{"url": "https://acme.example/{k}", "variables": {"k": {"isSecret": true}}}]),
@@ -107,9 +110,17 @@ fn what_cannot_work_is_refused_with_the_reason() {
 /// Imports `source` into `out`, and gives the report and each file there.
 fn import_all(folder: &Path, source: &[u8]) -> (Output, BTreeMap<String, String>) {
     fs::write(folder.join("source.json"), source).unwrap();
-    let output = finish(&mut command(folder, &["import", "source.json", "--output-dir", "out"]), "");
+    let output =
+        finish(&mut command(folder, &["import", "source.json", "--output-dir", "out"]), "");
     let files = fs::read_dir(folder.join("out")).into_iter().flatten().map(|entry| entry.unwrap());
-    (output, files.map(|it| (it.file_name().into_string().unwrap(), fs::read_to_string(it.path()).unwrap())).collect())
+    (
+        output,
+        files
+            .map(|it| {
+                (it.file_name().into_string().unwrap(), fs::read_to_string(it.path()).unwrap())
+            })
+            .collect(),
+    )
 }
 
 #[test]
@@ -130,20 +141,42 @@ fn clients_configs_give_the_same_templates_however_they_are_saved() {
     }"#;
     let saved = |bytes: &[u8]| import_all(tempfile::tempdir().unwrap().path(), bytes);
     let (output, files) = saved(config.as_bytes());
-    assert!(output.stderr.ends_with("3 created, 0 updated, 0 unchanged, 0 kept as edited, 1 skipped.\n"), "{}", output.stderr);
-    assert!(!["swordfish", "c3dv"].iter().any(|secret| format!("{files:?}{}", output.stderr).contains(secret)));
-    let [bridged, crm, wiki] = ["bridged.md", "crm.md", "mcp.md"].map(|name| Template::read(&document(&files[name])));
+    assert!(
+        output
+            .stderr
+            .ends_with("3 created, 0 updated, 0 unchanged, 0 kept as edited, 1 skipped.\n"),
+        "{}",
+        output.stderr
+    );
+    assert!(
+        !["swordfish", "c3dv"]
+            .iter()
+            .any(|secret| format!("{files:?}{}", output.stderr).contains(secret))
+    );
+    let [bridged, crm, wiki] =
+        ["bridged.md", "crm.md", "mcp.md"].map(|name| Template::read(&document(&files[name])));
     assert_eq!(bridged.roles[0].prefix.as_deref(), Some("Bearer"));
     let service = crm.service.unwrap();
     assert_eq!(service.url, "https://{org}.acme.example/mcp?a=,]");
     assert_eq!(json!(service.headers), json!({"X-Region": "eu", "X-User": "{user}"}));
-    assert_eq!(Vec::from_iter(crm.roles.iter().map(|role| role.name.to_string())), ["basic", "extraToken"]);
-    assert_eq!((&*wiki.name, wiki.params[0].default.as_deref(), wiki.mirrored_from), ("Wiki", Some("abc"), None));
+    assert_eq!(
+        Vec::from_iter(crm.roles.iter().map(|role| role.name.to_string())),
+        ["basic", "extraToken"]
+    );
+    assert_eq!(
+        (&*wiki.name, wiki.params[0].default.as_deref(), wiki.mirrored_from),
+        ("Wiki", Some("abc"), None)
+    );
 
     let windows = format!("\u{feff}{}", config.replace('\n', "\r\n"));
     assert_eq!(saved(windows.as_bytes()).1, files);
     assert_eq!(saved(&Vec::from_iter(windows.encode_utf16().flat_map(u16::to_le_bytes))).1, files);
-    assert!(saved(&Vec::from_iter(config.chars().map(|c| c as u8))).0.stderr.contains("save it as UTF-8"));
+    assert!(
+        saved(&Vec::from_iter(config.chars().map(|c| c as u8)))
+            .0
+            .stderr
+            .contains("save it as UTF-8")
+    );
 }
 
 fn entry(name: &str, version: &str, description: &str) -> Value {
@@ -154,18 +187,40 @@ fn entry(name: &str, version: &str, description: &str) -> Value {
 fn a_second_import_updates_its_own_files_and_keeps_edits() {
     let folder = tempfile::tempdir().unwrap();
     let list = |text| {
-        let servers = [entry("com.acme/mcp", "1.10.0", text), entry("com.acme/mcp", "1.9.0", "Old"), entry("com.acme/Wiki", "1", text), entry("com.acme/wiki", "1", text), json!({"server": {"name": "a/b", "remotes": 1}})];
+        let servers = [
+            entry("com.acme/mcp", "1.10.0", text),
+            entry("com.acme/mcp", "1.9.0", "Old"),
+            entry("com.acme/Wiki", "1", text),
+            entry("com.acme/wiki", "1", text),
+            json!({"server": {"name": "a/b", "remotes": 1}}),
+        ];
         json!({"servers": servers}).to_string()
     };
     let (_, first) = import_all(folder.path(), list("First").as_bytes());
     let acme = Template::read(&document(&first["com.acme_mcp.md"]));
-    assert_eq!((first.len(), &*acme.name, &*acme.summary, acme.mirrored_from.as_deref()), (3, "Acme", "First", Some("com.acme/mcp")));
+    assert_eq!(
+        (first.len(), &*acme.name, &*acme.summary, acme.mirrored_from.as_deref()),
+        (3, "Acme", "First", Some("com.acme/mcp"))
+    );
     let edited = first["com.acme_wiki.md"].replace("mode: read", "mode: all");
     fs::write(folder.path().join("out/com.acme_wiki.md"), &edited).unwrap();
-    fs::write(folder.path().join("out/com.acme_mcp.md"), first["com.acme_mcp.md"].replace('\n', "\r\n")).unwrap();
-    assert!(import_all(folder.path(), list("First").as_bytes()).0.stderr.contains("0 updated, 2 unchanged, 1 kept"));
+    fs::write(
+        folder.path().join("out/com.acme_mcp.md"),
+        first["com.acme_mcp.md"].replace('\n', "\r\n"),
+    )
+    .unwrap();
+    assert!(
+        import_all(folder.path(), list("First").as_bytes())
+            .0
+            .stderr
+            .contains("0 updated, 2 unchanged, 1 kept")
+    );
     let (output, second) = import_all(folder.path(), list("Second").as_bytes());
-    assert!(output.stderr.contains("skipped a/b: ") && output.stderr.contains("2 updated"), "{}", output.stderr);
+    assert!(
+        output.stderr.contains("skipped a/b: ") && output.stderr.contains("2 updated"),
+        "{}",
+        output.stderr
+    );
     assert!(second["com.acme_mcp.md"].contains("Second") && second["com.acme_wiki.md"] == edited);
 }
 
@@ -182,7 +237,11 @@ fn a_registry_is_paged_through_and_a_loop_is_refused() {
     let registry = runtime.block_on(seedrack::demo::Running::start(router)).unwrap();
     let import = |query: &str| {
         let url = format!("{}{query}", registry.url);
-        finish(&mut command(folder.path(), &["import", "--registry", &url, "--output-dir", "."]), "").stderr
+        finish(
+            &mut command(folder.path(), &["import", "--registry", &url, "--output-dir", "."]),
+            "",
+        )
+        .stderr
     };
     assert!(import("").contains("2 created"));
     assert!(import("/v0.1/servers?loop").contains("pages repeat"));

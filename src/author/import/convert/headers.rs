@@ -18,19 +18,23 @@ impl Converter<'_> {
     /// Sets `auth` and `secrets`, and gives the headers that are no secret.
     pub(super) fn headers(&mut self) -> anyhow::Result<Option<Value>> {
         let remote = self.remote;
-        let (credentials, others) = remote.headers.iter().partition(|header| header.is_credential(remote));
+        let (credentials, others) =
+            remote.headers.iter().partition(|header| header.is_credential(remote));
         self.auth(credentials)?;
         let mut plain = Attributes::new();
         for header in Vec::into_iter(others) {
-            let is_implied = ["accept", "content-type", "mcp-protocol-version"].contains(&&*header.name.to_ascii_lowercase());
+            let is_implied = ["accept", "content-type", "mcp-protocol-version"]
+                .contains(&&*header.name.to_ascii_lowercase());
             let value = match &header.value {
                 Some(value) if !is_implied => {
-                    let (value, inputs) = with_params(value, remote.variables.iter().chain(&header.variables))?;
+                    let (value, inputs) =
+                        with_params(value, remote.variables.iter().chain(&header.variables))?;
                     self.params_of(&value, &inputs);
                     value
                 }
                 None if !is_implied && (header.is_required || header.default.is_some()) => {
-                    let name = param_name(header.name.to_ascii_lowercase().trim_start_matches("x-"));
+                    let name =
+                        param_name(header.name.to_ascii_lowercase().trim_start_matches("x-"));
                     self.param(&name, ParamKind::Text, Some(header));
                     format!("{{{name}}}")
                 }
@@ -45,9 +49,14 @@ impl Converter<'_> {
     }
 
     fn auth(&mut self, mut credentials: Vec<&Input>) -> anyhow::Result<()> {
-        credentials.sort_by_key(|header| (!header.is_required, !header.name.eq_ignore_ascii_case("authorization")));
+        credentials.sort_by_key(|header| {
+            (!header.is_required, !header.name.eq_ignore_ascii_case("authorization"))
+        });
         let required = credentials.iter().filter(|header| header.is_required).count();
-        ensure!(required <= 2, "it requires {required} credentials, and a template has at most two");
+        ensure!(
+            required <= 2,
+            "it requires {required} credentials, and a template has at most two"
+        );
         for header in credentials.split_off(required.max(1).min(credentials.len())) {
             self.note(Dropped, format!("the optional header {}", quote(&header.name)));
         }
@@ -64,14 +73,24 @@ impl Converter<'_> {
         }
         let auth = if secrets.is_empty() { self.candidate.auth } else { Some(Auth::Secret) };
         if auth.is_none() {
-            self.note(Guessed, "`auth: oauth`, since no secret is named; set `auth: none` if there is no login");
+            self.note(
+                Guessed,
+                "`auth: oauth`, since no secret is named; set `auth: none` if there is no login",
+            );
         }
         self.set("auth", auth.unwrap_or(Auth::Oauth).into_str());
         match &self.candidate.client_id {
-            Some(_) if auth == Some(Auth::Secret) => self.note(Dropped, "the OAuth client's id, since a header signs in"),
+            Some(_) if auth == Some(Auth::Secret) => {
+                self.note(Dropped, "the OAuth client's id, since a header signs in")
+            }
             Some(id) => {
-                let description = Some("The id of the OAuth app that is registered for you".to_owned());
-                let input = Input { description, default: (!id.is_empty()).then(|| id.clone()), ..Input::default() };
+                let description =
+                    Some("The id of the OAuth app that is registered for you".to_owned());
+                let input = Input {
+                    description,
+                    default: (!id.is_empty()).then(|| id.clone()),
+                    ..Input::default()
+                };
                 self.param(CLIENT_ID, ParamKind::Text, Some(&input));
             }
             None => {}
@@ -119,11 +138,19 @@ impl Converter<'_> {
             .find_map(|input| self.prose(input.description.as_ref()));
         let description = described.filter(|text| text.contains(' '));
         if is_authorization && prefix == "Basic" && role == RoleName::Token {
-            return Ok((RoleName::Basic, description.as_deref().unwrap_or("Your user name and password").into()));
+            return Ok((
+                RoleName::Basic,
+                description.as_deref().unwrap_or("Your user name and password").into(),
+            ));
         }
         let is_default_prefix = prefix == if is_authorization { "Bearer" } else { "" };
         let details = map([
-            ("description", Some(description.as_deref().unwrap_or("An API key or token for the service").into())),
+            (
+                "description",
+                Some(
+                    description.as_deref().unwrap_or("An API key or token for the service").into(),
+                ),
+            ),
             ("header", Some(header.name.as_str().into())),
             ("prefix", (!is_default_prefix).then(|| prefix.into())),
         ]);

@@ -59,8 +59,13 @@ fn convert(candidate: &Candidate, chosen: Option<usize>) -> anyhow::Result<Impor
 
     let mut refusals = Vec::new();
     for (number, remote) in remotes.into_iter().take(MAX_ATTEMPTS) {
-        let mut converter =
-            Converter { candidate, remote, keys: Attributes::new(), params: Attributes::new(), notes: Vec::new() };
+        let mut converter = Converter {
+            candidate,
+            remote,
+            keys: Attributes::new(),
+            params: Attributes::new(),
+            notes: Vec::new(),
+        };
         if count > 1 {
             converter.note(
                 Dropped,
@@ -121,7 +126,8 @@ impl Converter<'_> {
         let headers = self.headers()?;
         let title = self.prose(server.title.as_ref()).filter(|title| names::is_telling(title));
         let name = title.unwrap_or_else(|| {
-            let name = names::display_name(&candidate.label(), &UrlPattern::new(&url).display_host());
+            let name =
+                names::display_name(&candidate.label(), &UrlPattern::new(&url).display_host());
             self.note(Guessed, format!("the name {}", quote(&name)));
             name
         });
@@ -139,7 +145,8 @@ impl Converter<'_> {
         }
         let content = self.describe(&name);
 
-        let text = markdown::render(&Document { metadata: std::mem::take(&mut self.keys), content });
+        let text =
+            markdown::render(&Document { metadata: std::mem::take(&mut self.keys), content });
         for finding in lint::check_source("server.md", &text).findings {
             let sentence = format!("{} ({})", finding.message, finding.rule);
             ensure!(finding.severity == Severity::Warning, sentence);
@@ -151,13 +158,23 @@ impl Converter<'_> {
     fn url(&mut self) -> anyhow::Result<String> {
         const IN_HEADER: &str = "and a template can only send one in a header";
         let (url, variables) = (self.remote.url.trim(), &self.remote.variables);
-        ensure!(self.candidate.without_own_secrets(url) == url, "its URL holds a secret, {IN_HEADER}");
+        ensure!(
+            self.candidate.without_own_secrets(url) == url,
+            "its URL holds a secret, {IN_HEADER}"
+        );
         let is_in = |text: &str, name: &str| text.contains(&format!("{{{name}}}"));
         for (name, variable) in variables {
-            ensure!(!variable.is_secret || !is_in(url, name), "its URL holds the secret {}, {IN_HEADER}", quote(name));
+            ensure!(
+                !variable.is_secret || !is_in(url, name),
+                "its URL holds the secret {}, {IN_HEADER}",
+                quote(name)
+            );
             let mut texts = self.remote.headers.iter().filter_map(|header| header.value.as_deref());
             if !is_in(url, name) && !texts.any(|text| is_in(text, name)) {
-                self.note(Dropped, format!("the variable {}, which is not in the URL", quote(name)));
+                self.note(
+                    Dropped,
+                    format!("the variable {}, which is not in the URL", quote(name)),
+                );
             }
         }
         let (url, inputs) = with_params(url, variables.iter())?;
@@ -169,7 +186,8 @@ impl Converter<'_> {
 
     /// Declares the params of a header's value.
     fn params_of(&mut self, value: &str, inputs: &BTreeMap<String, &Input>) {
-        placeholders_in(value).for_each(|(name, _)| self.param(name, ParamKind::Text, inputs.get(name).copied()));
+        placeholders_in(value)
+            .for_each(|(name, _)| self.param(name, ParamKind::Text, inputs.get(name).copied()));
     }
 
     fn param(&mut self, name: &str, kind: ParamKind, input: Option<&Input>) {
@@ -207,7 +225,11 @@ impl Converter<'_> {
     fn describe(&mut self, name: &str) -> Vec<Block> {
         let Candidate { server, icon, deprecated, is_mirror, .. } = self.candidate;
         let repository = server.repository.as_ref().and_then(|it| it.url.as_ref());
-        for (key, address) in [("homepage", server.website.as_ref()), ("repository", repository), ("icon", icon.as_ref())] {
+        for (key, address) in [
+            ("homepage", server.website.as_ref()),
+            ("repository", repository),
+            ("icon", icon.as_ref()),
+        ] {
             match self.prose(address) {
                 Some(url) if is_https_url(&url) => self.set(key, &*url),
                 Some(_) => self.note(Dropped, format!("the {key}, which is no https URL")),
@@ -215,11 +237,16 @@ impl Converter<'_> {
             }
         }
         let mirrored = is_mirror.then_some(&server.name);
-        for (key, text) in [("summary", server.description.as_ref()), ("deprecated", deprecated.as_ref()), ("mirroredFrom", mirrored)] {
+        for (key, text) in [
+            ("summary", server.description.as_ref()),
+            ("deprecated", deprecated.as_ref()),
+            ("mirroredFrom", mirrored),
+        ] {
             self.prose(text).into_iter().for_each(|text| self.set(key, &*text));
         }
         let text = self.prose(server.description.as_ref());
-        let text = text.unwrap_or_else(|| format!("Use this connector when a request concerns {name}."));
+        let text =
+            text.unwrap_or_else(|| format!("Use this connector when a request concerns {name}."));
         vec![Block { kind: "Paragraph".into(), text, ..Block::default() }]
     }
 }
@@ -235,7 +262,10 @@ fn with_params<'a>(
         let fixed = variable.value.clone().filter(|_| lint::SecretKind::named(name).is_none());
         let filling = fixed.unwrap_or_else(|| format!("{{{param}}}"));
         let growth = text.matches(&placeholder).count() * filling.len();
-        ensure!(text.len().max(growth) <= MAX_URL_BYTES, "its URL or a header is longer than 2,048 bytes");
+        ensure!(
+            text.len().max(growth) <= MAX_URL_BYTES,
+            "its URL or a header is longer than 2,048 bytes"
+        );
         text = text.replace(&placeholder, &filling);
         inputs.insert(param, variable);
     }
