@@ -82,7 +82,7 @@ pub fn json_schema() -> Value {
             "yanked": yanked,
             "notes": optional("What this release changed"),
             "repository": {"type": ["string", "null"], "pattern": "^https://"},
-            "license": {"type": ["string", "null"], "pattern": "\\S", "description": "An SPDX id"},
+            "license": {"type": ["string", "null"], "pattern": "^[A-Za-z0-9.+() -]+$", "description": "An SPDX id"},
             "mirroredFrom": optional("The registry entry that this was copied from"),
         },
         "additionalProperties": false,
