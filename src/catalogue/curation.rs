@@ -16,7 +16,7 @@ pub struct Approval {
     pub version: Version,
     pub reason: Option<String>,
     pub time: Timestamp,
-    /// When it was revoked, or the version was blocked or left its address.
+    /// When it was revoked, or the version was blocked, was yanked or left its address.
     pub ended: Option<Timestamp>,
 }
 
@@ -61,9 +61,13 @@ impl Curation {
         now: Timestamp,
     ) -> CurationStep {
         let is_down = open.withdrawal.is_some() || open.block_reason.is_some();
+        let offer = open.offered.and_then(|place| releases.get(place));
+        let is_yanked =
+            |version| offer.is_some_and(|it| it.verdict.digests.yank_reason(version).is_some());
         let (mut approved, mut lapsed) = (Approved::default(), Vec::new());
         for Approval { version, ended, .. } in approvals {
-            let lapses = ended.is_none() && (is_down || open.version_block(version).is_some());
+            let lapses = ended.is_none()
+                && (is_down || is_yanked(version) || open.version_block(version).is_some());
             lapsed.extend(lapses.then(|| version.clone()));
             let list = if lapses || ended.is_some() {
                 &mut approved.ended

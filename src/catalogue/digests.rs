@@ -12,7 +12,7 @@ use sha2::{Digest as _, Sha256};
 use super::{hosts::Hosts, references::references};
 use crate::{
     lint::Checked,
-    seed::{Attributes, Block, DocId, Document, Value},
+    seed::{Attributes, Block, DocId, Document, Value, Version},
     template::{
         Mode, Param, Role, RoleName, Service, Template, UrlPattern, Yank, is_tool, one_line,
         service_url, tools, yanks,
@@ -167,6 +167,10 @@ impl Digests {
 
     pub fn name(&self) -> Option<&str> {
         self.terms.name.shown.as_deref()
+    }
+
+    pub(super) fn yank_reason(&self, version: &Version) -> Option<&str> {
+        self.terms.yanks.iter().find(|yank| yank.version == *version).map(|yank| &*yank.reason)
     }
 
     pub fn replaced_by(&self) -> Option<&DocId> {

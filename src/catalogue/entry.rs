@@ -168,8 +168,7 @@ impl Entry {
 
     /// The author's reason, if the offered release takes this version back.
     pub fn yank_reason(&self, version: &Version) -> Option<&str> {
-        let yanks = &self.offered()?.verdict.digests.terms.yanks;
-        yanks.iter().find(|yank| yank.version == *version).map(|yank| &*yank.reason)
+        self.offered()?.verdict.digests.yank_reason(version)
     }
 
     /// When Seedrack first held the release that stands for the template.

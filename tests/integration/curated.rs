@@ -99,6 +99,18 @@ async fn an_approval_outlasts_no_block_or_withdrawal_and_follows_no_move() {
 
 /// Each route is asked for the approved version, for a later one, and for a template with none.
 #[tokio::test]
+async fn a_yank_ends_an_approval() {
+    let world = curated().await;
+    let (mut draft, [first]) = world.publish("/crm", [CRM]);
+    let (site, id) = (world.site().await, &draft.id().clone());
+    world.store.approve(id, &first, None).await.unwrap();
+    let yank = format!("yanked: [{{version: {first}, reason: Wrong}}]\nmode:");
+    world.owner.publish(&mut draft, &CRM.replace("mode:", &yank)).unwrap();
+    world.crawl().await;
+    assert_eq!(told(&site, id, &first).await, json!(["blocked", null, true]));
+}
+
+#[tokio::test]
 async fn no_route_offers_an_unapproved_version() {
     let world = curated().await;
     let held_text =
