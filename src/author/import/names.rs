@@ -7,6 +7,8 @@ use crate::text::{hex, owner_domain};
 
 const MAX_STEM_CHARS: usize = 100;
 const MAX_WORDS: usize = 12;
+/// Many servers are called only this, and need their owner's name too.
+const COMMON_NOUNS: &str = "Ads Analytics App Cloud Demo Docs Gateway Public Registry Search Service Template Test Time Try";
 
 fn is_generic(word: &str) -> bool {
     const WORDS: [&str; 14] = [
@@ -48,7 +50,12 @@ pub(super) fn display_name(name: &str, host: &str) -> String {
     let (namespace, own) = name.rsplit_once('/').unwrap_or(("", name));
     let owner = namespace.trim_start_matches("io.github").split('.').skip(1).find_map(in_words);
     let site = || in_words(owner_domain(host).split('.').next()?);
-    in_words(own).or(owner).or_else(site).unwrap_or_else(|| format!("Service at {host}"))
+    match (in_words(own), owner.or_else(site)) {
+        (Some(own), Some(owner)) if COMMON_NOUNS.split(' ').any(|noun| noun == own) => {
+            format!("{owner} {own}")
+        }
+        (own, owner) => own.or(owner).unwrap_or_else(|| format!("Service at {host}")),
+    }
 }
 
 /// A name that loses anything on the way gains a hash, so two names never share a file, even where
@@ -61,5 +68,20 @@ pub(super) fn file_stem(name: &str) -> String {
     match !stem.is_empty() && stem.replace('_', "/") == name {
         true => stem.to_owned(),
         false => format!("{stem}_{}", hex(&Sha256::digest(name)[..4])),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_name_tells_one_server_from_another() {
+        for (name, expected) in [
+            ("com.acme/order-desk-mcp-server", "Order Desk"),
+            ("io.github.acme/mcp", "Acme"),
+            ("com.acme/docs", "Acme Docs"),
+            ("server", "Wiki"),
+        ] {
+            assert_eq!(super::display_name(name, "mcp.wiki.example"), expected);
+        }
     }
 }

@@ -11,6 +11,7 @@ const PREREQUISITES = {
   SEEDRACK_TEST_VENV: "a Python virtual environment with tests/system/requirements.txt",
   SEEDRACK_TEST_POSTGRES_BIN: "the folder with PostgreSQL's initdb and postgres",
   SEEDRACK_TEST_ACTIONLINT: "the actionlint binary",
+  SEEDRACK_TEST_CORPUS: "the folder with a registry's saved list reply, registry.json",
   SEEDRACK_TEST_SQLITE3: "the sqlite3 shell",
 };
 
