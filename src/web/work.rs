@@ -22,6 +22,8 @@ use crate::{
 const POST_TIMEOUT: Duration = Duration::from_secs(60);
 /// What a list of a template's releases takes for each.
 const BYTES_PER_RELEASE: usize = 512;
+/// A file of nothing but nested lists takes far more memory than another of its size.
+const LINT_WEIGHT: usize = 32;
 /// Counts any list of the MCP Registry as large, since its size is not known in advance.
 const REGISTRY_LIST_BYTES: usize = 512 << 10;
 
@@ -62,7 +64,7 @@ impl Budgets {
 fn weigh(request: &Request, catalogue: &Catalogue) -> Option<(Kind, usize)> {
     let (path, sent) = (request.uri().path(), request.body().size_hint().lower() as usize);
     match path {
-        "/lint" | "/api/v1/lint" => return Some((Kind::Lint, sent)),
+        "/lint" | "/api/v1/lint" => return Some((Kind::Lint, sent.saturating_mul(LINT_WEIGHT))),
         "/updates" | "/api/v1/updates" | "/feeds/pins.atom" => {
             return Some((Kind::UpdateCheck, sent));
         }

@@ -70,6 +70,7 @@ pub(super) fn attach<'a>(
     let mut holder = before.unwrap_or_else(|| Node::new("Paragraph", range));
     holder.block.attributes.insert(CHILDREN_TYPE.into(), style.into());
     holder.children = items;
+    holder.children.shrink_to_fit();
     &mut nodes.push_mut(holder).block
 }
 
@@ -85,6 +86,7 @@ pub(super) fn into_sections(nodes: Vec<Node>) -> Vec<Node> {
             if let Some(mut list) = heading.children.pop_if(|_| is_bare_list) {
                 heading.take_list(&mut list);
             }
+            heading.children.shrink_to_fit();
             parent.children.push(heading);
         }
     }
