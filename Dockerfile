@@ -16,7 +16,7 @@ COPY --from=build /installed/bin/seedrack /usr/local/bin/seedrack
 USER 10001:10001
 WORKDIR /data
 VOLUME /data
-ENV SEEDRACK_DATA=/data SEEDRACK_LISTEN=0.0.0.0:8080 SEEDRACK_PUBLIC_URL=http://localhost:8080
+ENV HF_HOME=/data/huggingface SEEDRACK_DATA=/data SEEDRACK_LISTEN=0.0.0.0:8080 SEEDRACK_PUBLIC_URL=http://localhost:8080
 EXPOSE 8080
 HEALTHCHECK --start-period=1m CMD ["curl", "--fail", "--silent", "http://127.0.0.1:8080/readyz"]
 ENTRYPOINT ["seedrack"]

@@ -1,6 +1,7 @@
 // Conveniences only: every page works without this file.
 
 const TYPING_PAUSE_MS = { get: 60, post: 250 };
+const PATIENCE_MS = 10_000;
 
 /** Tells a screen reader what just changed. @param {string} text */
 function announce(text) {
@@ -43,52 +44,86 @@ function swapIn(fresh) {
   }
 }
 
+/** A field named `action` or `method` hides the form's own property. @param {Element} form @param {string} name */
+const attribute = (form, name) => Element.prototype.getAttribute.call(form, name) ?? "";
+
+/** The query that the results on the page are for. */
+let shownSearch = location.search;
+let pending = new AbortController();
+let timer = 0;
+
 /**
- * Submits a form in the background as it is typed in, so that the server alone renders results.
- * @param {HTMLFormElement} form
+ * Submits a form in the background, so that the server alone renders results.
+ * @param {HTMLFormElement} form @param {"get" | "post"} method @param {AbortSignal} signal
  */
-function keepLive(form) {
-  const method = form.method === "post" ? "post" : "get";
-  let pending = new AbortController();
-  let timer = 0;
-
-  /** @param {AbortSignal} signal */
-  async function refresh(signal) {
-    const fields = new URLSearchParams();
-    for (const [name, value] of new FormData(form)) fields.append(name, String(value));
-    const url = new URL(form.action);
-    if (method === "get") url.search = fields.get("q") || fields.size > 1 ? String(fields) : "";
-    const reply = await fetch(url, { method, signal, body: method === "post" ? fields : null });
-    const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
-    if (!fresh.querySelector("[data-swap]")) throw new Error(reply.statusText);
-    swapIn(fresh);
-    if (method === "get") {
-      document.title = fresh.title;
-      history.replaceState(null, "", url);
-    }
+async function refresh(form, method, signal) {
+  const fields = new URLSearchParams();
+  for (const [name, value] of new FormData(form)) fields.append(name, String(value));
+  const url = new URL(attribute(form, "action"), location.href);
+  if (method === "get") url.search = fields.get("q") || fields.size > 1 ? String(fields) : "";
+  const reply = await fetch(url, { method, signal, body: method === "post" ? fields : null });
+  const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
+  if (!fresh.querySelector("[data-swap]")) throw new Error(reply.statusText);
+  swapIn(fresh);
+  if (method === "get") {
+    // One stretch of typing is one step in the history.
+    history[history.state === "typed" ? "replaceState" : "pushState"]("typed", "", url);
+    document.title = fresh.title;
+    shownSearch = url.search;
   }
+}
 
-  /** What is shown no longer matches the form, and must not be copied as if it did. */
-  function showFailure() {
-    const notice = document.createElement("p");
-    notice.className = "notice error";
-    notice.role = "alert";
-    notice.textContent = "This could not be updated. Submit the form to try again.";
-    document.getElementById(form.dataset.live ?? "")?.replaceChildren(notice);
-  }
+/** What is shown no longer matches the form, and must not be copied as if it did. @param {Element} results */
+function showFailure(results) {
+  const notice = document.createElement("p");
+  notice.className = "notice error";
+  notice.role = "alert";
+  notice.textContent = "This could not be updated. Submit the form to try again.";
+  results.replaceChildren(notice);
+  results.ariaBusy = null;
+}
 
-  form.addEventListener("input", () => {
-    pending.abort();
-    pending = new AbortController();
-    const { signal } = pending;
-    clearTimeout(timer);
-    const run = () => refresh(signal).catch(() => signal.aborted || showFailure());
-    timer = window.setTimeout(run, TYPING_PAUSE_MS[method]);
-  });
+/** Keeps the results of a `data-live` form in step with one of its fields. @param {EventTarget | null} field */
+function follow(field) {
+  const form = field instanceof Element && field.closest("form");
+  const results = form && document.getElementById(attribute(form, "data-live"));
+  if (!form || !results) return;
+  const method = attribute(form, "method") === "post" ? "post" : "get";
+  results.ariaBusy = "true";
+  pending.abort();
+  pending = new AbortController();
+  const { signal } = pending;
+  const run = () =>
+    refresh(form, method, AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)])).catch(
+      () => signal.aborted || showFailure(results),
+    );
+  clearTimeout(timer);
+  timer = window.setTimeout(run, TYPING_PAUSE_MS[method]);
 }
 
 showCopyButtons(document);
-for (const form of document.forms) if (form.dataset.live) keepLive(form);
+document.addEventListener("input", ({ target }) => follow(target));
+
+window.addEventListener("popstate", () => {
+  if (location.search !== shownSearch) location.reload();
+});
+
+// Going back restores what was typed, but not its results.
+window.addEventListener("pageshow", () =>
+  setTimeout(() => {
+    for (const field of document.querySelectorAll("textarea")) if (field.value !== field.defaultValue) follow(field);
+  }),
+);
+
+// A filter that was chosen by keyboard has the focus again on the next page.
+document.addEventListener("keydown", ({ key, target }) => {
+  const filter = target instanceof HTMLElement && target.dataset.filter;
+  if (key === "Enter" && filter) sessionStorage.setItem("filter", filter);
+});
+for (const link of document.querySelectorAll("a")) {
+  if (link.dataset.filter && link.dataset.filter === sessionStorage.getItem("filter")) link.focus();
+}
+sessionStorage.removeItem("filter");
 
 document.addEventListener("click", ({ target }) => {
   const button = target instanceof Element && target.closest(".copy button");
@@ -99,5 +134,7 @@ document.addEventListener("keydown", (event) => {
   const typing = event.target instanceof Element && event.target.matches("input, textarea, select");
   if (event.key !== "/" || typing || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
-  document.getElementById("q")?.focus();
+  const search = document.getElementById("q");
+  search?.focus();
+  if (search instanceof HTMLInputElement) search.select();
 });

@@ -10,10 +10,11 @@ mod process;
 mod report;
 mod routes;
 mod search;
+mod sentences;
 mod updates;
 mod verify;
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Instant};
 
 use clap::{Parser, ValueEnum};
 use seedrack::net::gateway::GatewayUrl;
@@ -43,6 +44,9 @@ struct Args {
     /// Copy the template files in this folder, in place of made-up ones
     #[arg(long, value_name = "DIR")]
     from: Option<PathBuf>,
+    /// Requests to search by, one a line, in place of made-up ones
+    #[arg(long, value_name = "FILE")]
+    sentences: Option<PathBuf>,
     /// An empty gateway of your own, to publish 1,000 templates to and ask about each
     #[arg(long, value_name = "URL")]
     peer_gateway: Option<GatewayUrl>,
@@ -77,10 +81,14 @@ async fn main() -> anyhow::Result<()> {
     if wants(Part::Crawl) {
         crawl::run(&texts, &network, &crawled).await?;
     }
-    let server = process::Server::start(crawled.data.path(), None)?;
+    let (started, server) =
+        (Instant::now(), process::Server::start_with_model(crawled.data.path())?);
     server.until_searchable().await?;
+    server.until_embedded().await?;
+    report::alone("Start-up, with every template to embed", report::time(started.elapsed()));
     if wants(Part::Search) {
         search::run(&network, &server).await?;
+        sentences::run(&network, &server, args.sentences.as_deref())?;
     }
     if wants(Part::Pages) {
         load::pages(&network, &server).await?;

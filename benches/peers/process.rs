@@ -64,7 +64,16 @@ impl Server {
         }
     }
 
+    /// The others have none, since embedding would share the cores with what they measure.
+    pub(crate) fn start_with_model(data: &Path) -> anyhow::Result<Self> {
+        Self::spawn(data, &["--gateway", "http://127.0.0.1:0", "--no-crawl"])
+    }
+
     pub(crate) fn start_with(data: &Path, options: &[&str]) -> anyhow::Result<Self> {
+        Self::spawn(data, &[options, &["--model", "none"]].concat())
+    }
+
+    fn spawn(data: &Path, options: &[&str]) -> anyhow::Result<Self> {
         let mut command = seedrack();
         command.args(["serve", "--listen", "127.0.0.1:0", "--rate-limit", "0", "--data"]).arg(data);
         command.args(options);
@@ -100,6 +109,18 @@ impl Server {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
         Ok(())
+    }
+
+    pub(crate) async fn until_embedded(&self) -> anyhow::Result<()> {
+        let (client, url) = (client()?, format!("{}/api/v1/status", self.url));
+        loop {
+            let search = client.get(&url).send().await?.json::<Value>().await?["search"].take();
+            ensure!(search["model"] != "failed", "the search model could not be loaded");
+            if search["model"] != "loading" && search["pending"] == 0 {
+                return Ok(());
+            }
+            tokio::time::sleep(Duration::from_millis(200)).await;
+        }
     }
 
     pub(crate) fn resident_bytes(&self) -> anyhow::Result<u64> {

@@ -41,7 +41,7 @@ pub(crate) async fn run(network: &Network, server: &Server) -> anyhow::Result<()
     let ours = wrk(server, &queries.iter().map(path).collect::<Vec<_>>())?;
     let memory = server.resident_bytes()?;
     let describe = |load: &Load| format!("{:.0}/s, p99 {}", load.rate, time(load.p99));
-    let work = format!("Search of {} templates", network.templates.len());
+    let work = format!("Search by name, of {} templates", network.templates.len());
     let Some(version) = version_of("meilisearch", "--version") else {
         lacking(work, format!("{}, {}", describe(&ours), megabytes(memory)), "Meilisearch");
         return Ok(());

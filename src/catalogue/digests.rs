@@ -101,6 +101,11 @@ pub(super) struct Terms {
 }
 
 impl Digests {
+    /// The template's name and service URL, as they are shown.
+    pub fn name_and_url(&self) -> [&str; 2] {
+        [&self.terms.name, &self.terms.url].map(|field| field.shown.as_deref().unwrap_or_default())
+    }
+
     /// Whether both name the same service URL.
     pub(super) fn has_url_of(&self, other: &Self) -> bool {
         let url = |digests: &Self| (digests.terms.origin.digest, digests.terms.url.digest);

@@ -52,6 +52,11 @@ impl Publisher {
         let home = home.filter(|home| !home.state.is_concealed());
         let Profile { name, site_url, .. } =
             home.map(|it| it.derived.profile.clone()).unwrap_or_default();
+        // A name must not look like the mark of a verified domain.
+        let name = name.map(|name| {
+            name.replace(['✓', '✔', '✅', '☑', '√', '🗸', '🗹', '⍻'], "").trim().to_owned()
+        });
+        let name = name.filter(|name| !name.is_empty());
         let is_current =
             |probe: &Probe| site_url.as_ref().is_some_and(|url| url.as_str() == probe.url);
         let site_probe = home.and_then(|home| home.site_probe.clone()).filter(is_current);

@@ -7,7 +7,7 @@ use imbl::{OrdMap, OrdSet};
 use strum::{EnumCount, VariantArray};
 
 use super::{Entry, Publisher, Revision, Scope, Seq, Status, StoredEntry};
-use crate::seed::{DocId, Principal};
+use crate::seed::{DocId, Principal, Timestamp};
 
 #[derive(Clone, Default)]
 pub struct Catalogue {
@@ -19,6 +19,9 @@ pub struct Catalogue {
     /// Every stored document. Those that are no template bear on those that are.
     slots: OrdMap<DocId, Slot>,
     by_revision: OrdSet<(Revision, DocId)>,
+    /// Where each moved template is now, and where it was.
+    moves: OrdSet<(DocId, DocId)>,
+    first_crawl: Option<Timestamp>,
     publishers: OrdMap<Principal, Arc<Publisher>>,
     status_counts: [usize; Status::COUNT],
 }
@@ -95,7 +98,12 @@ impl Catalogue {
 
     fn put(&mut self, id: &DocId, slot: Slot) {
         let (revision, status) = (slot.revision, slot.status());
+        let moved = slot.moved_to().map(|target| (target.clone(), id.clone()));
         let old = self.slots.insert(id.clone(), slot);
+        if let Some(target) = old.as_ref().and_then(Slot::moved_to) {
+            self.moves.remove(&(target.clone(), id.clone()));
+        }
+        self.moves.extend(moved);
         old.iter().filter_map(Slot::status).for_each(|old| self.status_counts[old as usize] -= 1);
         status.into_iter().for_each(|status| self.status_counts[status as usize] += 1);
         let old = old.map(|old| old.revision);
@@ -165,6 +173,21 @@ impl Catalogue {
         entry.state.moved_to.as_ref().map_or(Some(entry), |target| self.get(target))
     }
 
+    /// The templates that have moved to an address.
+    pub fn moved_to<'a>(&'a self, id: &'a DocId) -> impl Iterator<Item = &'a Arc<Entry>> {
+        let moves = self.moves.range((id.clone(), DocId::home(id.space))..);
+        moves.take_while(move |(target, _)| target == id).filter_map(|(_, source)| self.get(source))
+    }
+
+    /// When the marketplace's first crawl ended. The order in which it met templates was chance.
+    pub fn first_crawl(&self) -> Option<Timestamp> {
+        self.first_crawl
+    }
+
+    pub fn set_first_crawl(&mut self, end: Option<Timestamp>) {
+        self.first_crawl = end;
+    }
+
     /// A document, and those below its path.
     fn slots_under(&self, top: DocId) -> impl Iterator<Item = (&DocId, &Slot)> {
         let (space, path) = (top.space, top.path.clone());
@@ -180,6 +203,10 @@ impl Catalogue {
 impl Slot {
     fn covered(&self) -> Option<&Arc<Entry>> {
         self.entry.as_ref().filter(|_| self.is_covered)
+    }
+
+    fn moved_to(&self) -> Option<&DocId> {
+        self.covered()?.state.moved_to.as_ref()
     }
 
     fn status(&self) -> Option<Status> {

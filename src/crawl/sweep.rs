@@ -24,6 +24,9 @@ impl GatewayCrawler {
         if let Ok(Swept { error: None, counts }) = &sweep {
             self.state.lock().retrying = counts.unfinished;
             if !counts.gave_up {
+                if self.state.lock().swept.is_none() {
+                    self.store.end_first_sweep(started).await?;
+                }
                 self.state.lock().swept = Some(Timestamp::now());
                 self.advance(started);
             }

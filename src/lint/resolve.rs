@@ -141,6 +141,10 @@ impl Template {
                 (in_header || param.name == CLIENT_ID) && !is_plain,
                 "plain ASCII, with no braces",
             ))
+            .or(expect(
+                param.name == CLIENT_ID && value.contains([' ', '"', '\'', '`']),
+                "an id with no spaces or quotes",
+            ))
             .or(param.kind.check(value).err().map(Misfit::Expected))
             .or(expect(broken.is_some(), "a whole URL that starts with https://"))
             // Percent-encoding does not keep these from climbing out of a path.

@@ -27,7 +27,7 @@ impl Groups {
         let orders = Sort::ALL.map(|sort| {
             let mut order = docs.clone();
             for (_, range) in &groups {
-                order[range.clone()].sort_by_cached_key(|doc| sort.rank(record(doc), None));
+                order[range.clone()].sort_by_cached_key(|doc| sort.rank(*doc, record(doc), None));
             }
             order
         });

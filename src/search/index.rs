@@ -20,7 +20,7 @@ const LOCK_FILE: &str = "seedrack.lock";
 const WRITER_MEMORY: usize = 16 << 20;
 
 /// Raise it with any change to what is indexed, and existing indexes are rebuilt.
-const FORMAT: u32 = 4;
+const FORMAT: u32 = 5;
 
 /// The right to use an index's folder, which one process has at a time.
 pub struct IndexFolder {

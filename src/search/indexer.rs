@@ -2,6 +2,7 @@
 
 use std::{collections::HashSet, io, sync::Arc, time::Duration};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use tokio::{sync::watch, task::spawn_blocking};
 
@@ -35,9 +36,9 @@ impl Indexed {
 pub(super) struct Indexer {
     store: Store,
     folder: Arc<IndexFolder>,
-    /// With the revision that it agrees with, if any. `None` at first and after a failure, when
+    /// With the catalogue that it agrees with, if any. `None` at first and after a failure, when
     /// the folder is checked afresh.
-    open: Option<(Index, Option<Revision>)>,
+    open: Option<(Index, Option<Catalogue>)>,
 }
 
 /// Where an index and a catalogue disagree.
@@ -87,10 +88,15 @@ impl Indexer {
         let (open, folder, wanted) =
             (self.open.take(), Arc::clone(&self.folder), catalogue.clone());
         let compare = move || {
-            let (index, revision) = match open {
+            let (index, last) = match open {
                 Some(open) => open,
                 None => (folder.open(wanted.source().to_owned())?, None),
             };
+            // A second gateway's first sweep can prolong the first crawl, which bears on any template.
+            let is_comparable = |last: &Catalogue| {
+                last.first_crawl().is_none() || last.first_crawl() == wanted.first_crawl()
+            };
+            let revision = last.filter(is_comparable).map(|last| last.revision());
             let backlog = Backlog::of(&index.snapshot(), revision, &wanted)?;
             backlog.to_remove.iter().for_each(|id| index.remove(id));
             Ok::<_, SearchError>((index, backlog))
@@ -102,7 +108,7 @@ impl Indexer {
 
         let mut rest = &to_put[..];
         while let Some(batch) = next_batch(&mut rest) {
-            let listings = self.listings(batch).await?;
+            let listings = self.listings(batch, &catalogue).await?;
             let put =
                 move || listings.par_iter().try_for_each(|one| index.put(one)).map(|()| index);
             index = spawn_blocking(put).await??;
@@ -112,15 +118,21 @@ impl Indexer {
         }
         let indexed =
             Indexed { search: index.snapshot(), catalogue: is_whole.then_some(catalogue) };
-        self.open = Some((index, indexed.revision()));
+        self.open = Some((index, indexed.catalogue.clone()));
         Ok(indexed)
     }
 
-    async fn listings(&self, entries: &[Arc<Entry>]) -> Result<Vec<Listing>, StoreError> {
+    async fn listings(
+        &self,
+        entries: &[Arc<Entry>],
+        catalogue: &Catalogue,
+    ) -> Result<Vec<Listing>, StoreError> {
         let offers: Vec<_> = entries.iter().filter_map(|entry| entry.offer()).collect();
         let mut listings = Vec::new();
         for (offer, detail) in offers.iter().zip(self.store.details(&offers).await?) {
-            let Some(mut listing) = detail.map(|detail| Listing::of(offer.entry(), detail)) else {
+            let Some(mut listing) =
+                detail.map(|detail| Listing::of(offer.entry(), catalogue, detail))
+            else {
                 continue;
             };
             if let Some(probe) = &offer.entry().probe
@@ -155,19 +167,25 @@ impl Backlog {
         let listed = |id| catalogue.get(id).filter(|entry| entry.offered().is_some());
         let mut backlog = Self::default();
         let mut compare = |id, known: Option<u64>| match listed(id) {
-            Some(entry) if known != Some(fingerprint(entry)) => {
+            Some(entry) if known != Some(fingerprint(entry, catalogue)) => {
                 backlog.to_put.push(Arc::clone(entry))
             }
             None if known.is_some() => backlog.to_remove.push(id.clone()),
             _ => {}
         };
         if let Some(since) = since.filter(|since| *since <= catalogue.revision()) {
-            for id in catalogue.changed_since(since) {
+            let target = |id| catalogue.get(id)?.state.moved_to.as_ref();
+            for id in catalogue
+                .changed_since(since)
+                .flat_map(|id| [Some(id), target(id)])
+                .flatten()
+                .unique()
+            {
                 compare(id, index.fingerprint(id)?);
             }
         } else {
-            index.records().for_each(|record| compare(&record.id, Some(record.fingerprint)));
-            let known: HashSet<&DocId> = index.records().map(|record| &record.id).collect();
+            index.records().for_each(|(_, record)| compare(&record.id, Some(record.fingerprint)));
+            let known: HashSet<&DocId> = index.records().map(|(_, record)| &record.id).collect();
             let new = catalogue.listed().filter(|entry| !known.contains(&entry.id));
             new.for_each(|entry| compare(&entry.id, None));
         }

@@ -3,14 +3,22 @@
 use std::{
     collections::HashMap,
     hash::{DefaultHasher, Hash, Hasher},
+    sync::{Arc, OnceLock},
 };
 
 use serde::{Deserialize, Serialize};
 
-use super::words::{self, fold, grams, is_filler, is_unspaced, key, owner_label, phrase, stem};
+use super::words::{
+    self, camel_humps, fold, grams, is_filler, is_unspaced, key, owner_label, phrase, stem,
+};
+use super::{
+    Claim, category,
+    meaning::{TextKey, Vector},
+};
 use crate::{
-    catalogue::{Detail, Entry, ProbeOutcome, ToolList},
+    catalogue::{Catalogue, Detail, Entry, ProbeOutcome, ToolList},
     mcp::registry_name,
+    net::gateway::FileId,
     seed::{DocId, Timestamp},
     template::guide_text,
 };
@@ -24,6 +32,10 @@ const TOOL_TEXT_BYTES: usize = 64 << 10;
 
 /// The least impact that a word of the name has.
 pub(super) const NAME_IMPACT: u8 = 10;
+/// Of a word, or of words run together, that is the whole name.
+pub(super) const WHOLE_NAME_IMPACT: u8 = 20;
+/// Of a whole host. The domains above it have less.
+pub(super) const HOST_IMPACT: u8 = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Facet {
@@ -44,9 +56,11 @@ impl Facet {
         ["executor", "auth", "mode", "category", "probe", "verified"][self as usize]
     }
 
-    /// Values that differ only in case or outer space are one value.
+    /// Values that differ only in case, or in what parts their words, are one value.
     pub fn value(text: &str) -> String {
-        text.trim().to_lowercase()
+        let lower = text.to_lowercase().replace('&', " and ");
+        let words = lower.split(|c: char| c.is_whitespace() || "-_".contains(c));
+        words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
     }
 }
 
@@ -71,6 +85,8 @@ pub struct Listing {
     pub deprecated: bool,
     pub probe: Option<ProbeOutcome>,
     pub verified_domain: Option<String>,
+    pub claim: Claim,
+    pub has_icon: bool,
     /// By Seedrack's clock, as is `updated`.
     pub first_seen: Timestamp,
     pub updated: Timestamp,
@@ -78,12 +94,13 @@ pub struct Listing {
     pub fingerprint: u64,
 }
 
-pub(super) fn fingerprint(entry: &Entry) -> u64 {
+pub(super) fn fingerprint(entry: &Entry, catalogue: &Catalogue) -> u64 {
     let mut hasher = DefaultHasher::new();
     let version = entry.offered().map(|release| &release.version);
     let probe = entry.probe.as_ref().map(|probe| (<&str>::from(probe.outcome), probe.digest()));
     let publisher = (&entry.publisher.name, entry.publisher.verified_domain());
     (version, probe, publisher, entry.first_seen, entry.updated()).hash(&mut hasher);
+    Claim::of(entry, catalogue).hash(&mut hasher);
     hasher.finish()
 }
 
@@ -98,7 +115,17 @@ pub(super) struct Record {
     /// Given when the record is loaded.
     #[serde(skip)]
     pub(super) facets: Facets,
+    pub(super) is_category_inferred: bool,
+    pub(super) has_icon: bool,
     pub(super) deprecated: bool,
+    pub(super) looks: key::Short,
+    pub(super) domain: key::Short,
+    pub(super) url: Option<key::Short>,
+    pub(super) claim: Claim,
+    pub(super) text: TextKey,
+    /// Of `text`, once it is embedded and a search has needed it.
+    #[serde(skip)]
+    pub(super) vector: OnceLock<Arc<Vector>>,
     /// A factor near 1 from what Seedrack checked itself: the domain and the endpoint.
     pub(super) boost: f32,
     pub(super) first_seen: Timestamp,
@@ -160,16 +187,12 @@ impl Impacts {
     }
 }
 
-/// "BigQuery" gives "Big" and "Query".
-fn camel_humps(word: &str) -> impl Iterator<Item = &str> {
-    let pairs = word.chars().zip(word.char_indices().skip(1));
-    let humps = pairs.filter(|(before, (_, c))| before.is_lowercase() && !c.is_lowercase());
-    let ends = humps.map(|(_, (at, _))| at).chain([word.len()]);
-    ends.scan(0, |start, end| Some(&word[std::mem::replace(start, end)..end]))
-}
-
 impl Listing {
-    pub(super) fn of(entry: &Entry, Detail { template, document, .. }: Detail) -> Self {
+    pub(super) fn of(
+        entry: &Entry,
+        catalogue: &Catalogue,
+        Detail { template, document, .. }: Detail,
+    ) -> Self {
         let (host, url) = template.service.map(|service| (service.host, service.url)).unzip();
         Self {
             id: entry.id.clone(),
@@ -191,7 +214,9 @@ impl Listing {
             verified_domain: entry.publisher.verified_domain().map(str::to_owned),
             first_seen: entry.first_seen,
             updated: entry.updated(),
-            fingerprint: fingerprint(entry),
+            fingerprint: fingerprint(entry, catalogue),
+            claim: Claim::of(entry, catalogue),
+            has_icon: document.text("icon").and_then(FileId::of_link).is_some(),
         }
     }
 
@@ -252,30 +277,38 @@ impl Listing {
         let mut keys = Impacts::default();
         keys.raise(&key::spelling(&self.name), 1);
         keys.raise(&key::name(&self.name), 1);
-        keys.raise(&key::looks(&self.name), 1);
+        for short in [Some(key::looks(&self.name)), key::url(&self.url)].into_iter().flatten() {
+            keys.raise(&short.term(), 1);
+        }
         keys.raise(&key::address(&self.id.to_string()), 1);
         keys.raise(&key::address(&self.id.space.to_string()), 1);
         keys.raise(&key::address(&self.id.space.short()), 1);
-        for name in [&registry_name(&self.id.space.to_string(), &self.id.path), &self.name] {
+        let in_registry = registry_name(&self.id.space.to_string(), &self.id.path);
+        keys.raise(&key::address(&in_registry), 1);
+        for name in [&in_registry, &self.name] {
             key::trigrams(name).iter().for_each(|trigram| keys.raise(trigram, 1));
         }
         let host = self.host.split(':').next().unwrap_or_default();
         for host in [Some(host), self.verified_domain.as_deref()].into_iter().flatten() {
             let parents = host.match_indices('.').map(|(dot, _)| &host[dot + 1..]);
             let domains = parents.take(8).filter(|parent| parent.contains('.'));
-            domains.for_each(|domain| keys.raise(&key::address(domain), 22));
-            keys.raise(&key::address(host), 24);
+            domains.for_each(|domain| keys.raise(&key::address(domain), HOST_IMPACT - 2));
+            keys.raise(&key::address(host), HOST_IMPACT);
         }
         keys
     }
 
     /// With its facets' values.
     pub(super) fn record(&self) -> (Record, [&str; Facet::ALL.len()]) {
-        let verified = self.verified_domain.is_some();
+        let (verified, is_category_inferred) =
+            (self.verified_domain.is_some(), Facet::value(&self.category).is_empty());
         let facets = Facet::ALL.map(|facet| match facet {
             Facet::Executor => self.executor,
             Facet::Auth => self.auth,
             Facet::Mode => self.mode,
+            Facet::Category if is_category_inferred => {
+                category::infer(&self.name, &self.summary).map_or(category::OTHER, |(_, name)| name)
+            }
             Facet::Category => &self.category,
             Facet::Probe => self.probe.map_or("", Into::into),
             Facet::Verified if verified => "true",
@@ -291,6 +324,14 @@ impl Listing {
             id: self.id.clone(),
             name: name.join(" ").into(),
             facets: Default::default(),
+            is_category_inferred,
+            has_icon: self.has_icon,
+            looks: key::looks(&self.name),
+            domain: key::domain(&self.url),
+            url: key::url(&self.url),
+            claim: self.claim,
+            text: TextKey::of(&self.name, &self.summary),
+            vector: OnceLock::new(),
             deprecated: self.deprecated,
             boost: if verified { 1.15 * endpoint } else { endpoint },
             first_seen: self.first_seen,

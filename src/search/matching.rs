@@ -3,33 +3,55 @@
 //! Each word is looked up as typed, then joined to its neighbour, completed, corrected or split.
 //! Nothing here depends on how documents lie in segments, so replicas give the same scores.
 
-use std::io;
+use std::{collections::HashMap, io};
 
 use super::{
-    Highlighter, IndexSnapshot,
-    listing::NAME_IMPACT,
-    query::{MAX_WORDS, Query, Word},
+    Highlighter, IndexSnapshot, SearchError,
+    listing::{HOST_IMPACT, NAME_IMPACT, WHOLE_NAME_IMPACT},
+    order::{Fit, Score},
+    query::{Query, Role, Word, unquoted},
     snapshot::Dictionary::{self, Keys, Stems, Words},
     spelling::Typo,
-    words::{is_filler, is_unspaced, key, phrase, stem},
+    words::{is_chatter, is_filler, is_unspaced, key, phrase, stem},
 };
+use crate::text::owner_domain;
 
-/// A result holds at least this share of the weight of the words that the best result holds.
-const LEAST_SHARE: f32 = 0.5;
-/// Lifts an exact name above any sum of words.
-const EXACT_NAME: f32 = 1e6;
 /// Strengths are impacts in eighths, so that a factor on a small impact is not rounded away.
-const EIGHTHS: f32 = 8.0;
+pub(super) const EIGHTHS: f32 = 8.0;
+/// So many of a query's words are looked up, fillers aside.
+const MAX_TERMS: usize = 32;
+/// A longer query is taken for a sentence, unless it is some template's exact name.
+const MAX_NAME_WORDS: usize = 4;
+/// In a catalogue of some size, a word that one template in so many has says little.
+const COMMON_ONE_IN: usize = 8;
+const LEAST_COMMON: usize = 32;
 
 /// The documents that match one word.
-struct Matches {
-    group: usize,
-    docs: Vec<u32>,
+pub(super) struct Term {
+    pub(super) word: Word,
+    pub(super) docs: Vec<u32>,
     /// By document number, and 0 for no match.
-    strengths: Vec<u8>,
+    pub(super) strengths: Vec<u8>,
+    /// How many of `docs` are no copies, so that a flood makes no word common.
+    pub(super) frequency: usize,
+    /// Those that have it in their name, and those whose whole name it is.
+    pub(super) named: Vec<u32>,
+    pub(super) wholly_named: Vec<u32>,
+    /// Set if only a completion or a correction of it matched.
+    pub(super) is_guess: bool,
 }
 
-impl Matches {
+/// What the index has for a query's words.
+pub struct Reading {
+    pub(super) terms: Vec<Term>,
+    /// The documents that have the query as their name or their address.
+    pub(super) exact: HashMap<u32, Score>,
+    pub(super) highlighter: Highlighter,
+    /// Whether the query names a template, so that its meaning need not be asked.
+    pub(super) is_name: bool,
+}
+
+impl Term {
     fn add(&mut self, doc: u32, impact: u32, factor: f32) {
         let strength = &mut self.strengths[doc as usize];
         if *strength == 0 {
@@ -39,27 +61,34 @@ impl Matches {
             (*strength).max((impact * (factor * EIGHTHS * 16.0) as u32 / 16).clamp(1, 255) as u8);
     }
 
-    fn reaches_a_name(&self) -> bool {
-        let least = NAME_IMPACT * EIGHTHS as u8 / 2;
-        self.docs.iter().any(|&doc| self.strengths[doc as usize] >= least)
+    /// Like `add`, for a word as it stands in the template.
+    fn add_word(&mut self, doc: u32, impact: u32, factor: f32) {
+        self.add(doc, impact, factor);
+        if impact >= u32::from(NAME_IMPACT) {
+            self.named.push(doc);
+            self.wholly_named
+                .extend((impact >= u32::from(WHOLE_NAME_IMPACT) && factor == 1.0).then_some(doc));
+        }
     }
 }
 
 struct Matcher<'a> {
     snapshot: &'a IndexSnapshot,
-    found: Vec<Matches>,
+    found: Vec<Term>,
     highlighter: Highlighter,
 }
 
 impl Matcher<'_> {
-    fn no_matches(&self, group: usize) -> Matches {
-        Matches { group, docs: Vec::new(), strengths: vec![0; self.snapshot.doc_numbers()] }
+    fn no_matches(&self, word: &Word) -> Term {
+        let (docs, named, wholly_named) = Default::default();
+        let (word, strengths) = (word.clone(), vec![0; self.snapshot.doc_numbers()]);
+        Term { word, docs, strengths, frequency: 0, named, wholly_named, is_guess: false }
     }
 
     /// Adds the documents that have `term`, and says whether there were any.
     fn look_up(
         &self,
-        into: &mut Matches,
+        into: &mut Term,
         dictionary: Dictionary,
         term: &str,
         factor: f32,
@@ -67,14 +96,17 @@ impl Matcher<'_> {
         let mut any = false;
         self.snapshot.exact(dictionary, term, |doc, impact| {
             any = true;
-            into.add(doc, impact, factor);
+            match dictionary {
+                Words => into.add_word(doc, impact, factor),
+                _ => into.add(doc, impact, factor),
+            }
         })?;
         Ok(any)
     }
 
     fn complete(
         &self,
-        into: &mut Matches,
+        into: &mut Term,
         dictionary: Dictionary,
         prefix: &str,
         factor: f32,
@@ -82,12 +114,12 @@ impl Matcher<'_> {
         self.snapshot.completions(dictionary, prefix, |doc, impact, length| {
             let typed = prefix.len() as f32 / length as f32;
             // A name that starts so is far likelier to be meant than some word of a summary.
-            let place = if impact >= NAME_IMPACT.into() { 1.0 } else { 0.6 };
-            into.add(doc, impact, factor * place * (0.75 + 0.25 * typed));
+            let place = if impact >= u32::from(NAME_IMPACT) { 1.0 } else { 0.6 };
+            into.add_word(doc, impact, factor * place * (0.75 + 0.25 * typed));
         })
     }
 
-    fn correct(&mut self, into: &mut Matches, typed: &str, typo: Typo) -> io::Result<()> {
+    fn correct(&mut self, into: &mut Term, typed: &str, typo: Typo) -> io::Result<()> {
         for (word, likelihood) in self.snapshot.corrections(typed, typo) {
             if self.look_up(into, Words, word, likelihood)? {
                 self.highlighter.words.push(word.to_owned());
@@ -101,7 +133,7 @@ impl Matcher<'_> {
         let cuts = word.text.char_indices().skip(3).take(20).map(|(at, _)| at);
         for cut in cuts.filter(|cut| cut + 3 <= word.text.len()) {
             let (left, right) = word.text.split_at(cut);
-            let mut halves = [self.no_matches(word.group), self.no_matches(word.group)];
+            let mut halves = [self.no_matches(word), self.no_matches(word)];
             if self.look_up(&mut halves[0], Words, left, 1.0)?
                 && self.look_up(&mut halves[1], Words, right, 1.0)?
                 && halves[0].docs.iter().any(|&doc| halves[1].strengths[doc as usize] > 0)
@@ -115,13 +147,13 @@ impl Matcher<'_> {
     }
 
     fn address(&mut self, word: &Word, address: &str) -> io::Result<()> {
-        let mut matches = self.no_matches(word.group);
-        self.look_up(&mut matches, Keys, address, 1.0)?;
-        self.complete(&mut matches, Keys, address, 0.5)?;
+        let (mut matches, term) = (self.no_matches(word), key::address(address));
+        self.look_up(&mut matches, Keys, &term, 1.0)?;
+        self.complete(&mut matches, Keys, &term, 0.5)?;
         // "three.js" is a name, and "notion.so" means Notion wherever its server is.
-        let joined = key::name(address);
-        self.look_up(&mut matches, Words, &joined[1..], 1.0)?;
+        self.look_up(&mut matches, Words, &key::name(address)[1..], 1.0)?;
         if !word.text.is_empty() {
+            self.look_up(&mut matches, Keys, &key::address(owner_domain(address)), 0.5)?;
             self.look_up(&mut matches, Words, &word.text, 0.4)?;
             if matches.docs.is_empty() {
                 self.correct(&mut matches, &word.text, Typo::One)?;
@@ -132,22 +164,24 @@ impl Matcher<'_> {
         Ok(())
     }
 
+    fn hint(&mut self, word: &Word) -> io::Result<()> {
+        let mut matches = self.no_matches(word);
+        self.look_up(&mut matches, Words, &word.text, 0.7)?;
+        self.found.push(matches);
+        Ok(())
+    }
+
     fn word(&mut self, words: &[Word], at: usize) -> io::Result<()> {
         let word = &words[at];
         let text = &word.text;
-        let mut matches = self.no_matches(word.group);
+        let mut matches = self.no_matches(word);
         let known = self.look_up(&mut matches, Words, text, 1.0)?;
         let stem = stem(text);
         let other_number = text.strip_suffix('s').map_or_else(|| format!("{text}s"), str::to_owned);
         if super::words::stem(&other_number) == stem {
             self.look_up(&mut matches, Words, &other_number, 0.85)?;
         }
-        // "accounting" in a summary is likelier to be meant than "account" in a name.
-        let kinship = if known { 0.45 } else { 0.8 };
-        self.look_up(&mut matches, Stems, &stem, kinship)?;
-        if stem != *text {
-            self.look_up(&mut matches, Words, &stem, kinship)?;
-        }
+        let is_inflected = !matches.docs.is_empty();
         self.highlighter.words.push(text.clone());
         if text.starts_with(is_unspaced) {
             self.found.push(matches);
@@ -171,9 +205,20 @@ impl Matcher<'_> {
         if (at + 1 == words.len() || !known) && (text.len() > 1 || words.len() == 1) {
             self.complete(&mut matches, Words, text, 0.8)?;
         }
-        if !known && !joins && !matches.reaches_a_name() {
+        let named = matches.named.len();
+        if !is_inflected && !joins && named == 0 {
             self.correct(&mut matches, text, Typo::One)?;
         }
+        // "accounting" in a summary is likelier to be meant than "account" in a name, and
+        // "calender" is a slip for "Calendar" sooner than a relative of "Calendly".
+        let kinship = if known || matches.named.len() > named { 0.45 } else { 0.8 };
+        let named = matches.named.len();
+        let mut has_kin = self.look_up(&mut matches, Stems, &stem, kinship)?;
+        if stem != *text {
+            has_kin |= self.look_up(&mut matches, Words, &stem, kinship)?;
+        }
+        matches.named.truncate(named);
+        matches.is_guess = !(is_inflected || joins || has_kin);
         if matches.docs.is_empty() && self.split(word)? {
             return Ok(());
         }
@@ -186,79 +231,89 @@ impl Matcher<'_> {
         Ok(())
     }
 
-    /// Sums each document's strengths, weighted by how rare each word is.
-    fn scores(mut self) -> Vec<(u32, f32)> {
-        let total = self.snapshot.count() as f32;
-        self.found.truncate(MAX_WORDS);
-        self.found.sort_by_key(|matches| matches.docs.len());
-        let words = &self.found;
-        let rarity = |matches: &Matches| match matches.docs.len() {
-            0 => 0.0,
-            count => (1.0 + total / count as f32).ln(),
-        };
-        let weights: Vec<f32> = words.iter().map(rarity).collect();
-        let group_of = |word: &Matches| -> u32 {
-            let peers = words.iter().enumerate().filter(|(_, peer)| peer.group == word.group);
-            peers.map(|(at, _)| 1 << at).sum()
-        };
-        let groups: Vec<u32> = words.iter().map(group_of).collect();
+    /// Whether one template has in its name each word that says much.
+    fn is_name(&self, query: &Query) -> bool {
+        let common = LEAST_COMMON.max(self.snapshot.count() as usize / COMMON_ONE_IN);
+        let is_bare = query.words.iter().all(|word| !is_chatter(&word.text));
+        let mut telling = self.found.iter().filter(|term| !is_bare || term.frequency < common);
+        let Some(first) = telling.next() else { return true };
+        let in_all = |doc| telling.clone().all(|term| term.named.binary_search(doc).is_ok());
+        first.named.iter().any(in_all)
+    }
 
-        let mut scored = Vec::new();
-        let mut most = 0.0_f32;
-        for (first, word) in words.iter().enumerate() {
-            // The documents left hold only common words, and would all be dropped below.
-            if weights[first..].iter().sum::<f32>() < most * LEAST_SHARE {
-                break;
-            }
-            for &doc in &word.docs {
-                let strength = |at: usize| words[at].strengths[doc as usize];
-                let matched: u32 =
-                    (0..words.len()).map(|at| u32::from(strength(at) > 0) << at).sum();
-                if matched.trailing_zeros() as usize != first {
-                    continue;
-                }
-                let (mut count, mut weight, mut score) = (0.0, 0.0, 0.0);
-                for at in (first..words.len()).filter(|&at| matched & groups[at] == groups[at]) {
-                    count += 1.0;
-                    weight += weights[at];
-                    score += weights[at] * f32::from(strength(at));
-                }
-                most = most.max(weight);
-                // Holding one more of the words counts for more than where the others stand.
-                scored.push((doc, weight, score * count));
-            }
+    /// The templates whose name, host or URL is the whole query.
+    fn exact(&self, query: &Query) -> io::Result<HashMap<u32, Score>> {
+        let (snapshot, mut exact) = (self.snapshot, HashMap::<u32, Score>::new());
+        let mut note = |doc, fit: Fit, value: f32| {
+            let score = exact.entry(doc).or_default();
+            (score.fit, score.value) = (score.fit.max(fit), score.value + value);
+        };
+        snapshot.exact(Keys, &key::spelling(query.text), |doc, _| note(doc, Fit::Name, 4.0))?;
+        if !query.words.is_empty() {
+            snapshot.exact(Keys, &key::name(query.text), |doc, _| note(doc, Fit::Name, 2.0))?;
+            snapshot
+                .exact(Keys, &key::looks(query.text).term(), |doc, _| note(doc, Fit::Name, 1.0))?;
         }
-        let kept = scored
-            .into_iter()
-            .filter(|&(_, weight, _)| weight > 0.0 && weight >= most * LEAST_SHARE);
-        kept.map(|(doc, _, score)| (doc, score)).collect()
+        if let Some(host) = &query.host {
+            let (domain, is_domain) = (key::domain(host), owner_domain(host) == host);
+            snapshot.exact(Keys, &key::address(host), |doc, impact| {
+                let is_host = impact == u32::from(HOST_IMPACT);
+                // A publisher's verified site has such a key too.
+                if snapshot.record(doc).domain == domain {
+                    let fit = if is_host && !is_domain { Fit::Host } else { Fit::Domain };
+                    note(doc, fit, if is_host { 16.0 } else { 8.0 });
+                }
+            })?;
+        }
+        let text = unquoted(query.text);
+        if let Some(url) = key::url(text).filter(|_| text.contains('/')) {
+            snapshot.exact(Keys, &url.term(), |doc, _| note(doc, Fit::Url, 1.0))?;
+        }
+        Ok(exact)
     }
 }
 
 impl IndexSnapshot {
-    /// Each matching document with its score.
-    pub(super) fn matching(&self, query: &Query) -> io::Result<(Vec<(u32, f32)>, Highlighter)> {
+    /// Whether `text` is short enough to be a name, and so quick to read.
+    pub fn is_brief(text: &str) -> bool {
+        super::words::spans(text).nth(2 * MAX_NAME_WORDS).is_none()
+    }
+
+    pub fn read(&self, text: &str) -> Result<Reading, SearchError> {
+        let query = Query::read(text);
         let mut matcher =
             Matcher { snapshot: self, found: Vec::new(), highlighter: Highlighter::default() };
-        let is_filler = |word: &Word| word.address.is_none() && is_filler(&word.text);
-        let only_fillers = query.words.iter().all(is_filler);
+        let is_idle = |word: &Word| word.role == Role::Plain && is_chatter(&word.text);
+        let (only_idle, mut seen) = (query.words.iter().all(is_idle), Vec::new());
         for (at, word) in query.words.iter().enumerate() {
-            match &word.address {
-                Some(address) => matcher.address(word, address)?,
-                None if only_fillers || !is_filler(word) => matcher.word(&query.words, at)?,
-                None => {}
+            if matcher.found.len() >= MAX_TERMS {
+                break;
+            }
+            match &word.role {
+                Role::Address(address) => matcher.address(word, address)?,
+                Role::Hint if !is_filler(&word.text) => matcher.hint(word)?,
+                Role::Plain
+                    if (only_idle || !is_idle(word)) && !seen.contains(&word.text.as_str()) =>
+                {
+                    seen.push(word.text.as_str());
+                    matcher.word(&query.words, at)?;
+                }
+                _ => {}
             }
         }
-        let mut names = matcher.no_matches(0);
-        matcher.look_up(&mut names, Keys, &key::spelling(query.text), 2.0)?;
-        if !query.words.is_empty() {
-            matcher.look_up(&mut names, Keys, &key::name(query.text), 1.0)?;
+        matcher.found.truncate(MAX_TERMS);
+        for term in &mut matcher.found {
+            term.frequency = self.count_originals(&term.docs);
+            for docs in [&mut term.named, &mut term.wholly_named] {
+                docs.sort_unstable();
+                docs.dedup();
+            }
         }
-        let highlighter = std::mem::take(&mut matcher.highlighter);
-        let mut scores = matcher.scores();
-        scores.retain(|&(doc, _)| names.strengths[doc as usize] == 0);
-        let exact = |&doc: &u32| (doc, EXACT_NAME * f32::from(names.strengths[doc as usize]));
-        scores.extend(names.docs.iter().map(exact));
-        Ok((scores, highlighter))
+        let exact = matcher.exact(&query)?;
+        let is_name = !exact.is_empty()
+            || query.host.is_some()
+            || query.words.iter().any(|word| word.text.is_empty())
+            || (query.words.len() <= MAX_NAME_WORDS && matcher.is_name(&query));
+        Ok(Reading { terms: matcher.found, exact, highlighter: matcher.highlighter, is_name })
     }
 }

@@ -1,15 +1,20 @@
-//! Full-text search over the offered templates, on a tantivy index that follows the store.
+//! Search over the offered templates: by words, on a tantivy index that follows the store, and by meaning.
 
+mod category;
 mod follower;
 mod groups;
 mod index;
 mod indexer;
 mod listing;
 mod matching;
+mod meaning;
+mod namesakes;
 mod order;
 mod query;
 mod results;
 mod schema;
+mod scoring;
+mod similar;
 mod snapshot;
 mod spelling;
 mod topics;
@@ -21,9 +26,13 @@ use std::{io, path::PathBuf};
 pub use follower::Follower;
 pub use index::{Index, IndexFolder};
 pub use listing::{Facet, Listing};
+pub use matching::Reading;
+pub use meaning::{Meaning, ModelSource, ModelState};
+pub use namesakes::{Claim, Ground, Shared, Standing};
 pub use order::Sort;
 pub use query::Highlighter;
-pub use results::{Count, Results, Search};
+pub use results::{Count, Hit, Results, Search};
+pub use scoring::Matches;
 pub use snapshot::IndexSnapshot;
 pub use topics::{Topic, TopicClock};
 pub use view::View;

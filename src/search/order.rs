@@ -1,11 +1,13 @@
 //! The orders that results come in.
 
+use std::cmp::Reverse;
+
 use serde::{Deserialize, Serialize};
 
 use super::listing::Record;
-use crate::seed::DocId;
+use crate::seed::{DocId, Timestamp};
 
-/// Deprecated templates come last in every order, and ties go by id.
+/// Deprecated templates come last in every order, unless the query names them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Sort {
@@ -21,30 +23,71 @@ pub enum Sort {
     Newest,
 }
 
+/// How a query fits a template. No score lifts one above a better fit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fit {
+    /// A copy that matches where its original does not.
+    StrayCopy,
+    #[default]
+    Words,
+    Name,
+    Domain,
+    Host,
+    Url,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub(super) struct Score {
+    pub(super) fit: Fit,
+    /// It is never negative.
+    pub(super) value: f32,
+}
+
 /// A template's place among results. Lower comes first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Rank<'a> {
     is_deprecated: bool,
-    demerit: i64,
+    fit: Reverse<Fit>,
+    /// Among those that fit an address.
+    precedence: (bool, (bool, bool, Timestamp)),
+    merit: Reverse<i64>,
     name: Option<&'a str>,
-    pub(super) id: &'a DocId,
+    seniority: (bool, Timestamp),
+    id: &'a DocId,
+    pub(super) doc: u32,
 }
 
 impl Sort {
     pub(super) const ALL: [Self; 4] = [Self::Relevance, Self::Name, Self::Updated, Self::Newest];
 
-    /// `score` is `None` in a search without words.
-    pub(super) fn rank(self, record: &Record, score: Option<f32>) -> Rank<'_> {
-        let (merit, by_name) = match self {
+    /// `matched` is a score and whether the template is a copy, or `None` in a search without words.
+    pub(super) fn rank(
+        self,
+        doc: u32,
+        record: &Record,
+        matched: Option<(Score, bool)>,
+    ) -> Rank<'_> {
+        let (Score { fit, value }, is_copy) =
+            matched.unwrap_or((Score { fit: Fit::Words, value: record.boost }, false));
+        let (fit, merit, by_name) = match self {
             // Positive floats order as their bits do.
-            Self::Relevance => {
-                ((score.unwrap_or(1.0) * record.boost).to_bits().into(), score.is_none())
-            }
-            Self::Name => (0, true),
-            Self::Updated => (record.updated.0, false),
-            Self::Newest => (record.first_seen.0, false),
+            Self::Relevance => (fit, value.to_bits().into(), matched.is_none()),
+            Self::Name => (Fit::Words, 0, true),
+            Self::Updated => (Fit::Words, record.updated.0, false),
+            Self::Newest => (Fit::Words, record.first_seen.0, false),
         };
-        let name = by_name.then_some(&*record.name);
-        Rank { is_deprecated: record.deprecated, demerit: !merit, name, id: &record.id }
+        let claim = &record.claim;
+        let precedence =
+            (fit >= Fit::Domain).then(|| (is_copy, claim.precedence(claim.domain_since)));
+        Rank {
+            is_deprecated: record.deprecated && fit < Fit::Name,
+            fit: Reverse(fit),
+            precedence: precedence.unwrap_or_default(),
+            merit: Reverse(merit),
+            name: by_name.then_some(&*record.name),
+            seniority: (is_copy, claim.name_since),
+            id: &record.id,
+            doc,
+        }
     }
 }

@@ -1,29 +1,39 @@
 //! Reading typed text. It has no syntax, so any text is a query.
 
-use std::ops::Range;
+use std::{net::Ipv4Addr, ops::Range};
 
-use super::words::{self, fold, grams, is_unspaced, key, owner_label, stem};
+use super::words::{self, fold, grams, is_unspaced, owner_label, stem};
 use crate::{
     seed::{DocUrl, Principal},
-    text::punycode,
+    text::{owner_domain, punycode},
 };
 
 /// Text past either limit is ignored.
 const MAX_CHARS: usize = 1500;
-pub(super) const MAX_WORDS: usize = 16;
+pub(super) const MAX_WORDS: usize = 64;
 
 #[derive(Clone)]
 pub(super) struct Word {
     pub(super) text: String,
     /// Words typed with no space between them, as in `read-only`, match only together.
     pub(super) group: usize,
-    /// The key that an address matches. Its `text` is then only the owner's label, or empty.
-    pub(super) address: Option<String>,
+    pub(super) role: Role,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Role {
+    Plain,
+    /// A host, a key or a template's id. The word's `text` is only the owner's label, or empty.
+    Address(String),
+    /// From a pasted URL's path or subdomain. It orders the results, and finds none.
+    Hint,
 }
 
 pub(super) struct Query<'a> {
     pub(super) text: &'a str,
     pub(super) words: Vec<Word>,
+    /// Set if the whole text is a URL or a host: that host, in punycode.
+    pub(super) host: Option<String>,
 }
 
 /// The host and path of a pasted URL or a bare host name.
@@ -31,10 +41,17 @@ fn host_and_path(chunk: &str) -> Option<(&str, &str)> {
     let location = chunk.split_once("://").map_or(chunk, |(_, rest)| rest);
     let location = location.split(['?', '#']).next()?;
     let (authority, path) = location.split_once('/').unwrap_or((location, ""));
-    let host = authority.split(':').next()?.trim_matches(|c: char| !c.is_alphanumeric());
+    let host =
+        authority.split(':').next()?.trim_matches(|c: char| !c.is_alphanumeric() && c != '{');
     let (_, top) = host.rsplit_once('.')?;
-    let is_host = (2..=12).contains(&top.len()) && top.chars().all(char::is_alphabetic);
-    is_host.then_some((host.strip_prefix("www.").unwrap_or(host), path))
+    let is_name = (2..=12).contains(&top.len()) && top.chars().all(char::is_alphabetic);
+    (is_name || host.parse::<Ipv4Addr>().is_ok())
+        .then_some((host.strip_prefix("www.").unwrap_or(host), path))
+}
+
+/// A link without the quotes or brackets that it was pasted in.
+pub(super) fn unquoted(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || "\"'`<>“”‘’".contains(c))
 }
 
 fn seed_address(chunk: &str) -> Option<String> {
@@ -42,6 +59,8 @@ fn seed_address(chunk: &str) -> Option<String> {
         Ok(url) if url.id.path.is_home() => Some(url.id.space.to_string()),
         Ok(url) => Some(url.id.to_string()),
         Err(_) if chunk.starts_with('z') && chunk.contains('…') => Some(chunk.to_owned()),
+        // A server's name in the MCP Registry.
+        Err(_) if chunk.starts_with("hm.z") && chunk.contains('/') => Some(chunk.to_owned()),
         Err(_) => chunk.parse::<Principal>().ok().map(|key| key.to_string()),
     }
 }
@@ -49,14 +68,19 @@ fn seed_address(chunk: &str) -> Option<String> {
 impl<'a> Query<'a> {
     pub(super) fn read(text: &'a str) -> Self {
         let end = text.char_indices().nth(MAX_CHARS).map_or(text.len(), |(end, _)| end);
-        let mut query = Self { text: text[..end].trim(), words: Vec::new() };
-        for chunk in query.text.split(|c: char| c.is_whitespace() || c == ',') {
+        let mut query = Self { text: text[..end].trim(), words: Vec::new(), host: None };
+        for chunk in query.text.split(|c: char| c.is_whitespace() || c == ',').map(unquoted) {
             if let Some(address) = seed_address(chunk) {
-                query.push(String::new(), Some(key::address(&address)));
+                query.push(String::new(), Role::Address(address));
             } else if let Some((host, path)) = host_and_path(chunk) {
-                let owner = words::words(owner_label(host)).collect();
-                query.push(owner, Some(key::address(&punycode(host))));
-                words::words(path).for_each(|word| query.push(word, None));
+                let host = host.to_lowercase();
+                let (owner, ascii) = (words::words(owner_label(&host)).collect(), punycode(&host));
+                query.host = (chunk == unquoted(query.text)).then(|| ascii.to_string());
+                query.push(owner, Role::Address(ascii.into_owned()));
+                let subdomain = host.strip_suffix(owner_domain(&host)).unwrap_or_default();
+                words::words(subdomain)
+                    .chain(words::words(path))
+                    .for_each(|word| query.push(word, Role::Hint));
             } else {
                 query.push_together(chunk);
             }
@@ -65,25 +89,25 @@ impl<'a> Query<'a> {
         query
     }
 
-    fn push(&mut self, text: String, address: Option<String>) {
+    fn push(&mut self, text: String, role: Role) {
         let group = self.words.len();
-        self.words.push(Word { text, group, address });
+        self.words.push(Word { text, group, role });
     }
 
     fn push_together(&mut self, chunk: &str) {
         let group = self.words.len();
         for text in words::words(chunk) {
             if text.starts_with(is_unspaced) && text.chars().nth(1).is_some() {
-                grams(&text, 2).for_each(|pair| self.push(pair.to_owned(), None));
+                grams(&text, 2).for_each(|pair| self.push(pair.to_owned(), Role::Plain));
             } else {
-                self.words.push(Word { text, group, address: None });
+                self.words.push(Word { text, group, role: Role::Plain });
             }
         }
     }
 }
 
 /// Finds what a query matched in the text of a result.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Highlighter {
     pub(super) words: Vec<String>,
 }

@@ -1,12 +1,15 @@
 //! A search: filtering the matches, counting their facets and picking one page in order.
 
-use std::cmp::Reverse;
+use std::{
+    cmp::Reverse,
+    collections::{HashMap, HashSet},
+};
 
 use itertools::Itertools;
 
 use super::{
-    Facet, Highlighter, IndexSnapshot, SearchError, listing::Facets, order::Sort, query::Query,
-    snapshot::Dictionary, words::key,
+    Facet, Highlighter, IndexSnapshot, Matches, SearchError, Standing, listing::Facets,
+    order::Sort, snapshot::Dictionary, words::key,
 };
 use crate::seed::{DocId, Principal};
 
@@ -16,16 +19,32 @@ pub struct Search<'a> {
     pub filters: Vec<(Facet, &'a str)>,
     pub space: Option<Principal>,
     pub sort: Sort,
+    /// Whether to leave out each copy whose original is a result.
+    pub folds: bool,
     pub offset: usize,
     pub limit: usize,
 }
 
 pub struct Results<'a> {
     pub total: usize,
-    pub ids: Vec<&'a DocId>,
+    pub hits: Vec<Hit<'a>>,
     /// Over all `total` results: by facet, and the commonest value first.
     pub counts: Vec<Count<'a>>,
+    /// How many copies were left out.
+    pub folded: usize,
     pub highlighter: Highlighter,
+}
+
+/// What the index knows of a listed template.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit<'a> {
+    pub id: &'a DocId,
+    pub standing: Standing<&'a DocId>,
+    /// Set if it names no category.
+    pub inferred_category: Option<&'a str>,
+    pub has_icon: bool,
+    /// How many copies are folded under it.
+    pub folded: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +55,10 @@ pub struct Count<'a> {
 }
 
 impl<'a> Results<'a> {
+    pub fn ids(&self) -> Vec<&'a DocId> {
+        self.hits.iter().map(|hit| hit.id).collect()
+    }
+
     pub fn counts_of(&self, facet: Facet) -> impl Iterator<Item = Count<'a>> {
         self.counts.iter().copied().filter(move |count| count.facet == facet)
     }
@@ -57,47 +80,89 @@ fn page_of<T: Ord>(mut items: Vec<T>, offset: usize, limit: usize) -> Vec<T> {
 }
 
 impl IndexSnapshot {
+    /// By words alone.
     pub fn search(&self, search: &Search) -> Result<Results<'_>, SearchError> {
-        let Search { space, sort, offset, limit, .. } = *search;
+        self.select(search, &self.by_words(self.read(search.text)?))
+    }
+
+    pub fn hit(&self, id: &DocId) -> Result<Option<Hit<'_>>, SearchError> {
+        Ok(self.doc_of(id)?.map(|doc| self.hit_at(doc)))
+    }
+
+    pub(super) fn hit_at(&self, doc: u32) -> Hit<'_> {
+        let record = self.record(doc);
+        let category =
+            || &*self.facet_values.values[record.facets[Facet::Category as usize] as usize].1;
+        Hit {
+            id: &record.id,
+            standing: self.standing(doc).map(|original| &self.record(original).id),
+            inferred_category: record.is_category_inferred.then(category),
+            has_icon: record.has_icon,
+            folded: 0,
+        }
+    }
+
+    /// `matches` are those of the search's text, in this snapshot.
+    pub fn select(&self, search: &Search, matches: &Matches) -> Result<Results<'_>, SearchError> {
+        let Search { space, sort, folds, offset, limit, .. } = *search;
         let filters: Vec<(usize, Option<u32>)> = (search.filters.iter())
             .map(|&(facet, value)| (facet as usize, self.facet_values.find(facet, value)))
             .collect();
-        let (mut total, mut counts) = (0, vec![0; self.facet_values.values.len()]);
-        // Counts so many templates if their facets pass the filters, and says whether they do.
-        let mut count = |facets: &Facets, templates: u32| {
-            let passes = filters.iter().all(|&(facet, value)| Some(facets[facet]) == value);
-            if passes {
-                facets.iter().for_each(|&value| counts[value as usize] += templates);
-                total += templates as usize;
+        let has_facets =
+            |facets: &Facets| filters.iter().all(|&(facet, value)| Some(facets[facet]) == value);
+        let passes = |doc: u32| {
+            let record = self.record(doc);
+            has_facets(&record.facets) && space.is_none_or(|space| space == record.id.space)
+        };
+        let (mut total, mut counts) = (0_usize, vec![0_u32; self.facet_values.values.len()]);
+        let mut count = |facets: &Facets, templates: i32| {
+            for &value in facets {
+                counts[value as usize] = counts[value as usize].wrapping_add_signed(templates);
             }
-            passes
+            total = total.wrapping_add_signed(templates as isize);
         };
 
-        let (query, mut highlighter) = (Query::read(search.text), Highlighter::default());
-        let page: Vec<_> = if query.text.is_empty() && space.is_none() {
-            let groups = self.groups(sort).filter(|(facets, size, _)| count(facets, *size));
-            let ranks = groups.map(|(.., records)| records.map(|record| sort.rank(record, None)));
-            let merged = ranks.kmerge();
-            match offset < total {
-                true => merged.skip(offset).take(limit).collect(),
-                false => Vec::new(),
+        let mut folded: HashMap<u32, usize> = HashMap::new();
+        let has_text = !search.text.trim().is_empty();
+        let page: Vec<_> = if !has_text && space.is_none() {
+            let groups = self.groups(sort).filter(|(facets, ..)| has_facets(facets));
+            let groups: Vec<_> =
+                groups.inspect(|(facets, size, _)| count(facets, *size as i32)).collect();
+            let mut hidden = HashSet::new();
+            for (copy, original) in folds.then(|| self.copies()).into_iter().flatten() {
+                if passes(copy) && passes(original) {
+                    hidden.insert(copy);
+                    *folded.entry(original).or_default() += 1;
+                    count(&self.record(copy).facets, -1);
+                }
             }
+            let ranks = groups
+                .into_iter()
+                .map(|(.., docs)| docs.map(|(doc, record)| sort.rank(doc, record, None)));
+            let shown = ranks.kmerge().filter(|rank| !hidden.contains(&rank.doc));
+            if offset < total { shown.skip(offset).take(limit).collect() } else { Vec::new() }
         } else {
             let mut ranks = Vec::new();
-            let mut consider = |doc, score| {
-                let record = self.record(doc);
-                if space.is_none_or(|space| space == record.id.space) && count(&record.facets, 1) {
-                    ranks.push(sort.rank(record, score));
+            let mut consider = |doc, score: Option<_>, under: Option<u32>| match under {
+                _ if !passes(doc) => {}
+                Some(original) if folds && passes(original) => {
+                    *folded.entry(original).or_default() += 1
+                }
+                _ => {
+                    let record = self.record(doc);
+                    count(&record.facets, 1);
+                    ranks.push(sort.rank(doc, record, score.map(|score| (score, under.is_some()))));
                 }
             };
-            if let Some(space) = space.filter(|_| query.text.is_empty()) {
-                self.exact(Dictionary::Keys, &key::address(&space.to_string()), |doc, _| {
-                    consider(doc, None)
-                })?;
-            } else {
-                let scores;
-                (scores, highlighter) = self.matching(&query)?;
-                scores.into_iter().for_each(|(doc, score)| consider(doc, Some(score)));
+            match space.filter(|_| !has_text) {
+                Some(space) => {
+                    self.exact(Dictionary::Keys, &key::address(&space.to_string()), |doc, _| {
+                        consider(doc, None, None)
+                    })?;
+                }
+                None => {
+                    matches.all.iter().for_each(|one| consider(one.doc, Some(one.score), one.under))
+                }
             }
             page_of(ranks, offset, limit)
         };
@@ -107,11 +172,13 @@ impl IndexSnapshot {
             .map(|((facet, value), count)| Count { facet: *facet, value, count })
             .collect();
         counts.sort_unstable_by_key(|count| (count.facet, Reverse(count.count), count.value));
+        let hit = |doc| Hit { folded: folded.get(&doc).copied().unwrap_or(0), ..self.hit_at(doc) };
         Ok(Results {
             total,
-            ids: page.into_iter().map(|rank| rank.id).collect(),
+            hits: page.into_iter().map(|rank| hit(rank.doc)).collect(),
             counts,
-            highlighter,
+            folded: folded.values().sum(),
+            highlighter: matches.highlighter.clone(),
         })
     }
 }

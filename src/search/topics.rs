@@ -13,7 +13,7 @@ use std::{
 
 use super::words::key;
 use crate::{
-    catalogue::Catalogue,
+    catalogue::{Catalogue, Entry},
     seed::{DocId, Principal},
 };
 
@@ -47,9 +47,15 @@ impl Topic {
         Self::of("account", key)
     }
 
-    /// Any template with this name, or one that looks like it.
-    pub fn name(name: &str) -> Self {
-        Self::of("name", key::looks(name))
+    /// A template, and any other that shares its name or its URL.
+    pub fn with_namesakes(entry: &Entry) -> impl Iterator<Item = Self> {
+        let keys = entry.template.iter().flat_map(|template| {
+            [
+                Some(key::looks(&template.name)),
+                template.service.as_ref().and_then(|it| key::url(&it.url)),
+            ]
+        });
+        keys.flatten().map(|key| Self::of("namesakes", key)).chain([Self::template(&entry.id)])
     }
 }
 
@@ -81,10 +87,9 @@ impl TopicClock {
         for id in after.changed_since(before.revision()) {
             let entries = [before, after].into_iter().filter_map(|catalogue| catalogue.get(id));
             for entry in entries {
-                [Topic::catalogue(), Topic::template(id), Topic::space(id.space)]
-                    .into_iter()
-                    .for_each(touch);
-                entry.template.iter().for_each(|template| touch(Topic::name(&template.name)));
+                [Topic::catalogue(), Topic::space(id.space)].into_iter().for_each(touch);
+                Topic::with_namesakes(entry).for_each(touch);
+                entry.state.moved_to.iter().for_each(|target| touch(Topic::template(target)));
             }
             let [old, new] = [before, after].map(|catalogue| {
                 let entry =

@@ -1,11 +1,11 @@
 //! The marketplace at one moment.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
-use super::{IndexSnapshot, TopicClock};
+use super::{Hit, IndexSnapshot, TopicClock, query::unquoted};
 use crate::{
     catalogue::{Catalogue, Entry, Revision, Status},
-    seed::DocId,
+    seed::{DocId, DocUrl},
 };
 
 #[derive(Clone)]
@@ -30,6 +30,24 @@ impl View {
     pub fn listed<'a>(&'a self, ids: &[&DocId]) -> impl Iterator<Item = &'a Entry> {
         let entries = ids.iter().filter_map(|id| self.catalogue.get(id));
         entries.map(Arc::as_ref).filter(|entry| entry.offered().is_some())
+    }
+
+    pub fn entries<'a>(
+        &'a self,
+        hits: &'a [Hit<'a>],
+    ) -> impl Iterator<Item = (&'a Entry, &'a Hit<'a>)> {
+        hits.iter().filter_map(|hit| Some((self.listed(&[hit.id]).next()?, hit)))
+    }
+
+    /// The template, of any status, that a query is a link to.
+    pub fn linked(&self, text: &str) -> Option<&Arc<Entry>> {
+        self.catalogue.get(&unquoted(text).parse::<DocUrl>().ok()?.id)
+    }
+
+    /// A query, in which the link of a moved template stands for its new address.
+    pub fn followed<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let target = self.linked(text).and_then(|entry| entry.state.moved_to.as_ref());
+        target.map_or(text.into(), |target| target.web_path().into())
     }
 
     pub fn listed_count(&self) -> usize {

@@ -16,9 +16,9 @@ use crate::{
     crawl::{Crawler, Intervals},
     net::gateway::{GatewayError, GatewayUrl, Options},
     probe::Prober,
-    search::{Follower, SearchError},
+    search::{Follower, Meaning, ModelSource, SearchError},
     store::{PinCache, Store, StoreError},
-    web::{self, AppState, PublicUrl, RateLimit, Reach, Services, Site},
+    web::{self, AppState, Icons, PublicUrl, RateLimit, Reach, Services, Site},
 };
 
 /// How long open requests have to finish, and then open queries.
@@ -42,6 +42,7 @@ pub struct Config {
     /// `None` to serve what is stored, and crawl only submissions.
     pub crawl: Option<Intervals>,
     pub prober: Option<Prober>,
+    pub model: ModelSource,
     /// Requests a second per client on the costly routes. 0 is no limit.
     pub rate_limit: u32,
     /// Where a proxy in front puts the client's address.
@@ -85,6 +86,8 @@ impl Server {
         let address = listener.local_addr().map_err(cannot_listen)?;
         let state = Arc::new(Services {
             views: follower.views(),
+            meaning: Meaning::new(config.model).into(),
+            icons: Icons::new(&gateways, config.gateway_options)?,
             crawler: Crawler::new(store.clone(), scope, &gateways, config.gateway_options)?.into(),
             pins: PinCache::new(store.clone()),
             store,
@@ -106,6 +109,8 @@ impl Server {
         let (mut following, mut jobs) =
             (JoinSet::new(), Jobs::new().map_err(ServerError::Threads)?);
         jobs.spawn(jobs::rebuild(store.for_crawling()));
+        let vectors = config.index_folder.join("vectors");
+        jobs.spawn(Arc::clone(&state.meaning).run(follower.views(), vectors));
         following.spawn(follower.run());
         following.spawn(state.crawler.watch_states().await?);
         following.spawn(async move { store.keep_checking_in().await });

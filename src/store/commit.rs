@@ -118,7 +118,7 @@ struct Rows {
     documents: Vec<[Param; 4]>,
     versions: HashMap<Vec<u8>, [Param; 6]>,
     chunks: HashMap<PartHash, [Param; 3]>,
-    reviews: Vec<[Param; 5]>,
+    reviews: Vec<[Param; 6]>,
     reviewed: Vec<Param>,
 }
 
@@ -162,7 +162,7 @@ impl Rows {
             ON CONFLICT (id) DO UPDATE SET \
             stamp = excluded.stamp, derivation = excluded.derivation, derived = excluded.derived";
         insert(db, sql, self.documents).await?;
-        let sql = "INSERT INTO reviews (document, place, id, signer, review) VALUES {}";
+        let sql = "INSERT INTO reviews (document, place, id, signer, is_reply, review) VALUES {}";
         insert(db, sql, self.reviews).await?;
         let sql = "INSERT INTO versions (key, derivation, verdict, template, head, tail) VALUES {} \
             ON CONFLICT (key) DO UPDATE SET derivation = excluded.derivation, verdict = excluded.verdict, \

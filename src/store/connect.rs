@@ -22,6 +22,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("shared versions", include_str!("../../migrations/0004_shared_versions.sql")),
     ("tools", include_str!("../../migrations/0005_tools.sql")),
     ("approvals", include_str!("../../migrations/0006_approvals.sql")),
+    ("namesakes", include_str!("../../migrations/0007_namesakes.sql")),
 ];
 
 /// `synchronous = FULL`, because a log entry that a client has read must survive a power cut.

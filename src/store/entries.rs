@@ -79,6 +79,7 @@ impl Store {
             next.apply(decode(rows).await?);
             after = through;
         }
+        next.set_first_crawl(self.first_crawl().await?);
         next.reach(revision, seq, is_whole);
         Ok(Some(next))
     }

@@ -111,6 +111,19 @@ impl Store {
         Ok(GatewayReport { url: url.clone(), state, refused, refusals, failures })
     }
 
+    /// Ends the first crawl now, unless it had ended before a gateway's first sweep `started`.
+    pub async fn end_first_sweep(&self, started: Timestamp) -> Result<()> {
+        let sql = "UPDATE clock SET first_crawl = $2 WHERE first_crawl IS NULL OR first_crawl > $1";
+        execute(&mut *self.db().await?, sql, params![started, Timestamp::now()]).await.map(drop)
+    }
+
+    pub(super) async fn first_crawl(&self) -> Result<Option<Timestamp>> {
+        Ok(select(&mut *self.db().await?, "SELECT first_crawl FROM clock", [])
+            .await?
+            .pop()
+            .flatten())
+    }
+
     pub async fn gateway_state(&self, url: &GatewayName) -> Result<Option<GatewayState>> {
         let sql = "SELECT state FROM gateways WHERE url = $1";
         Ok(select(&mut *self.db().await?, sql, params![url]).await?.pop().map(|Json(state)| state))

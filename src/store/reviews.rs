@@ -10,6 +10,8 @@ use crate::catalogue::{Entry, Review};
 #[derive(Clone, Debug, Default)]
 pub struct Reviews {
     pub total: usize,
+    /// How many of those are replies.
+    pub replies: usize,
     pub items: Vec<Review>,
 }
 
@@ -29,18 +31,27 @@ impl Store {
         let db = &mut *self.db().await?;
         let sql = concat!("SELECT COUNT(*) AS total ", unblocked_reviews!());
         let total: usize = select(db, sql, params![&entry.id]).await?.pop().unwrap_or_default();
+        let sql = concat!("SELECT COUNT(*) AS total ", unblocked_reviews!(), " AND is_reply = 1");
+        let replies = select(db, sql, params![&entry.id]).await?.pop().unwrap_or_default();
         let [offset, limit] = [offset, limit].map(|count| count.min(total) as i64);
         let sql =
             concat!("SELECT review ", unblocked_reviews!(), " ORDER BY place LIMIT $2 OFFSET $3");
         let rows: Vec<Json<Review>> = select(db, sql, params![&entry.id, limit, offset]).await?;
-        Ok(Reviews { total, items: rows.into_iter().map(|json| json.0).collect() })
+        Ok(Reviews { total, replies, items: rows.into_iter().map(|json| json.0).collect() })
     }
 }
 
-pub(super) fn rows(document: &str, reviews: &[Review]) -> Result<Vec<[Param; 5]>> {
+pub(super) fn rows(document: &str, reviews: &[Review]) -> Result<Vec<[Param; 6]>> {
     let row = |(place, review): (i64, &Review)| {
         let (id, signer) = (review.id.to_string(), review.id.signer.to_string());
-        Ok(params![document, place, id, signer, serde_json::to_string(review)?])
+        Ok(params![
+            document,
+            place,
+            id,
+            signer,
+            i64::from(review.thread != review.id),
+            serde_json::to_string(review)?
+        ])
     };
     (0..).zip(reviews).map(row).collect()
 }

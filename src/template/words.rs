@@ -85,7 +85,8 @@ impl ParamKind {
         let is_url = || {
             value.contains("://")
                 && !value.contains(|c: char| c.is_whitespace() || "{}\\".contains(c))
-                && url::Url::parse(value).is_ok_and(|url| url.has_host())
+                // A scheme that is pasted twice reads as a host.
+                && url::Url::parse(value).is_ok_and(|url| url.host_str().is_some_and(|host| !matches!(host, "http" | "https")))
         };
         let (fits, expected) = match self {
             Self::Url => (is_url(), "a whole URL, such as https://mcp.example.com/mcp"),

@@ -51,6 +51,11 @@ pub(super) fn badge(id: &DocId) -> String {
     format!("{}.svg", id.web_path().replacen("/hm/", "/badge/", 1))
 }
 
+/// The version only tells a browser's cache when to ask again.
+pub(super) fn icon(id: &DocId, version: &Version) -> String {
+    format!("{}?{}", id.web_path().replacen("/hm/", "/icon/", 1), version.short())
+}
+
 pub(super) fn search(name: &str, value: &str) -> String {
     format!("/?{name}={}", percent_encoded(value))
 }

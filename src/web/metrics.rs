@@ -17,6 +17,7 @@ pub(super) enum Area {
     Updates,
     Changes,
     Registry,
+    Mcp,
     Feed,
     Health,
 }
@@ -27,6 +28,7 @@ impl Area {
             "/api/v1/templates" => Self::Search,
             "/api/v1/updates" => Self::Updates,
             "/api/v1/changes" => Self::Changes,
+            "/mcp" => Self::Mcp,
             "/healthz" | "/readyz" | "/metrics" => Self::Health,
             _ if path.starts_with("/api/") => Self::Api,
             _ if path.starts_with("/v0.1/") => Self::Registry,

@@ -76,7 +76,7 @@ async fn within_limits(
     request.extensions_mut().insert(client);
 
     peer.is_busy.store(true, Relaxed);
-    if matches!(area, Area::Page | Area::Search | Area::Registry | Area::Feed) {
+    if matches!(area, Area::Page | Area::Search | Area::Registry | Area::Mcp | Area::Feed) {
         state.until_searchable().await;
     }
     let response = match area {

@@ -8,12 +8,14 @@ mod etag;
 mod feeds;
 mod gzip;
 mod health;
+mod icons;
 pub(crate) mod links;
 mod metrics;
 mod middleware;
 pub(crate) mod pages;
 mod public_url;
 mod rate_limit;
+mod search;
 mod site;
 mod state;
 mod tools;
@@ -28,6 +30,7 @@ use tower_http::{
     cors::{Any, CorsLayer},
 };
 
+pub(crate) use icons::Icons;
 pub use public_url::PublicUrl;
 pub(crate) use rate_limit::RateLimit;
 pub use site::{Site, SiteError};
@@ -48,7 +51,7 @@ fn router(state: AppState) -> Router {
         .allow_headers(Any)
         .expose_headers(Any);
     Router::new()
-        .merge(api::router(&state.site).merge(feeds::router()).layer(cors))
+        .merge(api::router(&state).merge(feeds::router()).layer(cors))
         .merge(health::router())
         .merge(pages::router(&state))
         .layer(axum::middleware::from_fn_with_state(state.clone(), middleware::around))

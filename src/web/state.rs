@@ -10,14 +10,14 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    PublicUrl, Site, client::Quota, metrics::Metrics, rate_limit::RateLimit, tools::ToolCache,
-    work::Budgets,
+    Icons, PublicUrl, Site, client::Quota, metrics::Metrics, rate_limit::RateLimit,
+    tools::ToolCache, work::Budgets,
 };
 use crate::{
     catalogue::Entry,
     crawl::{self, Crawler, SubmitError},
     net::gateway::GatewayUrl,
-    search::View,
+    search::{Meaning, View},
     seed::{DocId, DocUrl},
     store::{PinCache, Store, StoreError},
 };
@@ -30,6 +30,8 @@ pub(crate) type AppState = Arc<Services>;
 pub(crate) struct Services {
     pub(crate) store: Store,
     pub(crate) views: watch::Receiver<Arc<View>>,
+    pub(crate) meaning: Arc<Meaning>,
+    pub(crate) icons: Icons,
     pub(crate) crawler: Arc<Crawler>,
     pub(crate) pins: PinCache,
     pub(crate) tools: ToolCache,

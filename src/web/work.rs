@@ -24,8 +24,11 @@ const POST_TIMEOUT: Duration = Duration::from_secs(60);
 const BYTES_PER_RELEASE: usize = 512;
 /// A file of nothing but nested lists takes far more memory than another of its size.
 const LINT_WEIGHT: usize = 32;
-/// Counts any list of the MCP Registry as large, since its size is not known in advance.
+/// Counts any list of the MCP Registry, or call to `/mcp`, as large, since its size is not known in advance.
 const REGISTRY_LIST_BYTES: usize = 512 << 10;
+
+/// A search by sentence keeps a core busy, so its budget holds one for each.
+pub(super) const SENTENCE_BYTES: usize = 128 << 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
@@ -37,12 +40,15 @@ pub(super) enum Kind {
     Replay,
     Diff,
     Proof,
+    /// A search that is long, or needs the model.
+    Sentence,
 }
 
-pub(crate) struct Budgets([Budget; 6]);
+pub(crate) struct Budgets([Budget; 7]);
 
 impl Default for Budgets {
     fn default() -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self([
             Budget::new("lints", 4 << 20),
             Budget::new("update checks", 8 << 20),
@@ -50,6 +56,7 @@ impl Default for Budgets {
             Budget::new("replays", 8 << 20),
             Budget::new("diffs", 8 << 20),
             Budget::new("proofs", 16 << 20),
+            Budget::new("searches by sentence", (cores.min(16) * SENTENCE_BYTES) as u32),
         ])
     }
 }
@@ -68,6 +75,7 @@ fn weigh(request: &Request, catalogue: &Catalogue) -> Option<(Kind, usize)> {
         "/updates" | "/api/v1/updates" | "/feeds/pins.atom" => {
             return Some((Kind::UpdateCheck, sent));
         }
+        "/mcp" => return Some((Kind::UpdateCheck, sent.max(REGISTRY_LIST_BYTES))),
         _ if path.starts_with("/v0.1/") => return Some((Kind::Document, REGISTRY_LIST_BYTES)),
         _ => {}
     }

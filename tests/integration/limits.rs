@@ -180,7 +180,7 @@ async fn a_commit_voids_only_the_pages_that_show_what_it_changed() {
 
     // Without its content the page could not be rendered again.
     world.tamper("DELETE FROM versions").await;
-    world.publish("/other", [&CRM.replace("CRM", "Other")]);
+    world.publish("/other", [&CRM.replace("CRM", "Other").replace("a.example", "c.example")]);
     assert_eq!(page().await, cached);
 }
 

@@ -27,6 +27,8 @@ pub struct Review {
     pub is_by_publisher: bool,
     /// What it answers, which may since have been deleted or blocked.
     pub reply_to: Option<CommentId>,
+    /// The review that its thread began with: itself, unless it is a reply.
+    pub thread: CommentId,
     pub body: Vec<Block>,
 }
 
@@ -75,6 +77,7 @@ pub(super) fn derive(
             is_edited: comment.ts() > comment.id.created(),
             is_by_publisher: writers.chain(comment.signer()).is_some(),
             reply_to: named(comment.reply_parent)?,
+            thread: root,
             body: body.content,
         };
         Some(((Reverse(age(root)), root != comment.id, age(comment.id)), review))

@@ -1,4 +1,9 @@
-use std::{net::SocketAddr, path::PathBuf, process::ExitCode, time::Duration};
+use std::{
+    net::SocketAddr,
+    path::{Path, PathBuf},
+    process::ExitCode,
+    time::Duration,
+};
 
 use axum::http::HeaderName;
 use clap::builder::BoolishValueParser;
@@ -8,6 +13,7 @@ use crate::{
     catalogue::Scope,
     crawl::Intervals,
     probe::Prober,
+    search::ModelSource,
     server::{Config, DEFAULT_RATE_LIMIT, Server, stop_signal},
     store::Store,
     web::{PublicUrl, Site},
@@ -47,7 +53,7 @@ pub(in crate::cli) struct Args {
     /// How often to list everything, which also finds deletions and moves
     #[arg(long, env = "SEEDRACK_SWEEP_INTERVAL", value_name = "TIME", default_value = "10m", value_parser = duration)]
     sweep_interval: Duration,
-    /// Serve what is stored, and contact a gateway only for a submission
+    /// Serve what is stored, and contact a gateway only for a submission or an icon
     #[arg(long, env = "SEEDRACK_NO_CRAWL", value_parser = BoolishValueParser::new())]
     no_crawl: bool,
     /// Check each template's endpoint and list its tools, and check each publisher's domain
@@ -59,6 +65,9 @@ pub(in crate::cli) struct Args {
     /// Let probes reach private and loopback addresses. Needs --space, since it trusts publishers
     #[arg(long, env = "SEEDRACK_PROBE_PRIVATE", value_parser = BoolishValueParser::new(), requires_all = ["probe", "spaces"])]
     probe_private: bool,
+    /// A folder with the search model, or `none` to search by words alone [default: fetch it from Hugging Face]
+    #[arg(long, env = "SEEDRACK_MODEL", value_name = "DIR|none", value_parser = model)]
+    model: Option<ModelSource>,
     /// Requests a second per client to POST routes, diffs, proofs, feeds and replays. 0 is no limit
     #[arg(long, env = "SEEDRACK_RATE_LIMIT", value_name = "N", default_value_t = DEFAULT_RATE_LIMIT)]
     rate_limit: u32,
@@ -85,6 +94,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
             .probe
             .then(|| Prober::new(args.probe_private, args.probe_interval))
             .transpose()?,
+        model: args.model.unwrap_or(ModelSource::Hub),
         rate_limit: args.rate_limit,
         client_ip_header: args.client_ip_header,
         reach: Default::default(),
@@ -99,6 +109,14 @@ pub(super) async fn serve(store: Store, config: Config) -> anyhow::Result<ExitCo
     super::print(&format!("listening on http://{}\n", server.address()))?;
     server.run(stop).await;
     Ok(ExitCode::SUCCESS)
+}
+
+fn model(text: &str) -> anyhow::Result<ModelSource> {
+    match text {
+        "none" => Ok(ModelSource::None),
+        folder if Path::new(folder).is_dir() => Ok(ModelSource::Folder(folder.into())),
+        _ => anyhow::bail!("expected a folder that holds the search model, or `none`"),
+    }
 }
 
 pub(super) fn address(text: &str) -> anyhow::Result<SocketAddr> {

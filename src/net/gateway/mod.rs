@@ -3,6 +3,7 @@
 mod documents;
 mod error;
 mod events;
+mod files;
 mod hints;
 mod limits;
 mod lookups;
@@ -15,6 +16,7 @@ mod url;
 pub use documents::{DocumentFilter, Row};
 pub use error::GatewayError;
 pub use events::{Event, EventKind, EventQuery};
+pub use files::FileId;
 pub use hints::{ChangeTag, Hints};
 pub use limits::Limits;
 pub use lookups::{Resource, SiteConfig};

@@ -141,12 +141,16 @@ impl Gateway {
 
     /// The bytes that the gateway serves for a CID, not yet checked against it.
     pub async fn blob(&self, cid: Cid) -> Result<Bytes, GatewayError> {
+        self.content(&cid, MAX_BLOB_BYTES).await
+    }
+
+    pub(super) async fn content(
+        &self,
+        cid: &(impl std::fmt::Display + Sync),
+        limit: usize,
+    ) -> Result<Bytes, GatewayError> {
         let url = self.url.join(&format!("/ipfs/{cid}"));
-        self.send(
-            || self.client.get(url.clone()).timeout(self.options.blob_timeout),
-            MAX_BLOB_BYTES,
-        )
-        .await
+        self.send(|| self.client.get(url.clone()).timeout(self.options.blob_timeout), limit).await
     }
 
     pub(super) async fn get<T: DeserializeOwned>(

@@ -9,6 +9,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::Problem;
 use crate::{
     catalogue::{Entry, Found, Hidden, Probe, ProbeOutcome, Publisher},
+    search::Standing,
     seed::{DocId, Principal, Version},
     web::AppState,
 };
@@ -77,5 +78,34 @@ pub(super) struct ProbeInfo {
 impl From<&Probe> for ProbeInfo {
     fn from(probe: &Probe) -> Self {
         Self { outcome: probe.outcome, time: probe.time.to_string() }
+    }
+}
+
+/// Its place among other publishers' templates that have its name or its URL.
+#[derive(Serialize, ToSchema)]
+pub(super) struct NamesakeInfo<'a> {
+    /// Null if there are none.
+    standing: Option<StandingWord>,
+    /// Of a copy: the template that comes before it.
+    copy_of: Option<&'a DocId>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum StandingWord {
+    Original,
+    Contested,
+    Copy,
+}
+
+impl<'a> From<Standing<&'a DocId>> for NamesakeInfo<'a> {
+    fn from(standing: Standing<&'a DocId>) -> Self {
+        let (standing, copy_of) = match standing {
+            Standing::Alone => (None, None),
+            Standing::Original(..) => (Some(StandingWord::Original), None),
+            Standing::Contested => (Some(StandingWord::Contested), None),
+            Standing::Copy(_, original) => (Some(StandingWord::Copy), Some(original)),
+        };
+        Self { standing, copy_of }
     }
 }

@@ -5,6 +5,7 @@ mod diff;
 mod install;
 mod lint;
 mod lookup;
+mod mcp;
 mod problem;
 mod proof;
 mod registry;
@@ -29,7 +30,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 pub(super) use lookup::{TemplateQuery, entry};
 pub(super) use problem::{Params, Problem};
 
-use super::{AppState, Site};
+use super::AppState;
 
 /// Room for 10,000 installs with long paths.
 const MAX_BODY_BYTES: usize = 8 << 20;
@@ -39,7 +40,8 @@ const MAX_BODY_BYTES: usize = 8 << 20;
         `id` is `hm://<space>/<path>`. Errors are RFC 9457 problem documents."))]
 struct Description;
 
-pub(super) fn router(site: &Site) -> Router<AppState> {
+pub(super) fn router(state: &AppState) -> Router<AppState> {
+    let site = &state.site;
     let (router, description) = OpenApiRouter::with_openapi(Description::openapi())
         .routes(routes!(search::search))
         .routes(routes!(template::template))
@@ -72,6 +74,7 @@ pub(super) fn router(site: &Site) -> Router<AppState> {
             any(async || Problem::not_found("no such route; see /openapi.json")),
         )
         .method_not_allowed_fallback(wrong_method)
+        .route_service("/mcp", mcp::service(state.clone()))
         .merge(registry::router())
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
 }

@@ -10,15 +10,15 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{
     Params, Problem,
-    lookup::{ProbeInfo, PublisherInfo},
+    lookup::{NamesakeInfo, ProbeInfo, PublisherInfo},
     problem::Problems,
 };
 use crate::{
     catalogue::{Entry, ProbeOutcome},
-    search::{Facet, Search, Sort},
+    search::{Facet, Hit, Search, Sort},
     seed::{DocId, Principal, Version},
     template::{Auth, Executor, Mode},
-    web::AppState,
+    web::{self, AppState},
 };
 
 const DEFAULT_LIMIT: usize = 20;
@@ -101,14 +101,18 @@ struct Match<'a> {
     /// It may hold `{param}` placeholders.
     host: Option<&'a str>,
     category: Option<&'a str>,
+    /// Set if the template names no category, and Seedrack chose that one.
+    category_inferred: bool,
     tags: &'a [String],
     deprecated: Option<&'a str>,
     publisher: PublisherInfo<'a>,
     probe: Option<ProbeInfo>,
+    #[serde(flatten)]
+    namesakes: NamesakeInfo<'a>,
 }
 
 impl<'a> Match<'a> {
-    fn of(entry: &'a Entry) -> Option<Self> {
+    fn of((entry, hit): (&'a Entry, &Hit<'a>)) -> Option<Self> {
         let template = entry.template.as_deref()?;
         Some(Self {
             id: entry.address(),
@@ -119,11 +123,13 @@ impl<'a> Match<'a> {
             auth: template.auth,
             mode: template.mode,
             host: template.host(),
-            category: template.category.as_deref(),
+            category: hit.inferred_category.or(template.category.as_deref()),
+            category_inferred: hit.inferred_category.is_some(),
             tags: &template.tags,
             deprecated: template.deprecated.as_deref(),
             publisher: (&*entry.publisher).into(),
             probe: entry.probe.as_ref().map(Into::into),
+            namesakes: hit.standing.into(),
         })
     }
 }
@@ -152,11 +158,13 @@ pub(super) async fn search(
         filters: filters.into_iter().filter_map(|(facet, value)| Some((facet, value?))).collect(),
         space: query.space,
         sort: query.sort.unwrap_or_default(),
+        folds: false,
         offset: query.cursor.unwrap_or(0),
         limit: query.limit.unwrap_or(DEFAULT_LIMIT).min(MAX_LIMIT),
     };
     let view = state.view();
-    let results = view.search.search(&search)?;
+    let results =
+        view.search.select(&search, &web::search::matches(&state, &view, search.text).await?)?;
     let counts = |facet| {
         results
             .counts_of(facet)
@@ -168,7 +176,7 @@ pub(super) async fn search(
     let matches = Matches {
         total: results.total,
         partial: !view.is_searchable(),
-        items: view.listed(&results.ids).filter_map(Match::of).collect(),
+        items: view.entries(&results.hits).filter_map(Match::of).collect(),
         facets: Facet::ALL.map(|facet| (facet.as_str(), counts(facet))).into(),
         next: (search.limit > 0 && end < results.total).then(|| end.to_string()),
     };

@@ -2,7 +2,7 @@ use axum::{Json, extract::State};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{crawl::Freshness, web::AppState};
+use crate::{crawl::Freshness, search::ModelState, web::AppState};
 
 #[derive(Serialize, ToSchema)]
 pub(super) struct FreshnessInfo {
@@ -19,12 +19,29 @@ impl From<Freshness> for FreshnessInfo {
     }
 }
 
-/// How up to date the catalogue is
+#[derive(Serialize, ToSchema)]
+pub(super) struct StatusReply {
+    #[serde(flatten)]
+    freshness: FreshnessInfo,
+    search: SearchInfo,
+}
+
+#[derive(Serialize, ToSchema)]
+struct SearchInfo {
+    /// Search goes by words alone unless it is `ready`.
+    model: ModelState,
+    /// Listed templates that wait to be embedded.
+    pending: usize,
+}
+
+/// How up to date the catalogue and its search are
 #[utoipa::path(
     get,
     path = "/api/v1/status",
-    responses((status = 200, description = "The catalogue's state", body = FreshnessInfo))
+    responses((status = 200, description = "The catalogue's state", body = StatusReply))
 )]
-pub(super) async fn status(State(state): State<AppState>) -> Json<FreshnessInfo> {
-    Json(state.crawler.freshness().into())
+pub(super) async fn status(State(state): State<AppState>) -> Json<StatusReply> {
+    let search =
+        SearchInfo { model: state.meaning.state(), pending: state.meaning.pending(&state.view()) };
+    Json(StatusReply { freshness: state.crawler.freshness().into(), search })
 }

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use super::{
     Params, Problem,
-    lookup::{self, ProbeInfo, PublisherInfo, VersionQuery},
+    lookup::{self, NamesakeInfo, ProbeInfo, PublisherInfo, VersionQuery},
     problem::Problems,
 };
 use crate::{
@@ -39,6 +39,8 @@ struct TemplateReply<'a> {
     /// Why a newer version could not be verified.
     unverified: Option<&'a str>,
     probe: Option<ProbeInfo>,
+    #[serde(flatten)]
+    namesakes: NamesakeInfo<'a>,
     template: Option<&'a Template>,
     findings: &'a [Finding],
     /// The replayed `{metadata, content}`, with secrets masked.
@@ -72,7 +74,9 @@ pub(super) async fn template(
         _ => None,
     };
     let detail = detail.as_deref();
+    let view = state.view();
     let reply = TemplateReply {
+        namesakes: view.search.hit(&id)?.map(|hit| hit.standing).unwrap_or_default().into(),
         id: &id,
         status: entry.state.status,
         version: pin.map(|pin| pin.version),

@@ -40,8 +40,10 @@ pub(super) async fn new_templates(
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
     let view = state.whole_view()?;
-    let ids =
-        view.search.search(&Search { sort: Sort::Newest, limit: ITEMS, ..Search::default() })?.ids;
+    let ids = view
+        .search
+        .search(&Search { sort: Sort::Newest, limit: ITEMS, ..Search::default() })?
+        .ids();
     let entries = newest(view.listed(&ids), |entry| (entry.first_seen, &entry.id));
     let items = entries.into_iter().filter_map(|entry| {
         let template = entry.template.as_ref()?;

@@ -8,11 +8,11 @@ use super::{
     monogram::Monogram,
     parts::Who,
     text::{clip, clip_start, highlighted},
-    wording::Label,
+    wording::{Label, category, number, standing},
 };
 use crate::{
     catalogue::{Entry, Status},
-    search::Highlighter,
+    search::{Highlighter, Hit},
     template::{self, Mode, UrlPattern},
     web::links,
 };
@@ -25,7 +25,12 @@ pub(super) struct Card {
     host: String,
     summary: String,
     chips: Vec<(&'static str, Cow<'static, str>)>,
+    category: Option<String>,
     publisher: Who,
+    /// A tone, and its place among its namesakes.
+    standing: Option<(&'static str, &'static str)>,
+    /// How many copies are folded under it, and the page that lists them.
+    folded: Option<(String, String)>,
 }
 
 #[derive(Template)]
@@ -50,12 +55,20 @@ pub(super) fn host_of(template: &template::Template) -> String {
 }
 
 impl Card {
-    pub(super) fn plain(entry: &Entry) -> Option<Self> {
-        Self::new(entry, &Highlighter::default())
+    pub(super) fn plain((entry, hit): (&Entry, &Hit)) -> Option<Self> {
+        Self::new(entry, Some(hit), &Highlighter::default())
+    }
+
+    pub(super) fn unlisted(entry: &Entry) -> Option<Self> {
+        Self::new(entry, None, &Highlighter::default())
+    }
+
+    pub(super) fn unfolding_at(self, href: &str) -> Self {
+        Self { folded: self.folded.map(|(count, _)| (count, href.to_owned())), ..self }
     }
 
     /// `None` if nothing of the template may be shown.
-    pub(super) fn new(entry: &Entry, highlighter: &Highlighter) -> Option<Self> {
+    pub(super) fn new(entry: &Entry, hit: Option<&Hit>, highlighter: &Highlighter) -> Option<Self> {
         let template = entry.template.as_deref()?;
         let mark = |text: &str| highlighted(text, &highlighter.ranges(text));
         let dead =
@@ -73,19 +86,34 @@ impl Card {
                 template.mode.label(),
             )),
         ];
+        let inferred = hit
+            .and_then(|hit| hit.inferred_category)
+            .map(|it| format!("{} (inferred)", category(it)));
+        let category = inferred.or(template.category.as_deref().map(category));
+        let chips = chips.into_iter().flatten().map(|(tone, label)| (tone, label.into()));
         Some(Self {
             href: links::template(&entry.id),
-            monogram: Monogram::of_template(&template.name, &entry.id.to_string()),
+            monogram: Monogram::of_template(&template.name, &entry.address()).or_icon(entry, hit),
             name: mark(&clip(name_of(template), 70)),
             host: mark(&host_of(template)),
             summary: mark(&clip(&template.summary, 110)),
-            chips: chips.into_iter().flatten().map(|(tone, label)| (tone, label.into())).collect(),
+            chips: chips.collect(),
+            category,
             publisher: Who::publisher(&entry.publisher),
+            standing: hit.and_then(|hit| standing(hit.standing)),
+            folded: hit.filter(|hit| hit.folded > 0).map(|hit| {
+                let count = format!(
+                    "{} {}",
+                    number(hit.folded),
+                    if hit.folded == 1 { "copy" } else { "copies" }
+                );
+                (count, format!("{}&copies=all", links::search("q", &template.name)))
+            }),
         })
     }
 
     /// Says what the offered release changed.
-    pub(super) fn of_release(entry: &Entry) -> Option<Self> {
+    pub(super) fn of_release((entry, hit): (&Entry, &Hit)) -> Option<Self> {
         let place = entry.state.offered?;
         let chip = match entry.step(place) {
             Some(step) => {
@@ -93,7 +121,7 @@ impl Card {
             }
             None => ("info", "New".into()),
         };
-        let mut card = Self::plain(entry)?;
+        let mut card = Self::plain((entry, hit))?;
         card.chips.insert(0, chip);
         Some(card)
     }

@@ -18,7 +18,7 @@ use crate::{
     seed::DocId,
     store::StoreError,
     web::state::Starting,
-    web::{AppState, links},
+    web::{AppState, api::Problem, links},
 };
 
 pub(super) struct ErrorPage(Box<Content>);
@@ -70,7 +70,7 @@ impl ErrorPage {
         let found =
             text.map(|text| view.search.search(&Search { text, limit: 3, ..Search::default() }));
         if let Some(Ok(results)) = found {
-            self.0.suggestions = view.listed(&results.ids).filter_map(Card::plain).collect();
+            self.0.suggestions = view.entries(&results.hits).filter_map(Card::plain).collect();
         }
         self
     }
@@ -90,6 +90,16 @@ macro_rules! internal_errors {
             }
         })+
     };
+}
+
+impl From<Problem> for ErrorPage {
+    fn from(Problem { code, detail, .. }: Problem) -> Self {
+        Self::new(
+            code,
+            "The server is busy",
+            format!("It was refused, because {detail}. Go back, and try again."),
+        )
+    }
 }
 
 impl From<Starting> for ErrorPage {

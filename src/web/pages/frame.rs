@@ -69,10 +69,8 @@ pub(super) async fn around(
         return cached.respond(tags, may_compress);
     }
 
-    let mut response = work::answer(&frame.state, request, next).await.unwrap_or_else(|refusal| {
-        let text = format!("It was refused, because {}. Go back, and try again.", refusal.detail);
-        ErrorPage::new(refusal.code, "The server is busy", text).into_response()
-    });
+    let answer = work::answer(&frame.state, request, next).await;
+    let mut response = answer.unwrap_or_else(|refusal| ErrorPage::from(refusal).into_response());
     let Some(page) = response.extensions_mut().remove::<Page>() else { return response };
     match (Layout { page: &page, path: uri.path(), frame: &frame, stamp: &STAMP }).render() {
         Ok(html)
@@ -83,7 +81,8 @@ pub(super) async fn around(
             frame.cache.insert(key, view.serial, topics, html).respond(tags, may_compress)
         }
         Ok(html) => {
-            let caching = if is_read { "no-cache" } else { "no-store" };
+            // With `no-store`, going back to what a form gave would ask to send it again.
+            let caching = if is_read { "no-cache" } else { "private, no-cache" };
             let is_busy = page.status == StatusCode::SERVICE_UNAVAILABLE;
             let retry =
                 AppendHeaders(is_busy.then_some((RETRY_AFTER, Busy::RETRY_AFTER.as_secs())));

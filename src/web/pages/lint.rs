@@ -16,19 +16,19 @@ use crate::{
 
 const CONTEXT_LINES: usize = 5;
 const CONTEXT_BYTES: usize = 400;
-/// With no extension, the linter tells Markdown from YAML by the text.
-const FILE_NAME: &str = "template";
 
 #[derive(Template)]
 #[template(path = "lint.html")]
 struct Linter<'a> {
     /// The author's own text as HTML, with nothing masked or marked: it is what they will publish.
     editable: String,
+    was_indented: bool,
     report: Option<Report<'a>>,
 }
 
 struct Report<'a> {
     heading: String,
+    has_errors: bool,
     lines: Vec<Line<'a>>,
 }
 
@@ -72,19 +72,45 @@ impl<'a> Report<'a> {
             0 => "No findings".to_owned(),
             all => format!("{} and {}", counted(errors, "error"), counted(all - errors, "warning")),
         };
-        Self { heading, lines }
+        Self { heading, has_errors: errors > 0, lines }
     }
+}
+
+/// Text that was copied from an indented block, without the indent. Its first line may have lost it already.
+fn dedented(source: &str) -> Option<String> {
+    let mut lines = source.lines().filter(|line| !line.trim().is_empty());
+    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let first = lines.next()?;
+    let least = lines
+        .map(indent)
+        .chain((first.trim() != "---").then(|| indent(first)))
+        .min()
+        .filter(|least| *least > 0)?;
+    Some(source.split_inclusive('\n').map(|line| &line[indent(line).min(least)..]).collect())
+}
+
+/// A paste has no name to say that it is YAML, so its first line does.
+fn file_name(source: &str) -> &'static str {
+    let first = source.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#'));
+    let key = first.and_then(|line| line.split_once(':')).map(|(key, _)| key);
+    let is_key = key.is_some_and(|key| key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
+    if is_key && !source.contains("\n---") { "template.yaml" } else { "template" }
 }
 
 fn page(source: &str) -> Result<Page, ErrorPage> {
     // A browser posts every line end as CRLF.
     let source = source.replace("\r\n", "\n").replace('\r', "\n");
-    let checked = (!source.trim().is_empty()).then(|| check_bytes(FILE_NAME, source.as_bytes()));
-    let masked = masked_file(FILE_NAME, &source);
+    let dedented = dedented(&source);
+    let text = dedented.as_deref().unwrap_or(&source);
+    let checked = (!text.trim().is_empty()).then(|| check_bytes(file_name(text), text.as_bytes()));
+    let masked = masked_file(file_name(text), text);
     let Ok(editable) = escape(&source, Html);
     let report = checked.as_ref().map(|checked| Report::new(&masked, &checked.findings));
-    Ok(Page::new("Lint a template", &Linter { editable: editable.to_string(), report })?
-        .at("/lint"))
+    Ok(Page::new(
+        "Lint a template",
+        &Linter { editable: editable.to_string(), was_indented: dedented.is_some(), report },
+    )?
+    .at("/lint"))
 }
 
 pub(super) async fn form(uri: Uri) -> Result<Page, ErrorPage> {

@@ -9,6 +9,7 @@ mod error;
 mod fields;
 mod frame;
 mod guide;
+mod icon;
 mod lint;
 mod monogram;
 mod page;
@@ -47,6 +48,7 @@ pub(super) fn router(state: &AppState) -> Router<AppState> {
         .route("/status", get(status::show))
         .route("/sitemap.xml", get(sitemap::sitemap))
         .route("/robots.txt", get(sitemap::robots))
+        .route("/icon/{*address}", get(icon::show))
         .route("/badge/{*address}", get(badge::show))
         .route("/static/{name}", get(assets::serve))
         .route("/site/{name}", get(assets::of_site))

@@ -4,6 +4,11 @@
 use askama::Template;
 
 use super::text::digest;
+use crate::{
+    catalogue::Entry,
+    search::{Hit, Standing},
+    web::links,
+};
 
 const COLOURS: [&str; 12] = [
     "#1f6f4a", "#4d7021", "#0f6b6b", "#1d6390", "#3b55a8", "#5f4aa5", "#84409a", "#a03669",
@@ -17,6 +22,8 @@ pub(super) struct Monogram {
     colour: &'static str,
     turn: u32,
     corner: u8,
+    /// The address of a picture to show in its place.
+    icon: Option<String>,
 }
 
 impl Monogram {
@@ -32,6 +39,17 @@ impl Monogram {
             colour: COLOURS[number as usize % COLOURS.len()],
             turn: (number >> 16) % 4 * 90,
             corner: 11,
+            icon: None,
+        }
+    }
+
+    /// A copy shows no icon, since it could be its original's.
+    pub(super) fn or_icon(self, entry: &Entry, hit: Option<&Hit>) -> Self {
+        let shows =
+            hit.is_some_and(|hit| hit.has_icon && !matches!(hit.standing, Standing::Copy(..)));
+        Self {
+            icon: entry.offered().filter(|_| shows).map(|it| links::icon(&entry.id, &it.version)),
+            ..self
         }
     }
 

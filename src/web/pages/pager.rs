@@ -5,7 +5,7 @@ use askama::Template;
 use super::{fields::Fields, wording::number};
 
 /// Which page of a long list is shown.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Paging {
     number: usize,
     pub(super) size: usize,
@@ -15,6 +15,11 @@ impl Paging {
     pub(super) fn of(fields: &Fields, size: usize) -> Self {
         let number = fields.get("page").and_then(|number| number.parse::<u32>().ok());
         Self { number: number.unwrap_or(1).max(1) as usize, size }
+    }
+
+    /// The last page, in place of one beyond it.
+    pub(super) fn within(self, total: usize) -> Self {
+        Self { number: self.number.min(total.div_ceil(self.size).max(1)), ..self }
     }
 
     pub(super) fn offset(self) -> usize {

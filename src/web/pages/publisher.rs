@@ -42,7 +42,8 @@ pub(super) fn show(view: &View, space: Principal, fields: &Fields) -> Result<Pag
         return Err(ErrorPage::not_found("No publisher is known here", text)
             .linking("/submit", "Publish a connector"));
     };
-    let paging = Paging::of(fields, PAGE_SIZE);
+    let listed = entries().filter(|entry| entry.offered().is_some()).count();
+    let paging = Paging::of(fields, PAGE_SIZE).within(listed.max(entries().count() - listed));
     let (offset, limit) = (paging.offset(), paging.size);
     let results = view.search.search(&Search {
         space: Some(space),
@@ -61,11 +62,11 @@ pub(super) fn show(view: &View, space: Principal, fields: &Fields) -> Result<Pag
         monogram: Monogram::of_publisher(name.unwrap_or_default(), &path),
         first_seen: first.first_seen,
         total: results.total,
-        cards: view.listed(&results.ids).filter_map(Card::plain).collect(),
+        cards: view.entries(&results.hits).filter_map(Card::plain).collect(),
         unlisted: unlisted()
             .skip(offset)
             .take(limit)
-            .filter_map(|entry| Card::plain(entry))
+            .filter_map(|entry| Card::unlisted(entry))
             .collect(),
         pager: paging.pager(results.total.max(unlisted().count()), &path, &Fields::default()),
     };
@@ -73,5 +74,9 @@ pub(super) fn show(view: &View, space: Principal, fields: &Fields) -> Result<Pag
     let description =
         format!("{} signed for this Seed space.", counted(results.total, "connector"));
     let page = Page::new(&title, &profile)?.described(&description);
-    Ok(page.at(path).with_feed(links::publisher_feed(space)).cacheable(vec![Topic::space(space)]))
+    let topics = view.entries(&results.hits).flat_map(|(entry, _)| Topic::with_namesakes(entry));
+    Ok(page
+        .at(path)
+        .with_feed(links::publisher_feed(space))
+        .cacheable(topics.chain([Topic::space(space)]).collect()))
 }

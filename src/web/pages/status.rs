@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     catalogue::{Catalogue, Status},
+    search::{ModelState, View},
     seed::{DocId, Timestamp},
     store::{GatewayReport, GatewayState},
     web::{AppState, links},
@@ -24,6 +25,7 @@ struct StatusPage<'a> {
     counts: [(Status, usize); Status::COUNT],
     gateways: Vec<GatewayReport>,
     staleness: Option<String>,
+    search: (&'static str, String),
 }
 
 impl StatusPage<'_> {
@@ -72,12 +74,40 @@ fn tone(gateway: &GatewayReport) -> &'static str {
     }
 }
 
+/// A tone and a sentence.
+fn search(state: &AppState, view: &View) -> (&'static str, String) {
+    let by_words = |why| format!("Search goes by words alone: {why}.");
+    match (state.meaning.state(), state.meaning.pending(view)) {
+        (ModelState::Ready, 0) => {
+            ("good", "Search goes by words and meaning: its model is ready.".to_owned())
+        }
+        (ModelState::Ready, pending) => (
+            "info",
+            format!(
+                "The model is ready. Still to embed, and found by words until then: {}.",
+                counted(pending, "template")
+            ),
+        ),
+        (ModelState::Loading, _) => ("info", by_words("its model is loading")),
+        (ModelState::Failed, _) => {
+            ("warning", by_words("its model failed to load, and the server’s log says why"))
+        }
+        (ModelState::Off, _) => ("plain", by_words("its model is off")),
+    }
+}
+
 pub(super) async fn show(State(state): State<AppState>) -> Result<Page, ErrorPage> {
     let (gateways, view) = (reports(&state).await?, state.view());
     let counts = view.catalogue.status_counts();
     let staleness = state.crawler.freshness().warning();
     Ok(Page::new(
         "Status",
-        &StatusPage { catalogue: &view.catalogue, counts, gateways, staleness },
+        &StatusPage {
+            catalogue: &view.catalogue,
+            counts,
+            gateways,
+            staleness,
+            search: search(&state, &view),
+        },
     )?)
 }

@@ -1,5 +1,6 @@
 //! The HTML pages, through a real server.
 
+mod browsing;
 mod hostile;
 mod lists;
 mod statements;

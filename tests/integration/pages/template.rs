@@ -122,11 +122,7 @@ async fn namesakes_with_other_hosts_name_each_other() {
         draft.id().web_path()
     };
     let (one, other) = (publish(1, "PayPal", "a.example"), publish(2, "PаyPa1", "b.example"));
-    let apart = [
-        publish(3, "Ledger", "c.example"),
-        publish(4, "Ledger", "c.example"),
-        publish(5, "Wiki", "d.example"),
-    ];
+    let apart = [publish(3, "Ledger", "c.example"), publish(5, "Wiki", "d.example")];
     publish(5, "Wiki", "e.example");
     let site = world.site().await;
     assert_says(
@@ -165,7 +161,7 @@ async fn each_param_is_checked_by_its_kind() {
         (&parts, [" acme ", "8443", "a/b c"], "crm 'https://acme.a.example:8443/a%2Fb%20c'"),
         (&parts, ["evil.example/", "1", "t"], "Enter one part of a host name"),
         (&parts, ["acme", "1@evil.example", "t"], "Enter a port number"),
-        (&parts, ["acme", "1", ""], "Fill in every field"),
+        (&parts, ["acme", "1", ""], "Enter a value"),
         (&whole, ["https://b.example/", "", ""], "crm https://b.example/mcp"),
         (&whole, ["http://localhost:3000", "", ""], "crm http://localhost:3000/mcp"),
         (&whole, ["http://b.example", "", ""], "Enter a whole URL"),
@@ -196,7 +192,7 @@ async fn reviews_show_their_version_edits_and_the_publishers_replies() {
     let reply = format!("Publisher replied to {} on release 2", first.id.signer.short());
     assert_says(
         &page,
-        &["2 reviews", "on release 1", "edited", "Quick.", &first.id.to_string(), &reply],
+        &["1 review", "on release 1", "edited", "Quick.", &first.id.to_string(), &reply],
         &["Slow."],
     );
 }

@@ -1,6 +1,7 @@
 //! The search index, on disk.
 
 mod following;
+mod namesakes;
 mod queries;
 mod recovery;
 mod relevance;
@@ -35,6 +36,8 @@ fn listing(number: usize, name: &str, host: &str, summary: &str) -> Listing {
         deprecated: false,
         probe: None,
         verified_domain: None,
+        claim: Default::default(),
+        has_icon: false,
         first_seen: Timestamp(number as i64),
         updated: Timestamp(number as i64),
         fingerprint: 0,
@@ -69,7 +72,7 @@ impl Shelf {
 
     fn run(&self, search: &Search) -> Vec<&str> {
         let snapshot = self.index.snapshot();
-        let ids = snapshot.search(search).unwrap().ids;
+        let ids = snapshot.search(search).unwrap().ids();
         ids.into_iter().map(|id| self.names[id].as_str()).collect()
     }
 

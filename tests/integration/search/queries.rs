@@ -67,6 +67,12 @@ fn each_way_of_asking_finds_the_template_first() {
         ("電", "電気・ガス比較"),
         ("c++", "C++"),
         ("c#", "C#"),
+        ("c# reference", "C#"),
+        ("help me find a CRM", "Salesforce"),
+        ("https://app.harvest.example/google/drive", "Harvester"),
+        (&format!("<{link}>"), "Google Cloud BigQuery"),
+        (&format!("\"{}\"", listings[3].id), "Google Cloud BigQuery"),
+        (&format!("hm.{space}/connectors.c4"), "Salesforce"),
         ("webscraping", "Harvester"),
         ("scraper", "Harvester"),
         ("throttle", "Harvester"),
@@ -118,6 +124,7 @@ fn what_seedrack_checked_orders_equal_matches() {
     listings[4].verified_domain = Some("ledger.example".to_owned());
     let shelf = Shelf::of(&listings);
     assert_eq!(shelf.find("ledger"), ["Ledger 4", "Ledger 3", "Ledger 2", "Ledger 1", "Ledger 0"]);
+    assert_eq!(shelf.find("ledger 0")[0], "Ledger 0");
 }
 
 #[test]
@@ -147,7 +154,12 @@ fn names_that_pass_for_each_other_are_namesakes() {
     let shelf = Shelf::of(&names.map(|(n, name)| listing(n, name, "", "")).collect::<Vec<_>>());
     let snapshot = shelf.index.snapshot();
     let namesakes = |name| {
-        snapshot.namesakes(name).unwrap().into_iter().map(|id| &shelf.names[id]).collect::<Vec<_>>()
+        snapshot
+            .namesakes(name, "")
+            .unwrap()
+            .into_iter()
+            .map(|id| &shelf.names[id])
+            .collect::<Vec<_>>()
     };
     for name in alike {
         assert_eq!(namesakes(name), alike, "{name}");
@@ -220,9 +232,10 @@ fn browsing_agrees_with_a_search_that_matches_everything() {
             {
                 let [browsed, found] = ["", "everything"].map(|text| {
                     let filters = filters.clone();
-                    let search = Search { text, filters, sort, offset, limit: 24, space: None };
+                    let search =
+                        Search { text, filters, sort, offset, limit: 24, ..Search::default() };
                     let results = snapshot.search(&search).unwrap();
-                    (results.total, results.ids, results.counts)
+                    (results.total, results.ids(), results.counts)
                 });
                 assert!(browsed == found && !found.1.is_empty(), "{size} {sort:?} {offset}");
             }

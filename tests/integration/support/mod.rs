@@ -113,6 +113,7 @@ impl World {
             scope: self.scope.clone(),
             crawl: None,
             prober: None,
+            model: seedrack::search::ModelSource::None,
             rate_limit: 0,
             client_ip_header: None,
             reach: Default::default(),

@@ -7,11 +7,12 @@ const PREREQUISITES = {
   SEEDRACK_BIN: "the seedrack binary",
   SEEDRACK_TEST_SLIM_BIN: "a seedrack binary built with --no-default-features",
   SEEDRACK_TEST_STANDIN: "the stand-in gateway's folder, after `npm install`",
+  SEEDRACK_TEST_CORPUS: "the folder of real services, registry entries and judged queries",
+  SEEDRACK_TEST_MODEL: "a folder with the search model",
   SEEDRACK_TEST_REFERENCES: "a folder with mcp-registry.openapi.yaml",
   SEEDRACK_TEST_VENV: "a Python virtual environment with tests/system/requirements.txt",
   SEEDRACK_TEST_POSTGRES_BIN: "the folder with PostgreSQL's initdb and postgres",
   SEEDRACK_TEST_ACTIONLINT: "the actionlint binary",
-  SEEDRACK_TEST_CORPUS: "the folder with a registry's saved list reply, registry.json",
   SEEDRACK_TEST_SQLITE3: "the sqlite3 shell",
 };
 

@@ -25,7 +25,7 @@ process.on("exit", () => {
 
 export const scratch = () => mkdtempSync(join(root, "folder-"));
 
-/** A running program. It inherits only PATH, so that no setting sends it to a real gateway or database. */
+/** A running program. It inherits only PATH, so that no setting sends it to a real gateway, database or model hub. */
 export class Child {
   stdout = "";
   stderr = "";
@@ -33,7 +33,7 @@ export class Child {
 
   /** @param {string} program @param {string[]} args @param {Options} [options] */
   constructor(program, args, { env, cwd = root, ...user } = {}) {
-    const settings = { ...user, cwd, env: { PATH: process.env.PATH, HOME: cwd, ...env } };
+    const settings = { ...user, cwd, env: { PATH: process.env.PATH, HOME: cwd, SEEDRACK_MODEL: "none", ...env } };
     this.#process = spawn(program, args, { ...settings, stdio: ["ignore", "pipe", "pipe"] });
     running.add(this);
     this.#process.stdout.setEncoding("utf8").on("data", (text) => (this.stdout += text));

@@ -25,10 +25,10 @@ export const ANY_PORT = ["--listen", "127.0.0.1:0"];
 /** For a test that waits for deletions and moves, which only a sweep finds. */
 export const EAGER = ["--poll-interval", "200ms", "--sweep-interval", "300ms"];
 
-/** @param {TestContext} t @param {string} gateway @param {{data?: string, flags?: string[]}} [options] */
-export function serve(t, gateway, { data = scratch(), flags = [] } = {}) {
+/** @param {TestContext} t @param {string} gateway @param {{data?: string, flags?: string[], env?: NodeJS.ProcessEnv}} [options] */
+export function serve(t, gateway, { data = scratch(), flags = [], env } = {}) {
   const args = ["serve", "--gateway", gateway, "--data", data, "--rate-limit", "0", ...ANY_PORT, ...flags];
-  return Site.of(start(t, binary(), args));
+  return Site.of(start(t, binary(), args, { env }));
 }
 
 /** Serves what is stored. @param {TestContext} t @param {string} gateway @param {string} data */

@@ -6,12 +6,13 @@ use std::{
 };
 
 use askama::filters::{Escaper, Html};
+use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::{write_attributes, write_marked};
 use crate::{
     seed::{Annotation, DocUrl},
-    text::punycode_urls,
+    text::{is_invisible, punycode_urls},
 };
 
 /// Colours, sizes and fonts are left out, since they could hide text.
@@ -27,8 +28,19 @@ const STYLES: [(&str, &str); 6] = [
 /// Each range repeats its link's address, so their number is bounded.
 const RANGES_PER_LINK: usize = 16;
 
+/// A heading's id, as GitHub makes it, behind a prefix that keeps it from the page's own.
+pub(super) fn anchor(heading: &str) -> String {
+    let kept =
+        heading.trim().chars().take(200).filter(|&c| c.is_alphanumeric() || " -_".contains(c));
+    let slug: String = kept.filter(|&c| !is_invisible(c)).flat_map(char::to_lowercase).collect();
+    format!("guide-{}", slug.replace(' ', "-"))
+}
+
 /// The address that a browser would go to, if it is one that may be followed.
 fn href(link: &str) -> Option<String> {
+    if let Some(heading) = link.strip_prefix('#') {
+        return Some(format!("#{}", anchor(&percent_decode_str(heading).decode_utf8_lossy())));
+    }
     let url = Url::parse(link).ok()?;
     match url.scheme() {
         "http" | "https" | "mailto" => Some(url.into()),

@@ -7,8 +7,11 @@ mod table;
 
 use std::{
     borrow::Cow,
+    collections::HashSet,
     fmt::{self, Write},
 };
+
+use icu_properties::{CodePointMapData, props::BidiClass};
 
 use super::text::{clip, write_marked};
 use crate::seed::{Attributes, Block, Value, markdown::is_rule};
@@ -43,9 +46,16 @@ pub(super) fn address(link: &str) -> Result<String, fmt::Error> {
 pub(super) struct Renderer {
     out: String,
     highlighter: code::Highlighter,
+    /// The ids given to headings, if they get any.
+    anchors: Option<HashSet<String>>,
 }
 
 impl Renderer {
+    /// For a guide, whose links may lead to its headings.
+    pub(super) fn with_anchors() -> Self {
+        Self { anchors: Some(HashSet::new()), ..Self::default() }
+    }
+
     /// `blocks` under an `<h2>`. `children_type` is their parent's attribute.
     pub(super) fn blocks(
         &mut self,
@@ -87,7 +97,11 @@ impl Renderer {
             Some("Grid") => ([r#"<div class="grid">"#, "</div>"], ["<div>", "</div>"]),
             _ => (["", ""], ["", ""]),
         };
-        self.out.push_str(outer[0]);
+        // `dir="auto"` would skip the items, which have a direction of their own.
+        match outer[0].strip_suffix('>').filter(|_| is_right_to_left(&blocks[0].text)) {
+            Some(start) => write!(self.out, r#"{start} dir="rtl">"#)?,
+            None => self.out.push_str(outer[0]),
+        }
         for block in blocks {
             self.out.push_str(item[0]);
             self.block(block, level)?;
@@ -125,7 +139,14 @@ impl Renderer {
         if is_rule(block) {
             self.out.push_str("<hr>");
         } else if !block.text.is_empty() || !block.annotations.is_empty() {
-            write!(self.out, r#"<{tag} dir="auto">"#)?;
+            let anchors = self.anchors.as_mut().filter(|_| block.kind == "Heading");
+            match anchors.map(|taken| (inline::anchor(&block.text), taken)) {
+                Some((id, taken)) if !taken.contains(&id) => {
+                    write!(self.out, r#"<{tag} id="{id}" dir="auto">"#)?;
+                    taken.insert(id);
+                }
+                _ => write!(self.out, r#"<{tag} dir="auto">"#)?,
+            }
             inline::write(&mut self.out, &block.text, &block.annotations)?;
             write!(self.out, "</{tag}>")?;
         }
@@ -139,7 +160,7 @@ impl Renderer {
             write_marked(&mut self.out, language)?;
             self.out.push_str("</figcaption>");
         }
-        self.out.push_str("<pre><code>");
+        self.out.push_str(r#"<pre tabindex="0"><code>"#);
         self.highlighter.write(&mut self.out, &block.text, language)?;
         self.out.push_str("</code></pre></figure>");
         inline::write(&mut self.out, "", &block.annotations)?;
@@ -178,6 +199,15 @@ impl Renderer {
             (is_word && LAYOUT.contains(&key)) || (is_caption(key) && value.as_text().is_some())
         })
     }
+}
+
+/// By its first letter that has a direction.
+fn is_right_to_left(text: &str) -> bool {
+    let mut classes = text.chars().map(|c| CodePointMapData::<BidiClass>::new().get(c));
+    let leftward = [BidiClass::RightToLeft, BidiClass::ArabicLetter];
+    classes
+        .find(|class| *class == BidiClass::LeftToRight || leftward.contains(class))
+        .is_some_and(|it| leftward.contains(&it))
 }
 
 fn write_attributes(

@@ -5,6 +5,8 @@ use axum::http::StatusCode;
 
 use crate::{
     catalogue::{Entry, Hidden, NOT_APPROVED, Pin, Risk, Status, Withdrawal},
+    search::{Shared, Standing},
+    seed::DocId,
     web::links,
     web::pages::{error::ErrorPage, text::clip},
 };
@@ -103,6 +105,32 @@ fn of_template(entry: &Entry) -> Vec<Notice> {
         )
     });
     status.into_iter().chain(unverified).collect()
+}
+
+pub(super) fn of_copy(standing: Standing<&DocId>) -> Option<Notice> {
+    let Standing::Copy(shared, original) = standing else { return None };
+    let text = match shared {
+        Shared::Name => {
+            "Another publisher has the better claim to this name. Check who signed this one, and where it sends your credential."
+        }
+        Shared::Url => {
+            "Another publisher has the better claim to this URL. This one’s publisher writes the guide that your agent follows."
+        }
+    };
+    Some(
+        Notice::new("warning", "This is not the original.", text)
+            .linking(links::template(original), "Open the one that comes first"),
+    )
+}
+
+pub(super) fn of_earlier_address(earlier: &Entry) -> Notice {
+    let text = format!(
+        "The same document was at {}, which keeps what came before.",
+        clip(earlier.id.path.as_str(), 100)
+    );
+    Notice::new("plain", "It has moved here.", text)
+        .linking(links::tab(&earlier.id, "versions"), "Earlier releases")
+        .linking(links::tab(&earlier.id, "reviews"), "Earlier reviews")
 }
 
 pub(super) fn of_version(entry: &Entry, pin: &Pin) -> Vec<Notice> {

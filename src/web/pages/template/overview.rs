@@ -17,17 +17,18 @@ use crate::{
     template::{Executor, Mode, ParamKind, RoleName, Template, UrlPattern},
     web::links,
     web::pages::{
-        card::{host_of, name_of},
+        card::{Card, Cards, host_of, name_of},
         error::ErrorPage,
         guide::{Renderer, address},
         page::Page,
         parts::{FindingNote, When, Who},
         text::{Prose, clip, clip_start},
-        wording::{Label, counted},
+        wording::{Label, counted, standing},
     },
 };
 
 const NAMESAKES: usize = 5;
+const SIMILAR: usize = 4;
 const RELEASES: usize = 4;
 const REVIEWS: usize = 3;
 const AUTHORS: usize = 8;
@@ -46,6 +47,7 @@ struct Overview<'a> {
     findings: &'a [Finding],
     authors: &'a BTreeSet<Principal>,
     namesakes: Vec<(&'a Entry, &'a Template)>,
+    similar: Vec<Card>,
     guide: String,
     setup: Option<Setup<'a>>,
     threads: Threads<'a>,
@@ -109,18 +111,26 @@ fn destination(template: &Template) -> String {
     }
 }
 
-/// Other publishers' templates that could be taken for this one, but send data elsewhere. A few
-/// hosts are named, in the order first seen, so that newcomers cannot crowd the others out.
+/// A few of other publishers' templates that have this one's name or URL, the best claims first.
 fn namesakes<'a>(
     request: &TemplateRequest<'a>,
     template: &Template,
 ) -> Result<Vec<(&'a Entry, &'a Template)>, ErrorPage> {
-    request.topics.lock().push(Topic::name(&template.name));
-    let ids = request.view.search.namesakes(&template.name)?;
-    let mut hosts = BTreeSet::from([destination(template)]);
+    let url = template.service.as_ref().map_or("", |service| &service.url);
+    let ids = request.view.search.namesakes(&template.name, url)?;
     let others = request.view.listed(&ids).filter(|other| other.id.space != request.entry.id.space);
     let others = others.filter_map(|other| Some((other, other.template.as_deref()?)));
-    Ok(others.filter(|(_, other)| hosts.insert(destination(other))).take(NAMESAKES + 1).collect())
+    Ok(others.take(NAMESAKES + 1).collect())
+}
+
+fn similar(request: &TemplateRequest<'_>) -> Result<Vec<Card>, ErrorPage> {
+    let TemplateRequest { view, entry, template, state, .. } = request;
+    let hits = view.search.similar(&entry.id, &template.summary, &state.meaning, SIMILAR)?;
+    request
+        .topics
+        .lock()
+        .extend(view.entries(&hits).flat_map(|(other, _)| Topic::with_namesakes(other)));
+    Ok(view.entries(&hits).filter_map(Card::plain).collect())
 }
 
 pub(super) async fn show(request: &TemplateRequest<'_>) -> Result<Page, ErrorPage> {
@@ -130,7 +140,8 @@ pub(super) async fn show(request: &TemplateRequest<'_>) -> Result<Page, ErrorPag
     let detail = request.state.store.detail(visible).await?;
     let Detail { template, findings, authors, document } = &*detail;
     let threads = Threads::read(request, 0, REVIEWS).await?;
-    let guide = Renderer::default().blocks(&document.content, document.text("childrenType"))?;
+    let guide =
+        Renderer::with_anchors().blocks(&document.content, document.text("childrenType"))?;
 
     let pin = visible.pin();
     let overview = Overview {
@@ -143,6 +154,7 @@ pub(super) async fn show(request: &TemplateRequest<'_>) -> Result<Page, ErrorPag
         findings,
         authors,
         namesakes: namesakes(request, template)?,
+        similar: similar(request)?,
         guide,
         setup: Setup::new(visible, template, None, &request.state.crawler.takedowns()),
         threads,

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::notices::{self, Notice};
 use crate::{
     catalogue::{Entry, Found, Hidden, Pin, Visible},
-    search::{Topic, View},
+    search::{Hit, Topic, View},
     seed::{DocId, Principal, Version},
     template::Template,
     web::{
@@ -22,7 +22,7 @@ use crate::{
             page::Page,
             parts::Who,
             text::clip,
-            wording::{Label, number},
+            wording::{self, Label, number},
         },
     },
 };
@@ -34,6 +34,10 @@ pub(super) struct TemplateRequest<'a> {
     pub(super) fields: &'a Fields,
     /// Of the version that stands for it.
     pub(super) template: &'a Template,
+    /// `None` unless it is listed.
+    pub(super) hit: Option<Hit<'a>>,
+    /// The address that it moved here from, if that may be shown.
+    pub(super) earlier: Option<&'a Entry>,
     /// What the page has shown so far.
     pub(super) topics: Mutex<Vec<Topic>>,
 }
@@ -53,6 +57,7 @@ struct Masthead<'a> {
     entry: &'a Entry,
     template: &'a Template,
     monogram: Monogram,
+    inferred_category: Option<&'a str>,
     tabs: [(&'static str, String, bool); 5],
     notices: Vec<Notice>,
     body: String,
@@ -68,7 +73,12 @@ impl<'a> TemplateRequest<'a> {
     ) -> Result<Self, ErrorPage> {
         let entry = view.catalogue.get(id).ok_or_else(|| ErrorPage::no_template(view, id))?;
         let template = entry.template.as_deref().ok_or_else(|| notices::concealed(entry))?;
-        Ok(Self { state, view, entry, fields, template, topics: vec![Topic::template(id)].into() })
+        let sources = view.catalogue.moved_to(&entry.id).filter(|old| old.template.is_some());
+        let earlier =
+            sources.max_by_key(|old| (old.has_reviews(), old.releases().len())).map(|old| &**old);
+        let (hit, topics) =
+            (view.search.hit(id)?, Topic::with_namesakes(entry).collect::<Vec<_>>().into());
+        Ok(Self { state, view, entry, fields, template, hit, earlier, topics })
     }
 
     /// The authorised version that a field names.
@@ -149,9 +159,17 @@ impl<'a> TemplateRequest<'a> {
         let masthead = Masthead {
             entry,
             template,
-            monogram: Monogram::of_template(&template.name, &id.to_string()),
+            monogram: Monogram::of_template(&template.name, &entry.address())
+                .or_icon(entry, self.hit.as_ref()),
+            inferred_category: self
+                .hit
+                .and_then(|hit| hit.inferred_category)
+                .filter(|_| template.category.is_none()),
             tabs: tabs.map(|(own, label, href)| (label, href, own == tab)),
-            notices: notices::of_version(entry, &about),
+            notices: (notices::of_version(entry, &about).into_iter())
+                .chain(self.hit.and_then(|hit| notices::of_copy(hit.standing)))
+                .chain(self.earlier.map(notices::of_earlier_address))
+                .collect(),
             body: body.render()?,
             report: self.state.site.report_link(&id.pinned(about.version)),
         };

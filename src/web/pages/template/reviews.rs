@@ -23,7 +23,10 @@ const PAGE_SIZE: usize = 30;
 #[template(path = "template/threads.html")]
 pub(super) struct Threads<'a> {
     request: &'a TemplateRequest<'a>,
-    pub(super) total: usize,
+    total: usize,
+    /// Without replies.
+    pub(super) count: usize,
+    is_first_page: bool,
     /// Each with its body as HTML.
     items: Vec<(Review, String)>,
 }
@@ -40,7 +43,24 @@ impl<'a> Threads<'a> {
             .items
             .into_iter()
             .map(|review| renderer.blocks(&review.body, None).map(|html| (review, html)));
-        Ok(Self { request, total: reviews.total, items: items.collect::<Result<_, _>>()? })
+        Ok(Self {
+            request,
+            total: reviews.total,
+            count: reviews.total.saturating_sub(reviews.replies),
+            is_first_page: offset == 0,
+            items: items.collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// What stands in for the review that an item's thread began with, if that is not above it.
+    fn gap_before(&self, place: usize) -> Option<&'static str> {
+        let Review { id, thread, .. } = &self.items[place].0;
+        match self.items[..place].last() {
+            _ if id == thread => None,
+            Some((above, _)) if above.thread == *thread => None,
+            None if !self.is_first_page => Some("Replies to a review that is not on this page."),
+            _ => Some("A review that was deleted or taken down."),
+        }
     }
 
     fn report_link(&self, review: &Review) -> Option<String> {

@@ -35,6 +35,8 @@ impl<'a> ParamField<'a> {
         let typed = form.and_then(|form| form.get(&param.name)).map(str::trim);
         let typed = typed.filter(|typed| !typed.is_empty());
         let expected = typed.and_then(|typed| template.misfit(param, typed));
+        let is_missing = form.is_some() && typed.is_none() && param.default.is_none();
+        let expected = expected.or(is_missing.then_some(Misfit::Expected("a value")));
         let value = typed.or(param.default.as_deref()).filter(|_| expected != Some(Misfit::Secret));
         Self { param, value: clip(value.unwrap_or_default(), MAX_URL_BYTES), expected }
     }

@@ -54,7 +54,7 @@ impl Picker<'_> {
 
 pub(super) fn show(request: &TemplateRequest) -> Result<Page, ErrorPage> {
     let (entry, releases) = (request.entry, request.entry.releases());
-    let paging = Paging::of(request.fields, PAGE_SIZE);
+    let paging = Paging::of(request.fields, PAGE_SIZE).within(releases.len());
     let places = releases.iter().enumerate().rev().skip(paging.offset()).take(paging.size);
     let steps = places.map(|(place, release)| Step {
         place,

@@ -1,6 +1,15 @@
 //! One commit of the index, opened for reading.
 
-use std::{collections::HashMap, io, sync::Arc};
+mod standings;
+
+use std::{
+    collections::HashMap,
+    io,
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering::Relaxed},
+    },
+};
 
 use tantivy::{
     InvertedIndexReader, SegmentReader, TantivyDocument,
@@ -9,6 +18,7 @@ use tantivy::{
     schema::{IndexRecordOption, Value},
 };
 
+use self::standings::Standings;
 use super::{
     SearchError,
     groups::Groups,
@@ -58,6 +68,8 @@ impl FacetValues {
 
 /// The part of a segment that deletions do not change, read once.
 struct Contents {
+    /// No other segment has it.
+    serial: u32,
     records: Vec<Record>,
     groups: Groups,
     vocabulary: Vocabulary,
@@ -71,6 +83,7 @@ struct Segment {
     contents: Arc<Contents>,
     /// Of `contents.groups`, without deleted documents.
     group_sizes: Arc<[u32]>,
+    standings: Arc<Standings>,
 }
 
 #[derive(Clone, Copy)]
@@ -110,7 +123,13 @@ impl Contents {
         while let Some((word, _)) = words.next() {
             vocabulary.add(&String::from_utf8_lossy(word));
         }
-        Ok(Self { groups: Groups::of(&records), records, vocabulary })
+        static SERIALS: AtomicU32 = AtomicU32::new(0);
+        Ok(Self {
+            serial: SERIALS.fetch_add(1, Relaxed),
+            groups: Groups::of(&records),
+            records,
+            vocabulary,
+        })
     }
 }
 
@@ -163,7 +182,12 @@ impl IndexSnapshot {
                         .into()
                 }
             };
+            let standings = known.map_or_else(
+                || Standings::new(contents.records.len()).into(),
+                |old| Arc::clone(&old.standings),
+            );
             next.segments.push(Segment {
+                standings,
                 reader: reader.clone(),
                 base: next.doc_numbers() as u32,
                 dictionaries: [
@@ -176,6 +200,7 @@ impl IndexSnapshot {
                 group_sizes,
             });
         }
+        next.judge_changes_since(self)?;
         Ok(next)
     }
 
@@ -188,14 +213,23 @@ impl IndexSnapshot {
         self.segments.iter().map(|segment| segment.reader.num_docs()).sum()
     }
 
-    pub(super) fn record(&self, doc: u32) -> &Record {
-        let segment = &self.segments[self.segments.partition_point(|s| s.base <= doc) - 1];
-        &segment.contents.records[(doc - segment.base) as usize]
+    /// A document's segment, and its place there.
+    fn locate(&self, doc: u32) -> (usize, usize) {
+        let at = self.segments.partition_point(|segment| segment.base <= doc) - 1;
+        (at, (doc - self.segments[at].base) as usize)
     }
 
-    pub(super) fn records(&self) -> impl Iterator<Item = &Record> {
+    pub(super) fn record(&self, doc: u32) -> &Record {
+        let (segment, place) = self.locate(doc);
+        &self.segments[segment].contents.records[place]
+    }
+
+    pub(super) fn records(&self) -> impl Iterator<Item = (u32, &Record)> {
         self.segments.iter().flat_map(|segment| {
-            segment.reader.doc_ids_alive().map(|doc| &segment.contents.records[doc as usize])
+            segment
+                .reader
+                .doc_ids_alive()
+                .map(|doc| (segment.base + doc, &segment.contents.records[doc as usize]))
         })
     }
 
@@ -203,22 +237,32 @@ impl IndexSnapshot {
     pub(super) fn groups(
         &self,
         sort: Sort,
-    ) -> impl Iterator<Item = (&Facets, u32, impl Iterator<Item = &Record>)> {
-        self.segments.iter().flat_map(move |Segment { reader, contents, group_sizes, .. }| {
-            contents.groups.sorted(sort).zip(&**group_sizes).map(|((facets, docs), &size)| {
-                let alive = docs.iter().filter(|&&doc| !reader.is_deleted(doc));
-                (facets, size, alive.map(|&doc| &contents.records[doc as usize]))
-            })
-        })
+    ) -> impl Iterator<Item = (&Facets, u32, impl Iterator<Item = (u32, &Record)>)> {
+        self.segments.iter().flat_map(
+            move |Segment { reader, base, contents, group_sizes, .. }| {
+                contents.groups.sorted(sort).zip(&**group_sizes).map(|((facets, docs), &size)| {
+                    let alive = docs.iter().filter(|&&doc| !reader.is_deleted(doc));
+                    (facets, size, alive.map(|&doc| (*base + doc, &contents.records[doc as usize])))
+                })
+            },
+        )
     }
 
     /// Of the listing that is indexed at an address.
     pub(super) fn fingerprint(&self, id: &DocId) -> io::Result<Option<u64>> {
+        Ok(self.doc_of(id)?.map(|doc| self.record(doc).fingerprint))
+    }
+
+    pub(super) fn doc_of(&self, id: &DocId) -> io::Result<Option<u32>> {
         let mut found = None;
-        self.exact(Dictionary::Ids, &id.to_string(), |doc, _| {
-            found = Some(self.record(doc).fingerprint)
-        })?;
+        self.exact(Dictionary::Ids, &id.to_string(), |doc, _| found = Some(doc))?;
         Ok(found)
+    }
+
+    /// How many documents have a term, deleted ones included.
+    pub(super) fn frequency(&self, dictionary: Dictionary, term: &str) -> io::Result<u32> {
+        let of = |segment: &Segment| segment.dictionaries[dictionary as usize].terms().get(term);
+        self.segments.iter().map(|segment| Ok(of(segment)?.map_or(0, |term| term.doc_freq))).sum()
     }
 
     /// The templates whose name, or name in the MCP Registry, may hold `text`, and some that do
@@ -226,25 +270,12 @@ impl IndexSnapshot {
     pub fn containing(&self, text: &str) -> Result<Option<Vec<&DocId>>, SearchError> {
         let mut frequencies = Vec::new();
         for trigram in key::trigrams(&text[..text.floor_char_boundary(MAX_SUBSTRING_BYTES)]) {
-            let mut frequency = 0;
-            for segment in &self.segments {
-                let term = segment.dictionaries[Dictionary::Keys as usize].terms().get(&trigram)?;
-                frequency += term.map_or(0, |term| term.doc_freq);
-            }
-            frequencies.push((frequency, trigram));
+            frequencies.push((self.frequency(Dictionary::Keys, &trigram)?, trigram));
         }
         let Some((_, rarest)) = frequencies.into_iter().min() else { return Ok(None) };
         let mut ids = Vec::new();
         self.exact(Dictionary::Keys, &rarest, |doc, _| ids.push(&self.record(doc).id))?;
         Ok(Some(ids))
-    }
-
-    /// The templates with this name or one that could be taken for it, the first seen first.
-    pub fn namesakes(&self, name: &str) -> Result<Vec<&DocId>, SearchError> {
-        let mut records = Vec::new();
-        self.exact(Dictionary::Keys, &key::looks(name), |doc, _| records.push(self.record(doc)))?;
-        records.sort_unstable_by_key(|record| (record.first_seen, &record.id));
-        Ok(records.into_iter().map(|record| &record.id).collect())
     }
 
     /// Calls `each` with every document that has `term`, and the term's impact there.
