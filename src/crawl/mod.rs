@@ -25,7 +25,7 @@ use std::{
 
 use futures_util::future::{join_all, try_join_all};
 use parking_lot::Mutex;
-use tokio::sync::Notify;
+use tokio::sync::{Notify, Semaphore};
 
 pub use rebuild::{complete, rebuild};
 pub use submit::SubmitError;
@@ -65,6 +65,8 @@ struct GatewayCrawler {
     following: Mutex<Option<Following>>,
     /// Starts a sweep before its time.
     sweep_now: Notify,
+    /// A page of events can be large, so polls that read many take turns.
+    long_walks: Semaphore,
     takedowns: KnownTakedowns,
     blobs: AtomicU64,
     refusals: AtomicU64,
@@ -143,6 +145,7 @@ impl Crawler {
                 state,
                 following,
                 sweep_now,
+                long_walks: Semaphore::new(1),
                 blobs,
                 refusals,
             }))

@@ -37,31 +37,66 @@ impl FeedPosition {
         position
     }
 
-    /// The events since the position. With no position, those of the first page that has any. If more came
-    /// than a poll reads, a sweep starts.
-    async fn advance(&mut self, crawler: &GatewayCrawler) -> Result<Vec<Event>, GatewayError> {
+    /// Moves to the top of the feed, and gives the newest events since the position, with the way
+    /// to the others. With no position, those of the first page that has any.
+    async fn advance(
+        &mut self,
+        crawler: &GatewayCrawler,
+    ) -> Result<(Vec<Event>, Walk), GatewayError> {
+        let mut walk =
+            Walk { pager: Pager::new(FIRST_PAGE), until: self.0.clone(), pages: 0, is_over: false };
+        let (mut events, mut top) = (Vec::new(), HashSet::new());
+        while !walk.is_over && top.len() < FIRST_PAGE {
+            top.extend(walk.next_page(crawler, &mut events).await?);
+        }
+        self.0 = Some(top);
+        Ok((events, walk))
+    }
+}
+
+/// The way down the feed, to the position of the poll before.
+struct Walk {
+    pager: Pager,
+    until: Option<HashSet<Cid>>,
+    pages: usize,
+    is_over: bool,
+}
+
+impl Walk {
+    /// Adds the page's new events, and gives all that it names. If more came than a poll reads, a
+    /// sweep starts.
+    async fn next_page(
+        &mut self,
+        crawler: &GatewayCrawler,
+        events: &mut Vec<Event>,
+    ) -> Result<Vec<Cid>, GatewayError> {
         let query = EventQuery { kinds: &[EventKind::Ref, EventKind::Comment], document: None };
-        let (mut pager, mut events, mut top) = (Pager::new(FIRST_PAGE), Vec::new(), HashSet::new());
-        for page in 0.. {
-            if page == MAX_PAGES {
+        let page = crawler.gateway.events(query, &mut self.pager).await?;
+        self.pager.grow(LATER_PAGES);
+        let named: Vec<Cid> = page.iter().flatten().map(|event| event.blob).collect();
+        let is_old = |cid: &Cid| self.until.as_ref().is_some_and(|old| old.contains(cid));
+        self.is_over = page.is_none()
+            || named.iter().any(is_old)
+            || (self.until.is_none() && !named.is_empty());
+        events.extend(page.into_iter().flatten().take_while(|event| !is_old(&event.blob)));
+        self.pages += 1;
+        if !self.is_over && self.pages == MAX_PAGES {
+            self.is_over = true;
+            crawler.note_gap();
+        }
+        Ok(named)
+    }
+
+    async fn finish(mut self, crawler: &GatewayCrawler) -> Vec<Event> {
+        let mut events = Vec::new();
+        while !self.is_over {
+            let _turn = crawler.long_walks.acquire().await;
+            if self.next_page(crawler, &mut events).await.is_err() {
                 crawler.note_gap();
                 break;
             }
-            let Some(page) = crawler.gateway.events(query, &mut pager).await? else { break };
-            pager.grow(LATER_PAGES);
-            if top.len() < FIRST_PAGE {
-                top.extend(page.iter().map(|event| event.blob));
-            }
-            let is_old =
-                |event: &Event| self.0.as_ref().is_some_and(|old| old.contains(&event.blob));
-            let (listed, before) = (page.len(), events.len());
-            events.extend(page.into_iter().take_while(|event| !is_old(event)));
-            if events.len() - before < listed || (self.0.is_none() && listed > 0) {
-                break;
-            }
         }
-        self.0 = Some(top);
-        Ok(events)
+        events
     }
 }
 
@@ -74,7 +109,7 @@ impl GatewayCrawler {
         let mut ticks = tokio::time::interval(interval);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         ticks.tick().await;
-        // Visits go on beside the next polls, so that one slow document delays no other.
+        // Visits and long walks go on beside the next polls, so that a burst delays no later release.
         let mut batches = JoinSet::new();
         loop {
             ticks.tick().await;
@@ -85,11 +120,11 @@ impl GatewayCrawler {
             let (started, had_position) = (Timestamp::now(), position.0.is_some());
             let events = position.advance(self).await;
             self.note(Stage::Poll, events.as_ref().err());
-            if let Ok(events) = events {
+            if let Ok((events, walk)) = events {
                 if !had_position {
                     self.note_gap();
                 }
-                batches.spawn(Arc::clone(self).follow_until_stored(events, started));
+                batches.spawn(Arc::clone(self).catch_up(events, walk, started));
             }
         }
     }
@@ -101,16 +136,21 @@ impl GatewayCrawler {
         self.sweep_now.notify_one();
     }
 
-    async fn follow_until_stored(self: Arc<Self>, events: Vec<Event>, polled: Timestamp) {
+    async fn catch_up(self: Arc<Self>, newest: Vec<Event>, walk: Walk, polled: Timestamp) {
+        let others = async { self.follow_until_stored(walk.finish(&self).await).await };
+        tokio::join!(self.follow_until_stored(newest), others);
+        let since = self.following.lock().map(|following| following.unbroken_since);
+        if self.state.lock().as_of >= since {
+            self.advance(polled);
+        }
+    }
+
+    async fn follow_until_stored(self: &Arc<Self>, events: Vec<Event>) {
         if !events.is_empty() {
             let patiently = ConstantBuilder::new().without_max_times();
             let follow = (|| self.follow(&events)).retry(patiently);
             let stored = follow.notify(|error, _| self.note(Stage::Commit, Some(error))).await;
             self.note(Stage::Commit, stored.as_ref().err());
-        }
-        let since = self.following.lock().map(|following| following.unbroken_since);
-        if self.state.lock().as_of >= since {
-            self.advance(polled);
         }
     }
 
