@@ -86,7 +86,7 @@ impl<const MAX_CHARS: usize> FromStr for Line<MAX_CHARS> {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let text = visible(&Vec::from_iter(text.split_whitespace()).join(" "));
+        let text = Vec::from_iter(text.split_whitespace()).join(" ");
         let fits = (1..=MAX_CHARS).contains(&text.chars().count());
         fits.then_some(Self(text)).ok_or_else(|| format!("write 1 to {MAX_CHARS} characters"))
     }
