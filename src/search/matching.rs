@@ -302,7 +302,13 @@ impl IndexSnapshot {
             }
         }
         matcher.found.truncate(MAX_TERMS);
+        // Beside a word that matches nothing, guesses alone are no evidence.
+        let is_nonsense = matcher.found.iter().all(|term| term.is_guess)
+            && matcher.found.iter().any(|term| term.docs.is_empty());
         for term in &mut matcher.found {
+            if is_nonsense {
+                (term.docs, term.named, term.wholly_named) = Default::default();
+            }
             term.frequency = self.count_originals(&term.docs);
             for docs in [&mut term.named, &mut term.wholly_named] {
                 docs.sort_unstable();

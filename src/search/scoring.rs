@@ -18,11 +18,17 @@ const WORD_WEIGHT: f32 = 0.0075;
 const MAX_IMPACT: f32 = 8.0;
 /// What a whole name adds, if it is seldom an ordinary word.
 const NAME_WEIGHT: f32 = 0.1;
+/// What holding every one of several words adds.
+const ALL_WORDS_WEIGHT: f32 = 0.1;
 /// By meaning, a result has this share of the best score. It also has a score of the next value
 /// if it holds one of the words, and of the last if it holds none.
 const LEAST_SHARE_OF_BEST: f32 = 0.55;
 const LEAST_WITH_A_WORD: f32 = 0.18;
 const LEAST_WITH_NO_WORD: f32 = 0.25;
+/// Once anything is found, so many of the best are results on a lower score, since a vague request
+/// is far from all that could serve it.
+const RUNNERS_UP: usize = 5;
+const LEAST_FOR_A_RUNNER_UP: f32 = 0.12;
 /// Stands in for the cosine of a template that is not yet embedded, if it holds every word.
 const UNKNOWN_COSINE: f32 = 0.3;
 
@@ -119,22 +125,31 @@ impl IndexSnapshot {
                 bonuses[doc as usize] += rarity * NAME_WEIGHT * as_name;
             }
         }
-        let (mut scored, mut best) = (Vec::new(), 0.0_f32);
+        // The best scores so far, in falling order.
+        let (mut scored, mut best) = (Vec::new(), [0.0_f32; RUNNERS_UP]);
         for (doc, cosine) in cosines {
-            let held = usize::from(held[doc as usize]);
-            let holds_all = held > 0 && held == reading.terms.len();
-            let cosine =
-                cosine.unwrap_or(UNKNOWN_COSINE * held as f32 / reading.terms.len().max(1) as f32);
-            let score = cosine.max(0.0) + bonuses[doc as usize];
-            if holds_all || score >= if held > 0 { LEAST_WITH_A_WORD } else { LEAST_WITH_NO_WORD } {
-                scored.push((doc, score, holds_all));
-                if score > best && !self.is_copy(doc) {
-                    best = score;
+            let (held, terms) = (usize::from(held[doc as usize]), reading.terms.len());
+            let holds_all = held > 0 && held == terms;
+            let cosine = cosine.unwrap_or(UNKNOWN_COSINE * held as f32 / terms.max(1) as f32);
+            let together = if holds_all && terms > 1 { ALL_WORDS_WEIGHT } else { 0.0 };
+            let score = cosine.max(0.0) + bonuses[doc as usize] + together;
+            if holds_all || score >= LEAST_FOR_A_RUNNER_UP {
+                let is_close =
+                    score >= if held > 0 { LEAST_WITH_A_WORD } else { LEAST_WITH_NO_WORD };
+                scored.push((doc, score, holds_all, is_close));
+                if score > best[RUNNERS_UP - 1] && !self.is_copy(doc) {
+                    best[RUNNERS_UP - 1] = score;
+                    best.sort_by(|a, b| b.total_cmp(a));
                 }
             }
         }
-        scored.retain(|&(_, score, holds_all)| holds_all || score >= best * LEAST_SHARE_OF_BEST);
-        self.finish(scored.into_iter().map(|(doc, score, _)| (doc, score)), reading)
+        let is_found = scored.iter().any(|&(_, _, holds_all, is_close)| holds_all || is_close);
+        scored.retain(|&(_, score, holds_all, is_close)| {
+            holds_all
+                || (is_close && score >= best[0] * LEAST_SHARE_OF_BEST)
+                || (is_found && score >= best[RUNNERS_UP - 1])
+        });
+        self.finish(scored.into_iter().map(|(doc, score, ..)| (doc, score)), reading)
     }
 
     fn finish(

@@ -86,7 +86,7 @@ test("the model is fetched once, its vectors are kept, and a short file is never
   for (let run = 0; run < 2; run++) {
     const site = await start({ SEEDRACK_MODEL: "", HF_ENDPOINT: hub, HF_HUB_CACHE: cache });
     await reaches(site, "ready");
-    assert.deepEqual(await names(site, "book a flight"), ["skyway"]);
+    assert.equal((await names(site, "catch a plane"))[0], "skyway");
     await site.child.stop("SIGTERM");
     sizes.push(statSync(join(data, "index/vectors")).size);
   }
@@ -98,7 +98,8 @@ test("the model is fetched once, its vectors are kept, and a short file is never
   const site = await start({ SEEDRACK_MODEL: folder });
   await reaches(site, "failed");
   await site.child.prints("stderr", /is cut short/);
-  assert.deepEqual(await names(site, "book a flight"), []);
+  assert.deepEqual(await names(site, "airline tickets"), ["skyway"]);
+  assert.deepEqual(await names(site, "catch a plane"), []);
 });
 
 test("ToolE's requests find their tools", WITH_CORPUS, async (t) => {
