@@ -10,7 +10,7 @@ use super::words::{camel_humps, fold, spans, stem, words};
 /// Each line is a category, and the words that point to it.
 pub(super) const LIST: &str = include_str!("categories.txt");
 /// For a template that has none of those words.
-pub(super) const OTHER: &str = "other";
+pub const NO_CATEGORY: &str = "other";
 /// A summary leads with what the service is.
 const LEADING_WORDS: usize = 12;
 const SUMMARY_WORDS: usize = 60;

@@ -306,9 +306,8 @@ impl Listing {
             Facet::Executor => self.executor,
             Facet::Auth => self.auth,
             Facet::Mode => self.mode,
-            Facet::Category if is_category_inferred => {
-                category::infer(&self.name, &self.summary).map_or(category::OTHER, |(_, name)| name)
-            }
+            Facet::Category if is_category_inferred => category::infer(&self.name, &self.summary)
+                .map_or(category::NO_CATEGORY, |(_, name)| name),
             Facet::Category => &self.category,
             Facet::Probe => self.probe.map_or("", Into::into),
             Facet::Verified if verified => "true",

@@ -152,7 +152,8 @@ impl Matcher<'_> {
         self.complete(&mut matches, Keys, &term, 0.5)?;
         // "three.js" is a name, and "notion.so" means Notion wherever its server is.
         self.look_up(&mut matches, Words, &key::name(address)[1..], 1.0)?;
-        if !word.text.is_empty() {
+        // Under a hosting service's domain, the owner's label may be a mere `mcp`.
+        if !word.text.is_empty() && !is_filler(&word.text) {
             self.look_up(&mut matches, Keys, &key::address(owner_domain(address)), 0.5)?;
             self.look_up(&mut matches, Words, &word.text, 0.4)?;
             if matches.docs.is_empty() {

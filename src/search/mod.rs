@@ -23,6 +23,7 @@ mod words;
 
 use std::{io, path::PathBuf};
 
+pub use category::NO_CATEGORY;
 pub use follower::Follower;
 pub use index::{Index, IndexFolder};
 pub use listing::{Facet, Listing};

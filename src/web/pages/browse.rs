@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     catalogue::{Entry, ProbeOutcome},
-    search::{Facet, Matches, Results, Search, Sort, Standing, Topic, View},
+    search::{Facet, Matches, NO_CATEGORY, Results, Search, Sort, Standing, Topic, View},
     store::GatewayReport,
     template::{Auth, Executor, Mode},
     web::{self, AppState, links},
@@ -210,8 +210,8 @@ pub(super) async fn show(State(state): State<AppState>, uri: Uri) -> Result<Page
         .iter()
         .map(|&facet| Ok((facet, choices(&view, &search, (&matches, &results), &fields, facet)?)));
     let facets = facets.collect::<Result<Vec<_>, ErrorPage>>()?;
-    let categories =
-        facets[Facet::Category as usize].1.iter().take(if is_front { TILES } else { 0 });
+    let categories = facets[Facet::Category as usize].1.iter().filter(|it| it.value != NO_CATEGORY);
+    let categories = categories.take(if is_front { TILES } else { 0 });
     let categories = categories.map(|choice| Ok((choice, examples(&view, &choice.value)?)));
     let unfolded = fields.link("/", "copies", "all");
     // While browsing, a card leads to its own copies and not to the whole catalogue's.
