@@ -23,6 +23,8 @@ use crate::{
 const FIRST_PAGE: usize = 5;
 const LATER_PAGES: usize = 50;
 const MAX_PAGES: usize = 200;
+/// Past this, events come faster than polls can read them, and a sweep takes over.
+const MAX_WAIT_TO_WALK: Duration = Duration::from_secs(60);
 /// A batch stays in hand while any of its documents waits for a turn.
 const MAX_BATCHES_IN_HAND: usize = 4_096;
 
@@ -89,9 +91,12 @@ impl Walk {
 
     async fn finish(mut self, crawler: &GatewayCrawler) -> Vec<Event> {
         let mut events = Vec::new();
+        if self.is_over {
+            return events;
+        }
+        let turn = tokio::time::timeout(MAX_WAIT_TO_WALK, crawler.long_walks.acquire()).await;
         while !self.is_over {
-            let _turn = crawler.long_walks.acquire().await;
-            if self.next_page(crawler, &mut events).await.is_err() {
+            if turn.is_err() || self.next_page(crawler, &mut events).await.is_err() {
                 crawler.note_gap();
                 break;
             }
