@@ -120,8 +120,9 @@ test("each client gets exactly the URL shown, and nothing else", WITH_STANDIN, a
     const about = `seed ${SEED}: ${JSON.stringify({ attributes, values })}`;
     /** @param {unknown} actual @param {unknown} expected */
     const same = (actual, expected) => assert.deepEqual(actual, expected, `${JSON.stringify(actual)}, ${about}`);
-    // Braces or other scripts in a header or a client id are refused, and nothing else is.
-    same(shown === "", /[^ -z|~]/.test([clientId, Object.values(headers ?? {})].join()));
+    // Braces or other scripts in a header or a client id are refused, as are spaces and quotes in a client id.
+    const isOdd = /[^ -z|~]/.test([clientId, Object.values(headers ?? {})].join());
+    same(shown === "", isOdd || /[ "'`]/.test(clientId ?? ""));
     if (shown === "") continue;
     checked += 1;
     same(new URL(shown).href, new URL(url).href);
