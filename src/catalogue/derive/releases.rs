@@ -15,7 +15,7 @@ use crate::{
 
 /// A small Change can make a large release. Verdicts stay in memory, and details until the commit.
 const MAX_VERDICT_BYTES: usize = 32 << 20;
-const MAX_DETAIL_BYTES: usize = 256 << 20;
+const MAX_DETAIL_BYTES: usize = 512 << 20;
 
 #[derive(Default)]
 pub(super) struct History {

@@ -27,7 +27,7 @@ impl Default for Limits {
             unauthorized_refs: 1_000,
             changes: 50_000,
             events: 50_000,
-            mebibytes: 256,
+            mebibytes: 768,
             comments: 20_000,
         }
     }
