@@ -2,8 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use serde_json::json;
-
 use crate::{
     crawl::cold,
     network::{Network, Texts},
@@ -91,9 +89,7 @@ async fn measure(texts: &Texts, network: &mut Network) -> anyhow::Result<Costs> 
     let mut samples = Vec::new();
     for template in &network.templates[size..] {
         tokio::time::sleep(PAUSE).await;
-        let (started, url) = (Instant::now(), format!("{}/api/v1/submissions", server.url));
-        client.post(url).json(&json!({ "url": template.id })).send().await?.error_for_status()?;
-        samples.push(started.elapsed());
+        samples.push(server.submit(&client, &template.id).await?);
     }
     times.push(("One commit, from submission to search", median(samples)));
     drop(server);

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use crate::{
     network::Texts,
     process::{beside_the_benchmark, seedrack, timed},
-    report::{beside, lacking, median, time},
+    report::{alone, beside, lacking, median, time},
 };
 
 pub(crate) fn run(texts: &Texts) -> anyhow::Result<()> {
@@ -38,17 +38,19 @@ pub(crate) fn run(texts: &Texts) -> anyhow::Result<()> {
         command.current_dir(folder.path()).stderr(Stdio::null());
         Ok(median((0..times).map(|_| timed(command)).collect::<Result<_, _>>()?))
     };
+    let empty = repeat(&mut Command::new("/usr/bin/true"), 51)?;
+    alone("Start an empty process, which the next rows leave out", time(empty));
     let (ajv, all) =
         (beside_the_benchmark("node_modules/.bin/ajv"), format!("Lint {} files", texts.0.len()));
     for (work, ours, theirs) in
         [("Lint one file", "md/0.md", "yaml/0.yaml"), (&all, "md", "yaml/*.yaml")]
     {
-        let ours = repeat(seedrack().args(["lint", ours]), 51)?;
+        let ours = repeat(seedrack().args(["lint", ours]), 51)?.saturating_sub(empty);
         if ajv.exists() {
             let theirs = repeat(
                 Command::new(&ajv).args(["validate", "-s", "schema.json", "-d", theirs]),
                 11,
-            )?;
+            )? - empty;
             beside(
                 work,
                 time(ours),

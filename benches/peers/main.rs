@@ -1,20 +1,23 @@
 //! Measures Seedrack beside each peer that is installed, on input of its own making.
 //! `docs/performance.md` gives the method.
 
+mod commands;
 mod crawl;
 mod growth;
 mod lint;
 mod load;
 mod network;
+mod pages;
 mod process;
 mod report;
 mod routes;
 mod search;
 mod sentences;
+mod tools;
 mod updates;
 mod verify;
 
-use std::{path::PathBuf, time::Instant};
+use std::{path::PathBuf, time::{Duration, Instant}};
 
 use clap::{Parser, ValueEnum};
 use seedrack::net::gateway::GatewayUrl;
@@ -81,8 +84,10 @@ async fn main() -> anyhow::Result<()> {
     if wants(Part::Crawl) {
         crawl::run(&texts, &network, &crawled).await?;
     }
+    let digests = tools::observe(&network.thousand(), 20, crawled.data.path()).await?;
+    let (gateway, _) = network.serve(Duration::ZERO).await?;
     let (started, server) =
-        (Instant::now(), process::Server::start_with_model(crawled.data.path())?);
+        (Instant::now(), process::Server::start_with_model(crawled.data.path(), &gateway.url)?);
     server.until_searchable().await?;
     server.until_embedded().await?;
     report::alone("Start-up, with every template to embed", report::time(started.elapsed()));
@@ -91,10 +96,10 @@ async fn main() -> anyhow::Result<()> {
         sentences::run(&network, &server, args.sentences.as_deref())?;
     }
     if wants(Part::Pages) {
-        load::pages(&network, &server).await?;
+        pages::run(&texts, &network, &server).await?;
     }
     if wants(Part::Updates) {
-        updates::run(&network, &server, args.peer_gateway).await?;
+        updates::run(&network, &server, digests, args.peer_gateway).await?;
     }
     drop(server);
     if wants(Part::Routes) {

@@ -160,7 +160,7 @@ impl Network {
         Ok(network)
     }
 
-    fn author(&self, number: usize) -> Author {
+    pub(crate) fn author(&self, number: usize) -> Author {
         let mut secret = [1; 32];
         secret[..8].copy_from_slice(&(number as u64).to_le_bytes());
         Author::new(&self.gateway, secret, START)
@@ -184,6 +184,11 @@ impl Network {
         }
         self.gateway.publish(template.blobs.iter().cloned());
         Ok(template)
+    }
+
+    /// Up to a thousand templates, evenly spread.
+    pub(crate) fn thousand(&self) -> Vec<&Published> {
+        self.templates.iter().step_by(self.templates.len().div_ceil(1_000)).collect()
     }
 
     /// One for each blob, and one for each template's Refs.

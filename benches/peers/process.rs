@@ -10,9 +10,9 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use reqwest::Client;
-use seedrack::net::gateway::{GatewayUrl, client_builder};
-use serde_json::Value;
+use reqwest::{Client, RequestBuilder};
+use seedrack::{net::gateway::{GatewayUrl, client_builder}, seed::DocId};
+use serde_json::{Value, json};
 use sqlx::Connection;
 
 pub(crate) fn seedrack() -> Command {
@@ -42,6 +42,12 @@ pub(crate) fn timed(command: &mut Command) -> anyhow::Result<Duration> {
     Ok(started.elapsed())
 }
 
+pub(crate) async fn time_of(request: RequestBuilder) -> anyhow::Result<Duration> {
+    let started = Instant::now();
+    request.send().await?.error_for_status()?.bytes().await?;
+    Ok(started.elapsed())
+}
+
 pub(crate) fn client() -> anyhow::Result<Client> {
     Ok(client_builder().no_proxy().tls_certs_only([]).build()?)
 }
@@ -65,8 +71,8 @@ impl Server {
     }
 
     /// The others have none, since embedding would share the cores with what they measure.
-    pub(crate) fn start_with_model(data: &Path) -> anyhow::Result<Self> {
-        Self::spawn(data, &["--gateway", "http://127.0.0.1:0", "--no-crawl"])
+    pub(crate) fn start_with_model(data: &Path, gateway: &GatewayUrl) -> anyhow::Result<Self> {
+        Self::spawn(data, &["--gateway", &gateway.to_string(), "--no-crawl"])
     }
 
     pub(crate) fn start_with(data: &Path, options: &[&str]) -> anyhow::Result<Self> {
@@ -97,9 +103,13 @@ impl Server {
 
     /// How long one answer takes.
     pub(crate) async fn time(&self, client: &Client, path: &str) -> anyhow::Result<Duration> {
-        let started = Instant::now();
-        client.get(format!("{}{path}", self.url)).send().await?.error_for_status()?.bytes().await?;
-        Ok(started.elapsed())
+        time_of(client.get(format!("{}{path}", self.url))).await
+    }
+
+    /// Returns once the template is crawled and shows.
+    pub(crate) async fn submit(&self, client: &Client, id: &DocId) -> anyhow::Result<Duration> {
+        let url = format!("{}/api/v1/submissions", self.url);
+        time_of(client.post(url).json(&json!({ "url": id }))).await
     }
 
     /// Returns once the index has every template.

@@ -38,7 +38,7 @@ pub(crate) fn queries(network: &Network) -> Vec<String> {
 pub(crate) async fn run(network: &Network, server: &Server) -> anyhow::Result<()> {
     let queries = queries(network);
     let path = |query: &String| format!("/api/v1/templates?limit=20&q={}", query.replace(' ', "+"));
-    let ours = wrk(server, &queries.iter().map(path).collect::<Vec<_>>())?;
+    let ours = wrk(&server.url, &queries.iter().map(path).collect::<Vec<_>>())?;
     let memory = server.resident_bytes()?;
     let describe = |load: &Load| format!("{:.0}/s, p99 {}", load.rate, time(load.p99));
     let work = format!("Search by name, of {} templates", network.templates.len());
@@ -52,7 +52,7 @@ pub(crate) async fn run(network: &Network, server: &Server) -> anyhow::Result<()
     let post = |query| {
         format!("/indexes/t/search\t{}", json!({ "q": query, "limit": 20, "facets": FACETS }))
     };
-    let theirs = wrk(&peer, &queries.iter().map(post).collect::<Vec<_>>())?;
+    let theirs = wrk(&peer.url, &queries.iter().map(post).collect::<Vec<_>>())?;
     beside(
         work,
         describe(&ours),

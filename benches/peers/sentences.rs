@@ -21,7 +21,7 @@ pub(crate) fn run(network: &Network, server: &Server, file: Option<&Path>) -> an
         let query: String = url::form_urlencoded::byte_serialize(line.as_bytes()).collect();
         format!("/api/v1/templates?limit=20&q={query}")
     };
-    let load = wrk(server, &text.lines().map(path).collect::<Vec<_>>())?;
+    let load = wrk(&server.url, &text.lines().map(path).collect::<Vec<_>>())?;
     let (work, ours) =
         ("Search by sentence", format!("{:.0}/s, p99 {}", load.rate, time(load.p99)));
 

@@ -5,32 +5,36 @@ use std::time::Instant;
 use anyhow::ensure;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use seedrack::{
-    catalogue::Claim,
+    catalogue::{Claim, ToolsDigest},
     net::gateway::{Gateway, GatewayUrl, Options},
 };
 use serde_json::{Value, json};
 
 use crate::{
-    network::Network,
+    network::{Network, Published},
     process::{Server, client},
     report::{alone, beside, median, time},
 };
 
 const WORK: &str = "Update check of 1,000 pins";
 
+/// Every pin has an update, and one in ten has changed tools.
+pub(crate) fn request(pinned: &[&Published], [old, new]: [ToolsDigest; 2]) -> Value {
+    let installs = pinned.iter().enumerate().map(|(number, template)| {
+        let tools = if number % 10 == 0 { old } else { new };
+        json!({ "id": template.id, "version": template.versions[0], "tools": tools })
+    });
+    json!({ "installs": Value::from_iter(installs) })
+}
+
 pub(crate) async fn run(
     network: &Network,
     server: &Server,
+    digests: [ToolsDigest; 2],
     peer: Option<GatewayUrl>,
 ) -> anyhow::Result<()> {
-    let pinned: Vec<_> =
-        network.templates.iter().step_by(network.templates.len().div_ceil(1_000)).collect();
-    let installs: Value = pinned
-        .iter()
-        .map(|template| json!({ "id": template.id, "version": template.versions[0] }))
-        .collect();
-    let (client, body, mut times) =
-        (client()?, json!({ "installs": installs }).to_string(), Vec::new());
+    let pinned = network.thousand();
+    let (client, body, mut times) = (client()?, request(&pinned, digests).to_string(), Vec::new());
     for _ in 0..51 {
         let (request, started) = (
             client.post(format!("{}/api/v1/updates", server.url)).body(body.clone()),
@@ -39,6 +43,7 @@ pub(crate) async fn run(
         let reply = request.send().await?.error_for_status()?.text().await?;
         times.push(started.elapsed());
         ensure!(reply.matches("update_available").count() * 10 > pinned.len() * 9, "{reply}");
+        ensure!(reply.matches(r#""same""#).count() * 2 > pinned.len(), "{reply}");
     }
     let ours = median(times);
     let Some(peer) = peer else {

@@ -97,6 +97,7 @@ impl Server {
             is_demo: config.is_demo,
             is_probing: prober.is_some(),
             tools: Default::default(),
+            pages: Default::default(),
             rate_limit: RateLimit::new(config.rate_limit),
             client_ip_header: config.client_ip_header,
             metrics: Default::default(),

@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashMap,
+    convert::Infallible,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -9,15 +10,9 @@ use std::{
     time::Duration,
 };
 
-use axum::{Router, extract::Request};
-use hyper::{
-    server::conn::http1,
-    service::{Service, service_fn},
-};
-use hyper_util::{
-    rt::{TokioIo, TokioTimer},
-    service::TowerToHyperService,
-};
+use axum::{body::Body, extract::Request};
+use hyper::{server::conn::http1, service::service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::{
     net::{TcpListener, TcpStream},
     task::{AbortHandle, JoinSet},
@@ -25,7 +20,7 @@ use tokio::{
 use tokio_io_timeout::TimeoutWriter;
 use tokio_util::sync::CancellationToken;
 
-use super::client::Client;
+use super::{Front, client::Client};
 
 /// The longest wait for a request's headers, for more of its body, or for a client to read on.
 pub(super) const STALL_TIMEOUT: Duration = Duration::from_secs(20);
@@ -38,7 +33,7 @@ const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 const REFUSAL: &[u8] = b"HTTP/1.1 429 Too Many Requests\r\nRetry-After: 5\r\nConnection: close\r\n\
     Content-Type: text/plain\r\n\r\nThe limit on open connections is reached.\n";
 
-/// The other end of a connection. Each request carries it as an extension.
+/// The other end of a connection.
 pub(super) struct Peer {
     pub(super) client: Client,
     /// Set while the server works on a whole request, and clear while it waits for the peer.
@@ -87,7 +82,7 @@ impl Connections {
 /// connections come from one address, which then has no limit of its own.
 pub(super) async fn serve(
     listener: TcpListener,
-    router: Router,
+    front: Arc<Front>,
     is_behind_proxy: bool,
     stopping: CancellationToken,
 ) {
@@ -118,7 +113,7 @@ pub(super) async fn serve(
             let task = tasks.spawn(converse(
                 socket,
                 Arc::clone(&peer),
-                router.clone(),
+                Arc::clone(&front),
                 stopping.child_token(),
             ));
             open.by_client.entry(client).or_default().push((peer, task));
@@ -134,16 +129,16 @@ pub(super) async fn serve(
 async fn converse(
     socket: TcpStream,
     peer: Arc<Peer>,
-    router: Router,
+    front: Arc<Front>,
     stopping: CancellationToken,
 ) -> Arc<Peer> {
     drop(socket.set_nodelay(true));
     let mut socket = TimeoutWriter::new(socket);
     socket.set_timeout(Some(STALL_TIMEOUT));
-    let (router, own) = (TowerToHyperService::new(router), Arc::clone(&peer));
-    let service = service_fn(move |mut request: Request<_>| {
-        request.extensions_mut().insert(Arc::clone(&own));
-        router.call(request)
+    let (front, own) = (&*front, Arc::clone(&peer));
+    let own = &*own;
+    let service = service_fn(move |request: Request<_>| async move {
+        Ok::<_, Infallible>(front.answer(own, request.map(Body::new)).await)
     });
     let mut http = http1::Builder::new();
     // The wait for headers starts when the last reply ends, so it also closes an idle connection.

@@ -6,12 +6,12 @@ mod client;
 mod connections;
 mod etag;
 mod feeds;
+mod front;
 mod gzip;
 mod health;
 mod icons;
 pub(crate) mod links;
 mod metrics;
-mod middleware;
 pub(crate) mod pages;
 mod public_url;
 mod rate_limit;
@@ -24,12 +24,14 @@ mod updates;
 mod work;
 
 use axum::Router;
+use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 use tower_http::{
     catch_panic::CatchPanicLayer,
     cors::{Any, CorsLayer},
 };
 
+use front::Front;
 pub(crate) use icons::Icons;
 pub use public_url::PublicUrl;
 pub(crate) use rate_limit::RateLimit;
@@ -40,7 +42,8 @@ pub(crate) use state::{AppState, Services};
 /// Answers requests until `state.stopping` is cancelled and the open ones have finished.
 pub(crate) async fn serve(listener: TcpListener, state: AppState) {
     let (is_behind_proxy, stopping) = (state.client_ip_header.is_some(), state.stopping.clone());
-    connections::serve(listener, router(state), is_behind_proxy, stopping).await;
+    let front = Front { router: TowerToHyperService::new(router(state.clone())), state };
+    connections::serve(listener, front.into(), is_behind_proxy, stopping).await;
 }
 
 fn router(state: AppState) -> Router {
@@ -54,7 +57,6 @@ fn router(state: AppState) -> Router {
         .merge(api::router(&state).merge(feeds::router()).layer(cors))
         .merge(health::router())
         .merge(pages::router(&state))
-        .layer(axum::middleware::from_fn_with_state(state.clone(), middleware::around))
         .layer(CatchPanicLayer::new())
         .with_state(state)
 }

@@ -10,7 +10,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Icons, PublicUrl, Site, client::Quota, metrics::Metrics, rate_limit::RateLimit,
+    Icons, PublicUrl, Site, client::Quota, metrics::Metrics, pages::PageCache, rate_limit::RateLimit,
     tools::ToolCache, work::Budgets,
 };
 use crate::{
@@ -34,6 +34,7 @@ pub(crate) struct Services {
     pub(crate) icons: Icons,
     pub(crate) crawler: Arc<Crawler>,
     pub(crate) pins: PinCache,
+    pub(crate) pages: PageCache,
     pub(crate) tools: ToolCache,
     pub(crate) public_url: PublicUrl,
     pub(crate) site: Site,

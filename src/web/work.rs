@@ -6,7 +6,6 @@ use axum::{
     body::HttpBody,
     extract::Request,
     http::{Method, StatusCode},
-    middleware::Next,
     response::Response,
 };
 use percent_encoding::percent_decode_str;
@@ -68,7 +67,7 @@ impl Budgets {
 }
 
 /// Its kind and the bytes of its input. `None` for a light request.
-fn weigh(request: &Request, catalogue: &Catalogue) -> Option<(Kind, usize)> {
+fn weigh(request: &Request, subject: Option<(DocId, Option<Version>)>, catalogue: &Catalogue) -> Option<(Kind, usize)> {
     let (path, sent) = (request.uri().path(), request.body().size_hint().lower() as usize);
     match path {
         "/lint" | "/api/v1/lint" => return Some((Kind::Lint, sent.saturating_mul(LINT_WEIGHT))),
@@ -79,7 +78,7 @@ fn weigh(request: &Request, catalogue: &Catalogue) -> Option<(Kind, usize)> {
         _ if path.starts_with("/v0.1/") => return Some((Kind::Document, REGISTRY_LIST_BYTES)),
         _ => {}
     }
-    let (id, version) = subject(request)?;
+    let (id, version) = subject?;
     let entry = catalogue.get(&id)?;
     let view = percent_decode_str(path).decode_utf8_lossy();
     if path == "/api/v1/tools" || view.contains("/:tools") {
@@ -124,25 +123,25 @@ pub(super) fn is_rate_limited(state: &AppState, request: &Request) -> bool {
     let is_plain = uri.query().is_none() && !uri.path().contains([':', '%']);
     is_post
         || uri.path().starts_with("/feeds/")
-        || (!is_plain && weigh(request, &state.view().catalogue).is_some_and(is_costly))
+        || (!is_plain && weigh(request, subject(request), &state.view().catalogue).is_some_and(is_costly))
 }
 
 /// Has a request answered, within its budget and, for a POST, its time.
-pub(super) async fn answer(
+pub(super) async fn answer<F: Future<Output = Response> + Send + 'static>(
     state: &AppState,
     request: Request,
-    next: Next,
+    next: impl FnOnce(Request) -> F,
 ) -> Result<Response, Problem> {
-    let named = subject(&request).map(|(id, _)| id);
-    let view = state.view_of(&named).await?;
-    let (work, is_post) = (weigh(&request, &view.catalogue), request.method() == Method::POST);
+    let subject = subject(&request);
+    let view = state.view_of(subject.as_ref().map(|(id, _)| id)).await?;
+    let (work, is_post) = (weigh(&request, subject, &view.catalogue), request.method() == Method::POST);
     drop(view);
     let answer = async {
         match work {
             Some((kind, bytes)) => {
-                Ok(state.limits.budgets.of(kind).run(bytes, next.run(request)).await?)
+                Ok(state.limits.budgets.of(kind).run(bytes, next(request)).await?)
             }
-            None => Ok(next.run(request).await),
+            None => Ok(next(request).await),
         }
     };
     if !is_post {

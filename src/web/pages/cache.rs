@@ -5,21 +5,22 @@ use std::sync::{Arc, OnceLock};
 
 use axum::{
     body::Bytes,
-    http::header::CONTENT_ENCODING,
+    extract::Request,
+    http::{HeaderMap, Method, header::CONTENT_ENCODING},
     response::{AppendHeaders, Html, Response},
 };
-use headers::{ETag, IfNoneMatch};
+use headers::ETag;
 use quick_cache::{Weighter, sync::Cache};
 
 use crate::{
-    search::{Topic, View},
+    search::{Topic, TopicClock},
     web::{etag, gzip, transfer},
 };
 
 const MAX_BYTES: u64 = 48 << 20;
 const USUAL_PAGE_BYTES: u64 = 12 << 10;
 
-pub(super) struct PageCache(Cache<String, Arc<Cached>, BySize>);
+pub(crate) struct PageCache(Cache<String, Arc<Cached>, BySize>);
 
 pub(super) struct Cached {
     /// Of the view that it was rendered from.
@@ -40,38 +41,48 @@ impl Weighter<String, Arc<Cached>> for BySize {
     }
 }
 
-impl PageCache {
-    pub(super) fn new() -> Self {
+/// `None` if it is no mere read.
+pub(super) fn key_of(request: &Request) -> Option<&str> {
+    let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
+    is_read.then(|| request.uri().path_and_query().map_or("/", |key| key.as_str()))
+}
+
+impl Default for PageCache {
+    fn default() -> Self {
         Self(Cache::with_weighter((MAX_BYTES / USUAL_PAGE_BYTES) as usize, MAX_BYTES, BySize))
     }
+}
 
-    pub(super) fn get(&self, key: &str, view: &View) -> Option<Arc<Cached>> {
-        self.0.get(key).filter(|page| !view.topics.has_changed(&page.topics, page.serial))
+impl PageCache {
+    /// `None` unless the request reads a page that is cached and still good.
+    pub(in crate::web) fn answer(&self, request: &Request, clock: &TopicClock) -> Option<Response> {
+        let page = self.0.get(key_of(request)?)?;
+        (!clock.has_changed(&page.topics, page.serial)).then(|| page.respond(request.headers()))
     }
 
     pub(super) fn insert(
         &self,
-        key: &str,
+        key: String,
         serial: u64,
         topics: Vec<Topic>,
         html: String,
     ) -> Arc<Cached> {
         let (tag, html) = (etag::of(&html), html.into_bytes().into_boxed_slice().into());
         let page = Arc::new(Cached { serial, topics, tag, html, compressed: OnceLock::new() });
-        self.0.insert(key.to_owned(), Arc::clone(&page));
+        self.0.insert(key, Arc::clone(&page));
         page
     }
 }
 
 impl Cached {
-    pub(super) fn respond(&self, cached: Option<IfNoneMatch>, may_compress: bool) -> Response {
+    pub(super) fn respond(&self, request: &HeaderMap) -> Response {
         // A large page is compressed as it leaves, on another thread.
-        let may_compress = may_compress && self.html.len() <= transfer::SMALL_BYTES;
+        let may_compress = gzip::is_accepted(request) && self.html.len() <= transfer::SMALL_BYTES;
         let body = match may_compress {
             true => self.compressed.get_or_init(|| gzip::compress(&self.html)),
             false => &self.html,
         };
         let encoding = AppendHeaders(may_compress.then_some((CONTENT_ENCODING, "gzip")));
-        etag::respond(cached, self.tag.clone(), "no-cache", (encoding, Html(body.clone())))
+        etag::respond(etag::cached_by(request), self.tag.clone(), "no-cache", (encoding, Html(body.clone())))
     }
 }

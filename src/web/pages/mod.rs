@@ -25,15 +25,13 @@ pub(crate) mod text;
 mod updates;
 mod wording;
 
-use std::sync::Arc;
-
 use axum::{Router, extract::DefaultBodyLimit, middleware, routing::get};
 
+pub(crate) use self::cache::PageCache;
 use super::{AppState, transfer::MAX_UPLOAD_BYTES};
 
 /// Every page, and the fallback for paths that nothing else answers.
 pub(super) fn router(state: &AppState) -> Router<AppState> {
-    let frame = Arc::new(frame::Frame::new(state.clone()));
     Router::new()
         .route("/", get(browse::show))
         .route("/hm/{*address}", get(template::show).post(template::set_up))
@@ -53,5 +51,5 @@ pub(super) fn router(state: &AppState) -> Router<AppState> {
         .route("/static/{name}", get(assets::serve))
         .route("/site/{name}", get(assets::of_site))
         .fallback(error::not_found)
-        .layer(middleware::from_fn_with_state(frame, frame::around))
+        .layer(middleware::from_fn_with_state(state.clone(), frame::around))
 }
