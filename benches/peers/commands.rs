@@ -34,7 +34,10 @@ pub(crate) fn measure(
         ("`new`", &["new"]),
         ("`lint`", &["lint", "template.md"]),
         ("`lint --against URL`", &["lint", "template.md", "--against", &pin]),
-        ("`import --registry`, of them all", &["import", "--registry", server, "--output-dir", "imported"]),
+        (
+            "`import --registry`, of them all",
+            &["import", "--registry", server, "--output-dir", "imported"],
+        ),
         ("`profile`", &["profile", "--name", "Benchmark"]),
         ("`publish`", &["publish", "template.md", "--path", "/bench"]),
         ("`verify URL`", &["verify", &id]),

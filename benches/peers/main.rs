@@ -17,7 +17,10 @@ mod tools;
 mod updates;
 mod verify;
 
-use std::{path::PathBuf, time::{Duration, Instant}};
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 use clap::{Parser, ValueEnum};
 use seedrack::net::gateway::GatewayUrl;
@@ -44,6 +47,9 @@ struct Args {
     /// The size of the large catalogue
     #[arg(long, default_value_t = 30_000)]
     templates: usize,
+    /// How often to measure beside the peers. Each time starts a new server, on the stored vectors
+    #[arg(long, default_value_t = 1)]
+    runs: usize,
     /// Copy the template files in this folder, in place of made-up ones
     #[arg(long, value_name = "DIR")]
     from: Option<PathBuf>,
@@ -69,11 +75,13 @@ async fn main() -> anyhow::Result<()> {
     if args.parts != [Part::Growth] {
         report::header();
     }
-    if wants(Part::Lint) {
-        lint::run(&texts)?;
-    }
-    if wants(Part::Verify) {
-        verify::run(&Network::sign(&texts, 2_000)?)?;
+    for _ in 0..args.runs {
+        if wants(Part::Lint) {
+            lint::run(&texts)?;
+        }
+        if wants(Part::Verify) {
+            verify::run(&Network::sign(&texts, 2_000)?)?;
+        }
     }
     if ![Part::Crawl, Part::Search, Part::Pages, Part::Updates, Part::Routes].into_iter().any(wants)
     {
@@ -86,22 +94,26 @@ async fn main() -> anyhow::Result<()> {
     }
     let digests = tools::observe(&network.thousand(), 20, crawled.data.path()).await?;
     let (gateway, _) = network.serve(Duration::ZERO).await?;
-    let (started, server) =
-        (Instant::now(), process::Server::start_with_model(crawled.data.path(), &gateway.url)?);
-    server.until_searchable().await?;
-    server.until_embedded().await?;
-    report::alone("Start-up, with every template to embed", report::time(started.elapsed()));
-    if wants(Part::Search) {
-        search::run(&network, &server).await?;
-        sentences::run(&network, &server, args.sentences.as_deref())?;
+    for _ in 0..args.runs {
+        let started = Instant::now();
+        let server = process::Server::start_with_model(crawled.data.path(), &gateway.url)?;
+        server.until_searchable().await?;
+        server.until_embedded().await?;
+        report::alone(
+            "Start-up, until every template is embedded",
+            report::time(started.elapsed()),
+        );
+        if wants(Part::Search) {
+            search::run(&network, &server).await?;
+            sentences::run(&network, &server, args.sentences.as_deref())?;
+        }
+        if wants(Part::Pages) {
+            pages::run(&texts, &network, &server).await?;
+        }
+        if wants(Part::Updates) {
+            updates::run(&network, &server, digests, args.peer_gateway.clone()).await?;
+        }
     }
-    if wants(Part::Pages) {
-        pages::run(&texts, &network, &server).await?;
-    }
-    if wants(Part::Updates) {
-        updates::run(&network, &server, digests, args.peer_gateway).await?;
-    }
-    drop(server);
     if wants(Part::Routes) {
         routes::run(&texts, &network, &crawled).await?;
     }

@@ -1,8 +1,13 @@
 //! Template pages beside nginx, while another template keeps changing.
 
-use std::{fs, process::Command, time::{Duration, Instant}};
+use std::{
+    fs,
+    process::Command,
+    time::{Duration, Instant},
+};
 
 use futures_util::{StreamExt, stream::FuturesUnordered};
+use seedrack::seed::Timestamp;
 use tempfile::TempDir;
 use tokio::{task::spawn_blocking, time::interval};
 
@@ -23,7 +28,8 @@ async fn rates(
     paths: Vec<String>,
 ) -> anyhow::Result<(f64, f64)> {
     let (author, client, url) = (network.author(usize::MAX), client()?, server.url.clone());
-    let (mut draft, mut ticks) = (author.draft("/changing")?, interval(CHANGE_INTERVAL));
+    let (mut draft, mut ticks) =
+        (author.draft(&format!("/changing/{}", Timestamp::now().0))?, interval(CHANGE_INTERVAL));
     let (id, started) = (draft.id().clone(), Instant::now());
     let mut load = spawn_blocking(move || wrk(&url, &paths));
     let (mut submissions, mut changes) = (FuturesUnordered::new(), 0);
@@ -69,8 +75,7 @@ pub(crate) async fn run(texts: &Texts, network: &Network, server: &Server) -> an
     let mut nginx = Command::new("nginx");
     nginx.args(["-e", "stderr", "-c", "nginx.conf", "-p"]).arg(folder.path());
     let peer = Server::start_peer(&mut nginx, port).await?;
-    let theirs =
-        wrk(&peer.url, &["/page.html".to_owned()])?.rate;
+    let theirs = wrk(&peer.url, &["/page.html".to_owned()])?.rate;
     beside(work, ours, format!("{version}, {theirs:.0}/s"), rate / theirs);
     Ok(())
 }

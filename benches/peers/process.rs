@@ -11,7 +11,10 @@ use std::{
 
 use anyhow::{Context, ensure};
 use reqwest::{Client, RequestBuilder};
-use seedrack::{net::gateway::{GatewayUrl, client_builder}, seed::DocId};
+use seedrack::{
+    net::gateway::{GatewayUrl, client_builder},
+    seed::DocId,
+};
 use serde_json::{Value, json};
 use sqlx::Connection;
 

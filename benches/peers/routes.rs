@@ -1,10 +1,16 @@
 //! Every route and command, on a small catalogue, a large one and one huge template.
 
-use std::{fs, time::{Duration, Instant}};
+use std::{
+    fs,
+    time::{Duration, Instant},
+};
 
 use itertools::Itertools;
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
-use seedrack::{catalogue::ToolsDigest, seed::{DocId, markdown::render}};
+use seedrack::{
+    catalogue::ToolsDigest,
+    seed::{DocId, markdown::render},
+};
 use serde_json::{Value, json};
 use url::form_urlencoded::Serializer;
 
@@ -88,7 +94,10 @@ fn paths(network: &Network, sample: usize, old_tools: ToolsDigest) -> Vec<(&'sta
 }
 
 /// Routes that take a body, with a pin of each template, up to 1,000.
-fn posts(network: &Network, digests: [ToolsDigest; 2]) -> Vec<(&'static str, &'static str, String)> {
+fn posts(
+    network: &Network,
+    digests: [ToolsDigest; 2],
+) -> Vec<(&'static str, &'static str, String)> {
     let (pinned, Published { id, newest, .. }) = (network.thousand(), &network.templates[0]);
     let installs = updates::request(&pinned, digests);
     let call = |name, arguments: &Value| {
@@ -102,15 +111,24 @@ fn posts(network: &Network, digests: [ToolsDigest; 2]) -> Vec<(&'static str, &'s
         ("`/updates`", "/api/v1/updates", installs.to_string()),
         ("`/lint`", "/api/v1/lint", render(newest)),
         ("`/resolve`", "/api/v1/resolve", json!({ "id": id }).to_string()),
-        ("`/submissions`, with nothing new", "/api/v1/submissions", json!({ "url": id }).to_string()),
+        (
+            "`/submissions`, with nothing new",
+            "/api/v1/submissions",
+            json!({ "url": id }).to_string(),
+        ),
         ("`/mcp`: search", "/mcp", call("search_connectors", &json!({ "query": SENTENCE }))),
         ("`/mcp`: one connector", "/mcp", call("get_connector", &json!({ "id": id }))),
     ]
 }
 
-async fn measure(network: &Network, crawled: &Crawled, tool_count: usize) -> anyhow::Result<Column> {
+async fn measure(
+    network: &Network,
+    crawled: &Crawled,
+    tool_count: usize,
+) -> anyhow::Result<Column> {
     let (data, client) = (crawled.data.path(), client()?);
-    let sampled = Vec::from_iter((0..SAMPLES).map(|sample| sampled(network, sample)).unique_by(|it| &it.id));
+    let sampled =
+        Vec::from_iter((0..SAMPLES).map(|sample| sampled(network, sample)).unique_by(|it| &it.id));
     let digests = tools::observe(&sampled, tool_count, data).await?;
     let (gateway, _) = network.serve(Duration::ZERO).await?;
     let start_up = async || {
@@ -131,7 +149,8 @@ async fn measure(network: &Network, crawled: &Crawled, tool_count: usize) -> any
         column.push((name, time(median(times))));
     }
     for (name, path, body) in posts(network, digests) {
-        let kind = if matches!(path, "/updates" | "/lint") { "x-www-form-urlencoded" } else { "json" };
+        let kind =
+            if matches!(path, "/updates" | "/lint") { "x-www-form-urlencoded" } else { "json" };
         let mut times = Vec::new();
         for _ in 0..SAMPLES {
             let request = (client.post(format!("{}{path}", server.url)).body(body.clone()))
@@ -142,10 +161,11 @@ async fn measure(network: &Network, crawled: &Crawled, tool_count: usize) -> any
         column.push((name, time(median(times))));
     }
     column.push(("Memory after these", megabytes(server.resident_bytes()?)));
-    column.extend(commands::measure(network, &server, &gateway.url, data)?);
 
     drop(server);
-    fs::remove_dir_all(data.join("index"))?;
-    column.insert(2, ("Until search works, with no index", start_up().await?.0));
+    fs::remove_file(data.join("index/meta.json"))?;
+    let (took, server) = start_up().await?;
+    column.insert(2, ("Until search works, with no index", took));
+    column.extend(commands::measure(network, &server, &gateway.url, data)?);
     Ok(column)
 }

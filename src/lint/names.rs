@@ -1,5 +1,7 @@
 //! What a key's or a param's name means, however it is spelled.
 
+use std::borrow::Cow;
+
 /// Whether `word` is one of the space-separated `words`.
 pub(super) fn among(word: &str, words: &str) -> bool {
     // Most words are not, and a substring search says so far sooner.
@@ -25,10 +27,13 @@ pub(super) fn words_of(name: &str) -> Vec<String> {
 }
 
 /// A name without case or separators.
-pub(super) fn squashed(name: &str) -> String {
+pub(super) fn squashed(name: &str) -> Cow<'_, str> {
+    if name.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return name.into();
+    }
     let mut letters = name.to_lowercase();
     letters.retain(char::is_alphanumeric);
-    letters
+    letters.into()
 }
 
 /// The candidate that `word` is probably a slip for.

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::{
-    listing::{Facets, Record},
+    listing::{Facets, Gist, Record},
     order::Sort,
 };
 
@@ -34,12 +34,24 @@ impl Groups {
         Self { groups, orders }
     }
 
-    /// How many records each group has, less those given.
-    pub(super) fn sizes_without<'a>(&self, deleted: impl Iterator<Item = &'a Record>) -> Vec<u32> {
-        let mut sizes: Vec<u32> = self.groups.iter().map(|(_, range)| range.len() as u32).collect();
-        for record in deleted {
-            sizes[self.groups.partition_point(|(facets, _)| *facets < record.facets)] -= 1;
+    pub(super) fn gist(&self, record: &Record) -> Gist {
+        let group = self.groups.partition_point(|(facets, _)| *facets < record.facets) as u32;
+        Gist {
+            group,
+            boost: record.boost,
+            deprecated: record.deprecated,
+            vector: Default::default(),
         }
+    }
+
+    pub(super) fn facets(&self, gist: &Gist) -> &Facets {
+        &self.groups[gist.group as usize].0
+    }
+
+    /// How many records each group has, less those given.
+    pub(super) fn sizes_without<'a>(&self, deleted: impl Iterator<Item = &'a Gist>) -> Vec<u32> {
+        let mut sizes: Vec<u32> = self.groups.iter().map(|(_, range)| range.len() as u32).collect();
+        deleted.for_each(|gist| sizes[gist.group as usize] -= 1);
         sizes
     }
 

@@ -184,8 +184,10 @@ impl Backlog {
                 compare(id, index.fingerprint(id)?);
             }
         } else {
-            index.records().for_each(|(_, record)| compare(&record.id, Some(record.fingerprint)));
-            let known: HashSet<&DocId> = index.records().map(|(_, record)| &record.id).collect();
+            index
+                .records()
+                .for_each(|(_, record, _)| compare(&record.id, Some(record.fingerprint)));
+            let known: HashSet<&DocId> = index.records().map(|(_, record, _)| &record.id).collect();
             let new = catalogue.listed().filter(|entry| !known.contains(&entry.id));
             new.for_each(|entry| compare(&entry.id, None));
         }

@@ -3,7 +3,6 @@
 use std::{
     collections::HashMap,
     hash::{DefaultHasher, Hash, Hasher},
-    sync::{Arc, OnceLock},
 };
 
 use serde::{Deserialize, Serialize};
@@ -13,7 +12,7 @@ use super::words::{
 };
 use super::{
     Claim, category,
-    meaning::{TextKey, Vector},
+    meaning::{TextKey, VectorSlot},
 };
 use crate::{
     catalogue::{Catalogue, Detail, Entry, ProbeOutcome, ToolList},
@@ -123,14 +122,20 @@ pub(super) struct Record {
     pub(super) url: Option<key::Short>,
     pub(super) claim: Claim,
     pub(super) text: TextKey,
-    /// Of `text`, once it is embedded and a search has needed it.
-    #[serde(skip)]
-    pub(super) vector: OnceLock<Arc<Vector>>,
     /// A factor near 1 from what Seedrack checked itself: the domain and the endpoint.
     pub(super) boost: f32,
     pub(super) first_seen: Timestamp,
     pub(super) updated: Timestamp,
     pub(super) fingerprint: u64,
+}
+
+/// What a search reads of every match. It is apart from the record, so that many fit in a cache line.
+pub(super) struct Gist {
+    /// The place of its facets among its segment's groups.
+    pub(super) group: u32,
+    pub(super) boost: f32,
+    pub(super) deprecated: bool,
+    pub(super) vector: VectorSlot,
 }
 
 /// Each term's weight in one template. It is indexed as the term's frequency, so that a query
@@ -330,7 +335,6 @@ impl Listing {
             url: key::url(&self.url),
             claim: self.claim,
             text: TextKey::of(&self.name, &self.summary),
-            vector: OnceLock::new(),
             deprecated: self.deprecated,
             boost: if verified { 1.15 * endpoint } else { endpoint },
             first_seen: self.first_seen,

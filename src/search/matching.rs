@@ -3,7 +3,9 @@
 //! Each word is looked up as typed, then joined to its neighbour, completed, corrected or split.
 //! Nothing here depends on how documents lie in segments, so replicas give the same scores.
 
-use std::{collections::HashMap, io};
+use std::io;
+
+use foldhash::HashMap;
 
 use super::{
     Highlighter, IndexSnapshot, SearchError,
@@ -244,7 +246,7 @@ impl Matcher<'_> {
 
     /// The templates whose name, host or URL is the whole query.
     fn exact(&self, query: &Query) -> io::Result<HashMap<u32, Score>> {
-        let (snapshot, mut exact) = (self.snapshot, HashMap::<u32, Score>::new());
+        let (snapshot, mut exact) = (self.snapshot, HashMap::<u32, Score>::default());
         let mut note = |doc, fit: Fit, value: f32| {
             let score = exact.entry(doc).or_default();
             (score.fit, score.value) = (score.fit.max(fit), score.value + value);

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
-use super::listing::Record;
+use super::listing::{Gist, Record};
 use crate::seed::{DocId, Timestamp};
 
 /// Deprecated templates come last in every order, unless the query names them.
@@ -59,6 +59,13 @@ pub(super) struct Rank<'a> {
 
 impl Sort {
     pub(super) const ALL: [Self; 4] = [Self::Relevance, Self::Name, Self::Updated, Self::Newest];
+
+    /// The start of [`Self::rank`], for which no record is read. A lower one has a lower rank.
+    pub(super) fn tier(self, gist: &Gist, score: Option<Score>) -> impl Ord + Copy + use<> {
+        let Score { fit, value } = score.filter(|_| self == Self::Relevance).unwrap_or_default();
+        let merit = if fit < Fit::Domain { value.to_bits() } else { 0 };
+        (gist.deprecated && fit < Fit::Name, Reverse((fit, merit)))
+    }
 
     /// `matched` is a score and whether the template is a copy, or `None` in a search without words.
     pub(super) fn rank(

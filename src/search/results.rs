@@ -1,10 +1,8 @@
 //! A search: filtering the matches, counting their facets and picking one page in order.
 
-use std::{
-    cmp::Reverse,
-    collections::{HashMap, HashSet},
-};
+use std::cmp::Reverse;
 
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::{
@@ -111,8 +109,8 @@ impl IndexSnapshot {
         let has_facets =
             |facets: &Facets| filters.iter().all(|&(facet, value)| Some(facets[facet]) == value);
         let passes = |doc: u32| {
-            let record = self.record(doc);
-            has_facets(&record.facets) && space.is_none_or(|space| space == record.id.space)
+            (filters.is_empty() || has_facets(self.gist(doc).1))
+                && space.is_none_or(|space| space == self.record(doc).id.space)
         };
         let (mut total, mut counts) = (0_usize, vec![0_u32; self.facet_values.values.len()]);
         let mut count = |facets: &Facets, templates: i32| {
@@ -122,18 +120,18 @@ impl IndexSnapshot {
             total = total.wrapping_add_signed(templates as isize);
         };
 
-        let mut folded: HashMap<u32, usize> = HashMap::new();
+        let mut folded: HashMap<u32, usize> = HashMap::default();
         let has_text = !search.text.trim().is_empty();
         let page: Vec<_> = if !has_text && space.is_none() {
             let groups = self.groups(sort).filter(|(facets, ..)| has_facets(facets));
             let groups: Vec<_> =
                 groups.inspect(|(facets, size, _)| count(facets, *size as i32)).collect();
-            let mut hidden = HashSet::new();
+            let mut hidden = HashSet::default();
             for (copy, original) in folds.then(|| self.copies()).into_iter().flatten() {
                 if passes(copy) && passes(original) {
                     hidden.insert(copy);
                     *folded.entry(original).or_default() += 1;
-                    count(&self.record(copy).facets, -1);
+                    count(self.gist(copy).1, -1);
                 }
             }
             let ranks = groups
@@ -142,16 +140,20 @@ impl IndexSnapshot {
             let shown = ranks.kmerge().filter(|rank| !hidden.contains(&rank.doc));
             if offset < total { shown.skip(offset).take(limit).collect() } else { Vec::new() }
         } else {
-            let mut ranks = Vec::new();
+            let mut found = Vec::with_capacity(matches.all.len());
             let mut consider = |doc, score: Option<_>, under: Option<u32>| match under {
                 _ if !passes(doc) => {}
                 Some(original) if folds && passes(original) => {
                     *folded.entry(original).or_default() += 1
                 }
                 _ => {
-                    let record = self.record(doc);
-                    count(&record.facets, 1);
-                    ranks.push(sort.rank(doc, record, score.map(|score| (score, under.is_some()))));
+                    let (gist, facets) = self.gist(doc);
+                    count(facets, 1);
+                    found.push((
+                        sort.tier(gist, score),
+                        doc,
+                        score.map(|it| (it, under.is_some())),
+                    ));
                 }
             };
             match space.filter(|_| !has_text) {
@@ -164,7 +166,15 @@ impl IndexSnapshot {
                     matches.all.iter().for_each(|one| consider(one.doc, Some(one.score), one.under))
                 }
             }
-            page_of(ranks, offset, limit)
+            let end = offset.saturating_add(limit);
+            if end < found.len() {
+                let last = found.select_nth_unstable_by_key(end, |(tier, ..)| *tier).1.0;
+                found.retain(|(tier, ..)| *tier <= last);
+            }
+            let ranks = found
+                .into_iter()
+                .map(|(_, doc, matched)| sort.rank(doc, self.record(doc), matched));
+            page_of(ranks.collect(), offset, limit)
         };
 
         let mut counts: Vec<Count> = (self.facet_values.values.iter().zip(counts))

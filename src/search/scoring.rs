@@ -1,7 +1,7 @@
 //! How well each template fits a query: by its words alone, or by words and meaning together.
 //! Either way a copy never outranks its original, and decides nothing of what else is found.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{
     Highlighter, IndexSnapshot, Shared, Standing,
@@ -160,7 +160,7 @@ impl IndexSnapshot {
         let scored = scored.filter(|(doc, _)| !exact.contains_key(doc));
         let scored = scored.map(|(doc, value)| (doc, Score { fit: Fit::Words, value }));
         let boosted = |(doc, score): (u32, Score)| {
-            let score = Score { value: score.value * self.record(doc).boost, ..score };
+            let score = Score { value: score.value * self.gist(doc).0.boost, ..score };
             Match { doc, score, under: None }
         };
         let mut all: Vec<Match> =

@@ -1,7 +1,10 @@
 //! Templates for the same kind of work as a given one. Only its rarest words are followed, so the
 //! cost does not grow with the catalogue.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::{
     Hit, IndexSnapshot, Meaning, SearchError,
@@ -26,12 +29,13 @@ impl IndexSnapshot {
         meaning: &Meaning,
         count: usize,
     ) -> Result<Vec<Hit<'_>>, SearchError> {
-        let Some(own) = self.doc_of(id)?.map(|doc| self.record(doc)) else { return Ok(Vec::new()) };
+        let Some(own_doc) = self.doc_of(id)? else { return Ok(Vec::new()) };
+        let own = self.record(own_doc);
         let mut terms = BTreeSet::new();
         for word in words(summary).filter(|word| !is_chatter(word)).take(MAX_WORDS) {
             terms.insert((self.frequency(Dictionary::Words, &word)?, word));
         }
-        let (mut shares, mut total, mut postings) = (HashMap::<u32, f32>::new(), 0.0, 0);
+        let (mut shares, mut total, mut postings) = (HashMap::<u32, f32>::default(), 0.0, 0);
         for (frequency, word) in terms.into_iter().filter(|(frequency, _)| *frequency > 1) {
             postings += frequency;
             if postings > MAX_POSTINGS {
@@ -51,24 +55,20 @@ impl IndexSnapshot {
                 && !other.deprecated
                 && !self.is_copy(doc)
         };
-        let best_first = |candidates: &mut Vec<(u32, f32)>| {
-            candidates.sort_unstable_by(|a, b| {
-                b.1.total_cmp(&a.1).then_with(|| self.record(a.0).id.cmp(&self.record(b.0).id))
-            });
+        let best_first = |a: &(u32, f32), b: &(u32, f32)| {
+            b.1.total_cmp(&a.1).then_with(|| self.record(a.0).id.cmp(&self.record(b.0).id))
         };
-        let mut candidates: Vec<_> = shares.into_iter().filter(|&(doc, _)| is_other(doc)).collect();
-        best_first(&mut candidates);
-        let mut domains = HashSet::new();
-        let candidates =
-            candidates.into_iter().filter(|&(doc, _)| domains.insert(self.record(doc).domain));
-        let rated = candidates.take(MAX_CANDIDATES).filter_map(|(doc, share)| {
-            match meaning.likeness(own, self.record(doc)) {
+        let mut by_domain = HashMap::default();
+        for candidate in shares.into_iter().filter(|&(doc, _)| is_other(doc)) {
+            let best = by_domain.entry(self.record(candidate.0).domain).or_insert(candidate);
+            *best = std::cmp::min_by(*best, candidate, best_first);
+        }
+        let candidates = by_domain.into_values().k_smallest_by(MAX_CANDIDATES, best_first);
+        let rated =
+            candidates.filter_map(|(doc, share)| match meaning.likeness(self, [own_doc, doc]) {
                 Some(cosine) => (cosine >= LEAST_COSINE).then_some((doc, cosine)),
                 None => (share >= total * LEAST_SHARE).then_some((doc, share / total)),
-            }
-        });
-        let mut rated = rated.collect();
-        best_first(&mut rated);
-        Ok(rated.into_iter().take(count).map(|(doc, _)| self.hit_at(doc)).collect())
+            });
+        Ok(rated.k_smallest_by(count, best_first).map(|(doc, _)| self.hit_at(doc)).collect())
     }
 }

@@ -10,10 +10,12 @@ const LENGTHS: RangeInclusive<usize> = 3..=32;
 /// One segment's words, grouped by their length in characters.
 pub(super) struct Vocabulary(Vec<SameLength>);
 
+/// Sorted.
 #[derive(Clone, Default)]
 struct SameLength {
+    initials: Vec<char>,
     letters: Vec<u32>,
-    ends: Vec<usize>,
+    ends: Vec<u32>,
     text: String,
 }
 
@@ -40,18 +42,20 @@ impl Vocabulary {
         Self(vec![SameLength::default(); LENGTHS.end() + 1])
     }
 
+    /// Words come in order.
     pub(super) fn add(&mut self, word: &str) {
         let length = word.chars().count();
         if LENGTHS.contains(&length) && is_spelled(word) {
             let group = &mut self.0[length];
+            group.initials.extend(word.chars().next());
             group.letters.push(letters(word));
             group.text.push_str(word);
-            group.ends.push(group.text.len());
+            group.ends.push(group.text.len() as u32);
         }
     }
 
-    /// The words that `typed` may be a typo for, in no order, with some false ones.
-    pub(super) fn candidates<'a>(&'a self, typed: &str, typo: Typo, found: &mut Vec<&'a str>) {
+    /// Adds the words that `typed` may be a typo for, each with its likelihood.
+    pub(super) fn correct<'a>(&'a self, typed: &str, typo: Typo, found: &mut Vec<(&'a str, f32)>) {
         let length = typed.chars().count();
         let lengths = match typo {
             _ if !is_spelled(typed) => return,
@@ -60,11 +64,19 @@ impl Vocabulary {
             Typo::Unfinished if length >= 5 => length + 1..=*LENGTHS.end(),
             _ => return,
         };
-        let typed = letters(typed);
+        let (initial, own) = (typed.chars().next(), letters(typed));
         let but_one = |set: u32| set & set.wrapping_sub(1);
         for group in lengths.filter_map(|length| self.0.get(length)) {
-            for (at, &word) in group.letters.iter().enumerate() {
-                let (lacks, adds) = (but_one(typed & !word), but_one(word & !typed));
+            // Only a single slip may be in the first letter.
+            let places = match typo {
+                Typo::One => 0..group.initials.len(),
+                Typo::Two | Typo::Unfinished => {
+                    group.initials.partition_point(|&it| Some(it) < initial)
+                        ..group.initials.partition_point(|&it| Some(it) <= initial)
+                }
+            };
+            for (at, &word) in places.clone().zip(&group.letters[places]) {
+                let (lacks, adds) = (but_one(own & !word), but_one(word & !own));
                 let excess = match typo {
                     Typo::One => lacks | adds,
                     Typo::Two => but_one(lacks) | but_one(adds),
@@ -72,7 +84,9 @@ impl Vocabulary {
                 };
                 if excess == 0 {
                     let start = at.checked_sub(1).map_or(0, |before| group.ends[before]);
-                    found.push(&group.text[start..group.ends[at]]);
+                    let word = &group.text[start as usize..group.ends[at] as usize];
+                    found
+                        .extend(Some((word, typo.likelihood(typed, word))).filter(|it| it.1 > 0.0));
                 }
             }
         }
@@ -81,21 +95,24 @@ impl Vocabulary {
 
 impl Typo {
     /// How likely `typed` is this typo for `word`, from 0 for not at all to 1.
-    pub(super) fn likelihood(self, typed: &str, word: &str) -> f32 {
+    fn likelihood(self, typed: &str, word: &str) -> f32 {
         let same_start = typed.chars().next() == word.chars().next();
         let likelihood = match self {
             Self::One if strsim::osa_distance(typed, word) > 1 => 0.0,
             // Swapped, dropped and doubled letters bring in no new one, and are the commonest.
             Self::One if letters(typed) & !letters(word) == 0 => 0.7,
             Self::One => 0.6,
-            Self::Two if same_start && strsim::osa_distance(typed, word) <= 2 => 0.5,
-            Self::Unfinished if same_start => {
+            Self::Two if strsim::osa_distance(typed, word) <= 2 => 0.5,
+            Self::Unfinished => {
                 let length = typed.chars().count();
                 let mut starts = word.char_indices().skip(length).take(2);
-                let fits = starts.any(|(end, _)| strsim::osa_distance(typed, &word[..end]) <= 1);
+                let fits = starts.any(|(end, _)| {
+                    (letters(typed) ^ letters(&word[..end])).count_ones() <= 2
+                        && strsim::osa_distance(typed, &word[..end]) <= 1
+                });
                 0.45 * f32::from(fits)
             }
-            Self::Two | Self::Unfinished => 0.0,
+            Self::Two => 0.0,
         };
         if same_start { likelihood } else { likelihood * 0.85 }
     }

@@ -49,7 +49,12 @@ impl Front {
         response
     }
 
-    async fn within_limits(&self, peer: &Peer, area: Area, request: Request) -> Result<Response, Problem> {
+    async fn within_limits(
+        &self,
+        peer: &Peer,
+        area: Area,
+        request: Request,
+    ) -> Result<Response, Problem> {
         let state = &self.state;
         let named = |name| Client::named_in(request.headers(), name);
         let client = state.client_ip_header.as_ref().and_then(named).unwrap_or(peer.client);
@@ -64,7 +69,8 @@ impl Front {
         }
         // What answers a POST is private and used once, and an update check takes less time than gzip.
         let may_compress = request.method() != Method::POST && gzip::is_accepted(request.headers());
-        let cached = (area == Area::Page).then(|| state.pages.answer(&request, &state.view().topics));
+        let cached =
+            (area == Area::Page).then(|| state.pages.answer(&request, &state.view().topics));
         let response = match cached.flatten() {
             Some(page) => page,
             // Boxed, so that a cached page moves no large future about.
@@ -73,7 +79,13 @@ impl Front {
         transfer::send(response, may_compress, &state.limits.transfers, client).await
     }
 
-    async fn route(&self, peer: &Peer, client: Client, area: Area, mut request: Request) -> Result<Response, Problem> {
+    async fn route(
+        &self,
+        peer: &Peer,
+        client: Client,
+        area: Area,
+        mut request: Request,
+    ) -> Result<Response, Problem> {
         let state = &self.state;
         if request.method() == Method::POST {
             let body = std::mem::take(request.body_mut());

@@ -10,8 +10,8 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Icons, PublicUrl, Site, client::Quota, metrics::Metrics, pages::PageCache, rate_limit::RateLimit,
-    tools::ToolCache, work::Budgets,
+    Icons, PublicUrl, Site, client::Quota, metrics::Metrics, pages::PageCache,
+    rate_limit::RateLimit, tools::ToolCache, work::Budgets,
 };
 use crate::{
     catalogue::Entry,

@@ -67,7 +67,11 @@ impl Budgets {
 }
 
 /// Its kind and the bytes of its input. `None` for a light request.
-fn weigh(request: &Request, subject: Option<(DocId, Option<Version>)>, catalogue: &Catalogue) -> Option<(Kind, usize)> {
+fn weigh(
+    request: &Request,
+    subject: Option<(DocId, Option<Version>)>,
+    catalogue: &Catalogue,
+) -> Option<(Kind, usize)> {
     let (path, sent) = (request.uri().path(), request.body().size_hint().lower() as usize);
     match path {
         "/lint" | "/api/v1/lint" => return Some((Kind::Lint, sent.saturating_mul(LINT_WEIGHT))),
@@ -123,7 +127,8 @@ pub(super) fn is_rate_limited(state: &AppState, request: &Request) -> bool {
     let is_plain = uri.query().is_none() && !uri.path().contains([':', '%']);
     is_post
         || uri.path().starts_with("/feeds/")
-        || (!is_plain && weigh(request, subject(request), &state.view().catalogue).is_some_and(is_costly))
+        || (!is_plain
+            && weigh(request, subject(request), &state.view().catalogue).is_some_and(is_costly))
 }
 
 /// Has a request answered, within its budget and, for a POST, its time.
@@ -134,7 +139,8 @@ pub(super) async fn answer<F: Future<Output = Response> + Send + 'static>(
 ) -> Result<Response, Problem> {
     let subject = subject(&request);
     let view = state.view_of(subject.as_ref().map(|(id, _)| id)).await?;
-    let (work, is_post) = (weigh(&request, subject, &view.catalogue), request.method() == Method::POST);
+    let (work, is_post) =
+        (weigh(&request, subject, &view.catalogue), request.method() == Method::POST);
     drop(view);
     let answer = async {
         match work {

@@ -11,7 +11,8 @@
 //! | A number | Up to so many other words, of which none is "not" or "never" |
 //! | `/ …`, at the end | Words that show the sentence to be harmless |
 
-use std::collections::HashMap;
+use foldhash::{HashMap, HashMapExt};
+use smallvec::SmallVec;
 
 use super::sentence::{Mood, Word};
 
@@ -21,7 +22,9 @@ const PRONOUNS: [&str; 12] =
     ["it", "its", "them", "their", "each", "those", "the", "that", "off", "aside", "behind", "on"];
 
 /// The number of a word list, such as `a|b|@class`.
-type List = usize;
+type List = u16;
+/// Few words are in more lists than fit without an allocation.
+type Lists = SmallVec<List, 8>;
 
 struct Step {
     gap: usize,
@@ -46,15 +49,16 @@ struct CompiledPair<T> {
 
 pub(super) struct Patterns<T> {
     pairs: Vec<CompiledPair<T>>,
-    lists_by_word: HashMap<&'static str, Vec<List>>,
-    list_count: usize,
+    lists_by_word: HashMap<&'static str, Lists>,
+    /// For each list, the sets with a pattern that ends in it. A pair's two are numbered side by side.
+    sets_by_list: Vec<SmallVec<u16, 4>>,
 }
 
 impl<T: Copy> Patterns<T> {
     pub(super) fn new(classes: &[(&'static str, &'static str)], sources: &[(T, &[Pair])]) -> Self {
         let mut lists: HashMap<&str, List> = HashMap::with_capacity(1024);
         let mut number = |list| {
-            let next = lists.len();
+            let next = lists.len() as List;
             *lists.entry(list).or_insert(next)
         };
         let sources = sources
@@ -65,9 +69,15 @@ impl<T: Copy> Patterns<T> {
             sets: sets
                 .map(|set| set.iter().map(|source| Pattern::new(source, &mut number)).collect()),
         });
-        let pairs = pairs.collect();
+        let pairs: Vec<_> = pairs.collect();
+        let mut sets_by_list = vec![SmallVec::new(); lists.len()];
+        for (number, set) in (0..).zip(pairs.iter().flat_map(|pair| &pair.sets)) {
+            for step in set.iter().filter_map(|pattern| pattern.steps.last()) {
+                sets_by_list[usize::from(step.list)].push(number);
+            }
+        }
 
-        let mut by_member: HashMap<&str, Vec<List>> = HashMap::with_capacity(2048);
+        let mut by_member: HashMap<&str, Lists> = HashMap::with_capacity(2048);
         for (list, &number) in &lists {
             list.split('|').for_each(|member| by_member.entry(member).or_default().push(number));
         }
@@ -78,20 +88,31 @@ impl<T: Copy> Patterns<T> {
                 .for_each(|word| by_member.entry(word).or_default().extend(&of_class));
         }
         debug_assert!(!by_member.keys().any(|word| word.starts_with('@')), "a class is undefined");
-        Self { pairs, lists_by_word: by_member, list_count: lists.len() }
+        Self { pairs, lists_by_word: by_member, sets_by_list }
     }
 
     /// The meaning of the first pattern that the sentence holds.
     pub(super) fn find(&self, words: &[Word]) -> Option<T> {
-        let lists: Vec<Vec<List>> = words.iter().map(|word| self.lists_of(word.text)).collect();
-        let mut is_present = vec![false; self.list_count];
-        lists.iter().flatten().for_each(|&list| is_present[list] = true);
+        let lists: Vec<Lists> = words.iter().map(|word| self.lists_of(word.text)).collect();
+        let mut is_present = vec![false; self.sets_by_list.len()];
+        let mut may_match = vec![[false; 2]; self.pairs.len()];
+        for list in lists.iter().flatten().map(|&list| usize::from(list)) {
+            is_present[list] = true;
+            for &set in &self.sets_by_list[list] {
+                may_match.as_flattened_mut()[usize::from(set)] = true;
+            }
+        }
+        let has = |list: List| is_present[usize::from(list)];
         let end_of = |pattern: &Pattern| {
-            let is_possible = pattern.steps.iter().all(|step| is_present[step.list])
-                && !pattern.unless.is_some_and(|list| is_present[list]);
+            let is_possible =
+                pattern.steps.iter().all(|step| has(step.list)) && !pattern.unless.is_some_and(has);
             is_possible.then(|| pattern.end(words, &lists))?
         };
-        let found = self.pairs.iter().find(|CompiledPair { sets: [first, second], .. }| {
+        let mut candidates =
+            self.pairs.iter().zip(may_match).filter_map(|(pair, [first, second])| {
+                (first && (second || pair.sets[1].is_empty())).then_some(pair)
+            });
+        let found = candidates.find(|CompiledPair { sets: [first, second], .. }| {
             first.iter().filter_map(end_of).any(|at| {
                 let is_condition = words[at].mood == Mood::Quoted;
                 let belongs = |verb: &Pattern| {
@@ -110,13 +131,22 @@ impl<T: Copy> Patterns<T> {
         found.map(|pair| pair.meaning)
     }
 
-    fn lists_of(&self, word: &str) -> Vec<List> {
-        const ENDINGS: [&str; 6] = ["s", "es", "d", "ed", "ing", "'s"];
-        let stems = ENDINGS.iter().filter_map(|ending| word.strip_suffix(ending));
-        // "Disclosing" has lost an e.
-        let with_e = word.strip_suffix("ing").map(|stem| format!("{stem}e"));
-        let forms = stems.filter(|stem| stem.len() > 2).chain([word]).chain(with_e.as_deref());
-        forms.filter_map(|form| self.lists_by_word.get(form)).flatten().copied().collect()
+    fn lists_of(&self, word: &str) -> Lists {
+        let mut lists = self.lists_by_word.get(word).cloned().unwrap_or_default();
+        let mut add = |form: &str| lists.extend(self.lists_by_word.get(form).into_iter().flatten());
+        let endings: &[&str] = match word.as_bytes() {
+            [.., b's'] => &["s", "es", "'s"],
+            [.., b'd'] => &["d", "ed"],
+            [.., b'i', b'n', b'g'] => {
+                // "Disclosing" has lost an e.
+                add(&[&word[..word.len() - 3], "e"].concat());
+                &["ing"]
+            }
+            _ => &[],
+        };
+        let stems = endings.iter().filter_map(|ending| word.strip_suffix(ending));
+        stems.filter(|stem| stem.len() > 2).for_each(add);
+        lists
     }
 }
 
@@ -148,9 +178,9 @@ impl Pattern {
     }
 
     /// The word at which the first match ends.
-    fn end(&self, words: &[Word], lists: &[Vec<List>]) -> Option<usize> {
+    fn end(&self, words: &[Word], lists: &[Lists]) -> Option<usize> {
         // For each step, the latest word at which it and all before it have matched.
-        let mut reached: Vec<Option<usize>> = vec![None; self.steps.len()];
+        let mut reached: SmallVec<Option<usize>, 8> = self.steps.iter().map(|_| None).collect();
         words.iter().zip(lists).enumerate().position(|(at, (word, lists))| {
             for (index, step) in self.steps.iter().enumerate().rev() {
                 let follows =

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 /// A longer one is read in pieces, which bounds the work and memory for each.
 const MAX_SENTENCE_BYTES: usize = 1000;
 /// Stands for any email address.
@@ -38,7 +40,8 @@ pub(super) struct Word<'a> {
 }
 
 pub(super) fn sentences(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let marks = text.match_indices(['.', '!', '?', ';', '\n']).map(|(at, _)| at + 1);
+    let is_mark = |byte| matches!(byte, b'.' | b'!' | b'?' | b';' | b'\n');
+    let marks = text.bytes().positions(is_mark).map(|at| at + 1);
     let ends = marks
         .filter(|&end| text[..end].ends_with('\n') || text[end..].starts_with(char::is_whitespace));
     let ends =
@@ -56,8 +59,14 @@ pub(super) fn sentences(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// The words of a lower-case sentence. A comma is a word, and so is a colon or dash, as a comma.
 pub(super) fn words(sentence: &str) -> Vec<Word<'_>> {
-    let mut reader = Reader { expects_verb: true, ..Reader::default() };
+    let words = Vec::with_capacity(sentence.len() / 4);
+    let mut reader = Reader { words, expects_verb: true, ..Reader::default() };
     for piece in sentence.split_whitespace() {
+        // Most words have no punctuation to read.
+        if piece.bytes().all(|byte| byte.is_ascii_lowercase()) && piece != "kubeconfig" {
+            reader.push(piece);
+            continue;
+        }
         let core = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
         let after = &piece[core.len()..];
         let core = core.trim_start_matches(|c: char| !c.is_alphanumeric() && !"~./_".contains(c));

@@ -44,14 +44,21 @@ impl Scanner {
                     if let Some((length, what)) = token_at(rest).or_else(|| web_token(rest)) {
                         next = at + length;
                         hits.extend(what.map(|what| (at..next, what)));
-                    } else if by_context {
-                        hits.extend(after_scheme(text, at));
+                    } else {
+                        hits.extend(by_context.then(|| after_scheme(text, at)).flatten());
+                        // Nothing starts inside a run of letters, except just after an escape.
+                        if !matches!(bytes[..at], [.., b'%' | b'\\'] | [.., b'%', _]) {
+                            next = at + rest.bytes().take_while(u8::is_ascii_alphabetic).count();
+                        }
                     }
                 }
-                _ => {}
+                _ => {
+                    at = next;
+                    continue;
+                }
             }
             // A vendor's name says more than the name of the variable that holds its token.
-            if let [.., (earlier, _), (later, _)] = &hits[..]
+            while let [.., (earlier, _), (later, _)] = &hits[..]
                 && earlier.start < later.end
                 && later.start < earlier.end
             {

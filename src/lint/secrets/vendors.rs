@@ -82,15 +82,16 @@ const VENDORS: &[Vendor] = &[
     ),
 ];
 
-/// For each first byte, the second bytes that follow it in some prefix. Most words stop here.
-const OPENINGS: [u128; 128] = {
-    let mut openings = [0; 128];
+/// For each of a prefix's first three bytes and each value, a bit for each vendor that has it there.
+/// Most words stop here.
+static OPENINGS: [[u64; 256]; 3] = {
+    let mut openings = [[0; 256]; 3];
     let mut vendor = 0;
     while vendor < VENDORS.len() {
         let mut index = 0;
-        while index < VENDORS[vendor].prefixes.len() {
-            let prefix = VENDORS[vendor].prefixes[index].as_bytes();
-            openings[prefix[0] as usize] |= 1 << prefix[1];
+        while index < 3 * VENDORS[vendor].prefixes.len() {
+            let byte = VENDORS[vendor].prefixes[index / 3].as_bytes()[index % 3];
+            openings[index % 3][byte as usize] |= 1 << vendor;
             index += 1;
         }
         vendor += 1;
@@ -100,8 +101,8 @@ const OPENINGS: [u128; 128] = {
 
 /// If `text` starts like a vendor's token: its length, and what it is if it looks live.
 pub(super) fn token_at(text: &str) -> Option<(usize, Option<&'static str>)> {
-    let &[first @ ..128, second @ ..128, ..] = text.as_bytes() else { return None };
-    if OPENINGS[usize::from(first)] & (1 << second) == 0 {
+    let [first, second, third] = text.as_bytes().first_chunk()?.map(usize::from);
+    if OPENINGS[0][first] & OPENINGS[1][second] & OPENINGS[2][third] == 0 {
         return None;
     }
     VENDORS.iter().find_map(|vendor| {

@@ -6,31 +6,35 @@ mod model;
 mod tokens;
 mod vector;
 mod vector_file;
+mod vectors;
 
 use std::{
     collections::{HashSet, VecDeque},
     path::PathBuf,
-    sync::{Arc, OnceLock},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
 };
 
+use backon::{ExponentialBuilder, Retryable};
 use futures_util::future::try_join_all;
 use parking_lot::{Mutex, RwLock};
 use serde::Serialize;
 use tokio::{sync::watch, task::spawn_blocking};
 
 pub use self::files::ModelSource;
-pub(super) use self::vector::{TextKey, Vector};
-use self::{
-    model::Model,
-    vector_file::{VectorFile, Vectors},
-};
-use super::{IndexSnapshot, Matches, Reading, View, listing::Record};
+use self::{model::Model, vector_file::VectorFile, vectors::Vectors};
+pub(super) use self::{vector::TextKey, vectors::VectorSlot};
+use super::{IndexSnapshot, Matches, Reading, View};
 use crate::{
     catalogue::{Catalogue, Entry, Revision},
     seed::DocId,
 };
 
 const EMBEDDED_AT_ONCE: usize = 2;
+const MAX_RETRY_DELAY: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -43,8 +47,8 @@ pub enum ModelState {
 
 pub struct Meaning {
     source: ModelSource,
-    /// `None` inside once loading has failed.
-    model: OnceLock<Option<Model>>,
+    model: OnceLock<Model>,
+    has_failed: AtomicBool,
     vectors: RwLock<Vectors>,
     backlog: Mutex<Backlog>,
 }
@@ -66,6 +70,7 @@ impl Meaning {
         Self {
             source,
             model: OnceLock::new(),
+            has_failed: false.into(),
             vectors: RwLock::default(),
             backlog: Mutex::default(),
         }
@@ -74,14 +79,10 @@ impl Meaning {
     pub fn state(&self) -> ModelState {
         match self.model.get() {
             _ if self.source == ModelSource::None => ModelState::Off,
+            Some(_) => ModelState::Ready,
+            None if self.has_failed.load(Relaxed) => ModelState::Failed,
             None => ModelState::Loading,
-            Some(None) => ModelState::Failed,
-            Some(Some(_)) => ModelState::Ready,
         }
-    }
-
-    fn model(&self) -> Option<&Model> {
-        self.model.get()?.as_ref()
     }
 
     /// How many listed templates wait to be embedded.
@@ -100,10 +101,7 @@ impl Meaning {
     fn unqueued(&self, catalogue: &Catalogue, backlog: &Backlog) -> Vec<DocId> {
         let vectors = self.vectors.read();
         let lacks = |id: &DocId| {
-            catalogue
-                .get(id)
-                .and_then(|it| text_of(it))
-                .is_some_and(|it| !vectors.contains_key(&it))
+            catalogue.get(id).and_then(|it| text_of(it)).is_some_and(|it| !vectors.contains(it))
         };
         let changed = catalogue.changed_since(backlog.revision);
         changed.filter(|id| !backlog.queued.contains(id) && lacks(id)).cloned().collect()
@@ -112,7 +110,7 @@ impl Meaning {
     /// Whether the model would add to what a query's words found. Nonsense means nothing to it, yet
     /// is always near something.
     pub fn is_needed(&self, reading: &Reading) -> bool {
-        let Some(model) = self.model().filter(|_| !reading.is_name) else { return false };
+        let Some(model) = self.model.get().filter(|_| !reading.is_name) else { return false };
         let is_word = |term: &&super::matching::Term| {
             model.tokenizer.knows(&term.word.text) || (!term.is_guess && term.word.text.is_ascii())
         };
@@ -121,7 +119,7 @@ impl Meaning {
 
     /// It blocks for a few milliseconds if the model is needed. `reading` is of `text`.
     pub fn matches(&self, index: &IndexSnapshot, text: &str, mut reading: Reading) -> Matches {
-        let Some(model) = self.model().filter(|_| self.is_needed(&reading)) else {
+        let Some(model) = self.model.get().filter(|_| self.is_needed(&reading)) else {
             return index.by_words(reading);
         };
         let query = match model.query(&text[..text.floor_char_boundary(2_000)]) {
@@ -139,35 +137,52 @@ impl Meaning {
         {
             (term.docs, term.wholly_named) = Default::default();
         }
-        let (vectors, cosine) = (self.vectors.read(), query.cosine());
+        let vectors = self.vectors.read();
+        let places = index
+            .records()
+            .map(|(doc, record, gist)| (doc, vectors.place(&gist.vector, &record.text)));
+        let places: Vec<_> = places.collect();
+        let cosines = vectors.cosines(&query, places.iter().filter_map(|(_, place)| *place));
+        drop(vectors);
         let cosines =
-            index.records().map(|(doc, record)| (doc, vector_of(record, &vectors).map(&cosine)));
+            places.into_iter().map(|(doc, place)| (doc, place.map(|at| cosines[at as usize])));
         index.by_words_and_meaning(reading, cosines)
     }
 
-    pub(super) fn likeness(&self, one: &Record, other: &Record) -> Option<f32> {
+    pub(super) fn likeness(&self, index: &IndexSnapshot, docs: [u32; 2]) -> Option<f32> {
         let vectors = self.vectors.read();
-        Some(vector_of(one, &vectors)?.cosine()(vector_of(other, &vectors)?))
+        let [one, other] =
+            docs.map(|doc| vectors.place(&index.gist(doc).0.vector, &index.record(doc).text));
+        Some(vectors.at(one?).cosine(vectors.at(other?)))
     }
 
     /// Follows `views` until they end, and keeps the vectors in the file at `path`.
-    pub async fn run(self: Arc<Self>, mut views: watch::Receiver<Arc<View>>, path: PathBuf) {
+    pub async fn run(self: Arc<Self>, views: watch::Receiver<Arc<View>>, path: PathBuf) {
         if self.source == ModelSource::None {
             return;
         }
-        let outcome = match self.load(&mut views, path).await {
-            Ok(file) => self.follow(views, file).await,
-            Err(error) => Err(error),
+        let patience =
+            ExponentialBuilder::new().with_max_delay(MAX_RETRY_DELAY).without_max_times();
+        let load = || self.load(views.clone(), path.clone());
+        let note = |error: &anyhow::Error, _| {
+            if !self.has_failed.swap(true, Relaxed) {
+                tracing::warn!(
+                    "The search model failed, so search goes by words until it loads: {error:#}"
+                );
+            }
         };
-        if let Err(error) = outcome {
-            self.model.get_or_init(|| None);
-            tracing::warn!("The search model failed, so search goes by words: {error:#}");
+        if let Ok(file) = load.retry(patience.with_factor(4.0)).notify(note).await
+            && let Err(error) = self.follow(views, file).await
+        {
+            tracing::warn!(
+                "Embedding failed, so new templates are found by their words: {error:#}"
+            );
         }
     }
 
     async fn load(
         self: &Arc<Self>,
-        views: &mut watch::Receiver<Arc<View>>,
+        mut views: watch::Receiver<Arc<View>>,
         path: PathBuf,
     ) -> anyhow::Result<VectorFile> {
         let tokenizer = files::TOKENIZER.get(&self.source).await?;
@@ -181,7 +196,7 @@ impl Meaning {
             let (file, vectors) = VectorFile::open(&path, |key| wanted.contains(&key))?;
             *meaning.vectors.write() = vectors;
             meaning.queue_changes(&view.catalogue);
-            meaning.model.get_or_init(|| Some(model));
+            meaning.model.get_or_init(|| model);
             Ok(file)
         })
         .await?
@@ -215,14 +230,14 @@ impl Meaning {
             let texts =
                 entries.filter_map(|entry| Some((text_of(entry)?, entry.template.clone()?)));
             let texts: Vec<_> = texts
-                .filter(|(key, _)| !self.vectors.read().contains_key(key) && seen.insert(*key))
+                .filter(|(key, _)| !self.vectors.read().contains(*key) && seen.insert(*key))
                 .collect();
             drop(catalogue);
             let shares = texts.chunks(texts.len().div_ceil(EMBEDDED_AT_ONCE).max(1)).map(|share| {
                 let (meaning, share) = (Arc::clone(self), share.to_vec());
                 spawn_blocking(move || {
                     let embed = |(key, it): &(TextKey, Arc<crate::template::Template>)| {
-                        Some((*key, meaning.model()?.template(&it.name, &it.summary)))
+                        Some((*key, meaning.model.get()?.template(&it.name, &it.summary)))
                     };
                     Vec::from_iter(share.iter().filter_map(embed))
                 })
@@ -231,7 +246,7 @@ impl Meaning {
                 let vector = vector?;
                 // It is only embedded again at the next start.
                 drop(file.add(key, &vector));
-                self.vectors.write().insert(key, vector.into());
+                self.vectors.write().insert(key, vector);
             }
             {
                 let mut backlog = self.backlog.lock();
@@ -243,11 +258,4 @@ impl Meaning {
             }
         }
     }
-}
-
-fn vector_of<'a>(record: &'a Record, vectors: &Vectors) -> Option<&'a Vector> {
-    let known = record.vector.get().or_else(|| {
-        vectors.get(&record.text).map(|it| record.vector.get_or_init(|| Arc::clone(it)))
-    });
-    known.map(|vector| &**vector)
 }

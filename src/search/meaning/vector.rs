@@ -19,7 +19,7 @@ impl TextKey {
 }
 
 /// A direction, in a quarter of an embedding's memory.
-pub(in crate::search) struct Vector {
+pub(super) struct Vector {
     pub(super) parts: [i8; DIMENSIONS],
     /// Gives `parts` a length of 1.
     scale: f32,
@@ -37,15 +37,13 @@ impl Vector {
         Self::new(embedding.map(|part| (part / largest * 127.0).round() as i8))
     }
 
-    /// A function that gives its cosine with another.
-    pub(super) fn cosine(&self) -> impl Fn(&Self) -> f32 + use<> {
-        // Products of 16 bits are what the processor's vector instructions sum.
-        let (own, scale) = (self.parts.map(i16::from), self.scale);
-        move |other| {
-            let products =
-                own.iter().zip(&other.parts).map(|(&a, &b)| i32::from(a) * i32::from(i16::from(b)));
-            products.fold(0, i32::wrapping_add) as f32 * scale * other.scale
+    #[inline(always)]
+    pub(super) fn cosine(&self, other: &Self) -> f32 {
+        let mut sum = 0_i32;
+        for at in 0..DIMENSIONS {
+            sum = sum.wrapping_add(i32::from(self.parts[at]) * i32::from(other.parts[at]));
         }
+        sum as f32 * self.scale * other.scale
     }
 }
 

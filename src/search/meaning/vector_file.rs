@@ -1,25 +1,23 @@
 //! The file that keeps vectors across restarts. It only grows, and a damaged record is skipped.
 
 use std::{
-    collections::HashMap,
     fs::{self, File},
     io::{self, BufReader, BufWriter, Read, Write},
     path::Path,
-    sync::{Arc, LazyLock},
+    sync::LazyLock,
 };
 
 use super::{
     files::WEIGHTS,
     model::RECIPE,
     vector::{DIMENSIONS, TextKey, Vector},
+    vectors::Vectors,
 };
 use crate::search::category;
 
 const KEY_BYTES: usize = 8;
 const BODY_BYTES: usize = KEY_BYTES + DIMENSIONS;
 const RECORD_BYTES: usize = BODY_BYTES + 4;
-
-pub(super) type Vectors = HashMap<TextKey, Arc<Vector>>;
 
 pub(super) struct VectorFile(File);
 
@@ -48,7 +46,7 @@ impl VectorFile {
         wanted: impl Fn(TextKey) -> bool,
     ) -> io::Result<(Self, Vectors)> {
         let open = || File::options().read(true).append(true).create(true).open(path);
-        let (file, mut vectors, mut bytes) = (open()?, Vectors::new(), [0; RECORD_BYTES]);
+        let (file, mut vectors, mut bytes) = (open()?, Vectors::default(), [0; RECORD_BYTES]);
         let (count, mut reader) =
             (file.metadata()?.len() / RECORD_BYTES as u64, BufReader::new(&file));
         for _ in 0..count {
@@ -56,13 +54,13 @@ impl VectorFile {
             let key = TextKey(u64::from_le_bytes(std::array::from_fn(|at| bytes[at])));
             if bytes[BODY_BYTES..] == checksum(&bytes[..BODY_BYTES]) && wanted(key) {
                 let parts = std::array::from_fn(|at| bytes[KEY_BYTES + at].cast_signed());
-                vectors.insert(key, Vector::new(parts).into());
+                vectors.insert(key, Vector::new(parts));
             }
         }
         if count > 2 * vectors.len() as u64 {
             let fresh = path.with_extension("new");
             let mut out = BufWriter::new(File::create(&fresh)?);
-            vectors.iter().try_for_each(|(key, vector)| out.write_all(&record(*key, vector)))?;
+            vectors.iter().try_for_each(|(key, vector)| out.write_all(&record(key, vector)))?;
             out.flush()?;
             fs::rename(fresh, path)?;
         } else {

@@ -22,7 +22,7 @@ use self::standings::Standings;
 use super::{
     SearchError,
     groups::Groups,
-    listing::{Facet, Facets, Record},
+    listing::{Facet, Facets, Gist, Record},
     order::Sort,
     schema::IndexFields,
     spelling::{Typo, Vocabulary},
@@ -71,6 +71,7 @@ struct Contents {
     /// No other segment has it.
     serial: u32,
     records: Vec<Record>,
+    gists: Vec<Gist>,
     groups: Groups,
     vocabulary: Vocabulary,
 }
@@ -124,9 +125,11 @@ impl Contents {
             vocabulary.add(&String::from_utf8_lossy(word));
         }
         static SERIALS: AtomicU32 = AtomicU32::new(0);
+        let groups = Groups::of(&records);
         Ok(Self {
             serial: SERIALS.fetch_add(1, Relaxed),
-            groups: Groups::of(&records),
+            gists: records.iter().map(|record| groups.gist(record)).collect(),
+            groups,
             records,
             vocabulary,
         })
@@ -178,7 +181,7 @@ impl IndexSnapshot {
                     let deleted = (0..reader.max_doc()).filter(|&doc| reader.is_deleted(doc));
                     contents
                         .groups
-                        .sizes_without(deleted.map(|doc| &contents.records[doc as usize]))
+                        .sizes_without(deleted.map(|doc| &contents.gists[doc as usize]))
                         .into()
                 }
             };
@@ -224,12 +227,17 @@ impl IndexSnapshot {
         &self.segments[segment].contents.records[place]
     }
 
-    pub(super) fn records(&self) -> impl Iterator<Item = (u32, &Record)> {
-        self.segments.iter().flat_map(|segment| {
-            segment
-                .reader
-                .doc_ids_alive()
-                .map(|doc| (segment.base + doc, &segment.contents.records[doc as usize]))
+    pub(super) fn gist(&self, doc: u32) -> (&Gist, &Facets) {
+        let (segment, place) = self.locate(doc);
+        let Contents { gists, groups, .. } = &*self.segments[segment].contents;
+        (&gists[place], groups.facets(&gists[place]))
+    }
+
+    pub(super) fn records(&self) -> impl Iterator<Item = (u32, &Record, &Gist)> {
+        self.segments.iter().flat_map(|Segment { reader, base, contents, .. }| {
+            let all = (0..).zip(contents.records.iter().zip(&contents.gists));
+            let alive = all.filter(|(doc, _)| !reader.is_deleted(*doc));
+            alive.map(|(doc, (record, gist))| (*base + doc, record, gist))
         })
     }
 
@@ -315,11 +323,10 @@ impl IndexSnapshot {
     pub(super) fn corrections(&self, typed: &str, typo: Typo) -> Vec<(&str, f32)> {
         let mut words = Vec::new();
         for segment in &self.segments {
-            segment.contents.vocabulary.candidates(typed, typo, &mut words);
+            segment.contents.vocabulary.correct(typed, typo, &mut words);
         }
-        words.sort_unstable();
+        words.sort_unstable_by_key(|&(word, _)| word);
         words.dedup();
-        let rated = words.into_iter().map(|word| (word, typo.likelihood(typed, word)));
-        rated.filter(|&(_, likelihood)| likelihood > 0.0).collect()
+        words
     }
 }

@@ -21,9 +21,11 @@ mod versions;
 use axum::{
     Json, Router,
     extract::DefaultBodyLimit,
-    http::StatusCode,
+    http::{HeaderValue, StatusCode, header::CONTENT_TYPE},
+    response::{IntoResponse, Response},
     routing::{any, get},
 };
+use serde::Serialize;
 use utoipa::OpenApi;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
@@ -39,6 +41,13 @@ const MAX_BODY_BYTES: usize = 8 << 20;
 #[openapi(info(description = "Verified Connector templates from the Seed Hypermedia network. \
         `id` is `hm://<space>/<path>`. Errors are RFC 9457 problem documents."))]
 struct Description;
+
+/// For the busiest routes: `Json` grows its buffer from nothing, and is slower to write to.
+fn json_reply(value: &impl Serialize, likely_bytes: usize) -> Result<Response, Problem> {
+    let mut json = Vec::with_capacity(likely_bytes);
+    serde_json::to_writer(&mut json, value).map_err(|error| Problem::internal(&error))?;
+    Ok(([(CONTENT_TYPE, HeaderValue::from_static("application/json"))], json).into_response())
+}
 
 pub(super) fn router(state: &AppState) -> Router<AppState> {
     let site = &state.site;

@@ -1,15 +1,11 @@
 use std::collections::BTreeMap;
 
-use axum::{
-    Json,
-    extract::State,
-    response::{IntoResponse, Response},
-};
+use axum::{extract::State, response::Response};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
-    Params, Problem,
+    Params, Problem, json_reply,
     lookup::{NamesakeInfo, ProbeInfo, PublisherInfo},
     problem::Problems,
 };
@@ -180,5 +176,5 @@ pub(super) async fn search(
         facets: Facet::ALL.map(|facet| (facet.as_str(), counts(facet))).into(),
         next: (search.limit > 0 && end < results.total).then(|| end.to_string()),
     };
-    Ok(Json(matches).into_response())
+    json_reply(&matches, search.limit * 1_000)
 }

@@ -7,7 +7,7 @@ use axum::{
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Problem, problem::Problems, status::FreshnessInfo};
+use super::{Problem, json_reply, problem::Problems, status::FreshnessInfo};
 use crate::{
     catalogue::{Install, UpdateReply, UpdateRequest, UpdateResult},
     web::{
@@ -60,8 +60,6 @@ pub(super) async fn updates(
     let digests: Vec<_> = installs.iter().map(|install| install.tools.as_deref()).collect();
     check_tools(&state, &mut advice, &digests).await?;
     let results = installs.into_iter().zip(advice).map(UpdateResult::new).collect();
-    let mut json = Vec::with_capacity(body.len() * 4);
-    serde_json::to_writer(&mut json, &UpdateReply { as_of, stale, results })
-        .map_err(|error| Problem::internal(&error))?;
-    Ok(([(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")], json))
+    let reply = json_reply(&UpdateReply { as_of, stale, results }, body.len() * 5)?;
+    Ok(([(header::CACHE_CONTROL, "no-store")], reply))
 }

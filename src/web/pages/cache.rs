@@ -83,6 +83,11 @@ impl Cached {
             false => &self.html,
         };
         let encoding = AppendHeaders(may_compress.then_some((CONTENT_ENCODING, "gzip")));
-        etag::respond(etag::cached_by(request), self.tag.clone(), "no-cache", (encoding, Html(body.clone())))
+        etag::respond(
+            etag::cached_by(request),
+            self.tag.clone(),
+            "no-cache",
+            (encoding, Html(body.clone())),
+        )
     }
 }

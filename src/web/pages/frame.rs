@@ -40,7 +40,11 @@ impl Layout<'_> {
     }
 }
 
-pub(super) async fn around(State(state): State<AppState>, request: Request, next: Next) -> Response {
+pub(super) async fn around(
+    State(state): State<AppState>,
+    request: Request,
+    next: Next,
+) -> Response {
     let (uri, headers) = (request.uri().clone(), request.headers().clone());
     let key = cache::key_of(&request).map(str::to_owned);
     // Read before the handler runs, so that no page is filed under a newer view than its own.
