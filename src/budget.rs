@@ -5,9 +5,10 @@ use std::{sync::Arc, time::Duration};
 use tokio::{
     runtime::Handle,
     sync::{OwnedSemaphorePermit, Semaphore},
-    task::spawn_blocking,
     time::timeout,
 };
+
+use crate::blocking::on_own_thread;
 
 /// A job of at most this size has a queue of its own, so that large ones cannot hold it up.
 const SMALL_BYTES: usize = 64 << 10;
@@ -48,14 +49,11 @@ impl Budget {
         let Ok(Ok(room)) = timeout(MAX_WAIT, queue.acquire_many_owned(permits)).await else {
             return Err(Busy(self.work));
         };
-        let done = spawn_blocking(move || {
+        let done = on_own_thread(move || {
             let _room = room;
             Handle::current().block_on(job)
         });
-        done.await.map_err(|error| match error.try_into_panic() {
-            Ok(panic) => std::panic::resume_unwind(panic),
-            Err(_) => Busy(self.work),
-        })
+        done.await.map_err(|_| Busy(self.work))
     }
 
     /// Room until it is dropped, if there is any now. It is for a job that already has a thread,

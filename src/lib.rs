@@ -9,6 +9,8 @@
 // lifts `missing_docs` from it, so each type that is exported below denies that itself.
 mod author;
 #[cfg(feature = "server")]
+mod blocking;
+#[cfg(feature = "server")]
 mod budget;
 #[doc(hidden)]
 pub mod catalogue;

@@ -51,7 +51,7 @@ pub(super) fn references(checked: &Checked) -> BTreeSet<String> {
             add_instructions(&block.text, &mut found);
         }
     }
-    let words = prose.iter().chain(&texts).flat_map(|text| text.split(is_separator));
+    let words = prose.iter().chain(&texts).flat_map(|text| punctuated_words(text));
     words.for_each(|word| add_addresses(word, &mut found));
     found
 }
@@ -59,7 +59,19 @@ pub(super) fn references(checked: &Checked) -> BTreeSet<String> {
 /// Adds the addresses and suspicious instructions in a piece of plain text.
 pub(super) fn add_references(text: &str, found: &mut BTreeSet<String>) {
     add_instructions(text, found);
-    text.split(is_separator).for_each(|word| add_addresses(word, found));
+    punctuated_words(text).for_each(|word| add_addresses(word, found));
+}
+
+/// The words with a `.` or a `:`, which every address has. Most of a guide is skipped unread.
+fn punctuated_words(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let mark = memchr::memchr2(b'.', b':', text.as_bytes())?;
+        let start = mark - text[..mark].rsplit(is_separator).next()?.len();
+        let length = text[mark..].split(is_separator).next()?.len();
+        let (passed, rest) = text.split_at(mark + length);
+        text = rest;
+        Some(&passed[start..])
+    })
 }
 
 fn is_separator(c: char) -> bool {
@@ -123,4 +135,17 @@ fn bare_address(word: &str) -> Option<String> {
     let is_host = !is_column && is_host_name(&authority);
     (is_email || is_host || authority.parse::<std::net::Ipv4Addr>().is_ok())
         .then(|| punycode(&authority).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    proptest::proptest! {
+        #[test]
+        fn skipping_finds_the_words_that_splitting_does(text in "[a.:/ (é“。\n]{0,24}") {
+            let split = text.split(is_separator).filter(|word| word.contains(['.', ':']));
+            assert_eq!(Vec::from_iter(punctuated_words(&text)), Vec::from_iter(split));
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::Takedowns;
 use crate::seed::{DocId, DocUrl, Principal};
 
 #[derive(Clone, Debug, Default)]
@@ -19,6 +20,11 @@ pub struct Scope {
 impl Scope {
     pub fn has_space(&self, space: Principal) -> bool {
         self.spaces.is_empty() || self.spaces.contains(&space)
+    }
+
+    /// Whether an address may be crawled: its space is covered, and it is not blocked.
+    pub fn is_open(&self, id: &DocId, takedowns: &Takedowns) -> bool {
+        self.has_space(id.space) && takedowns.of_template(id).is_none()
     }
 
     /// The document whose `childrenSchema` bears on this one, if types matter here.

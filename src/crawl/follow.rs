@@ -76,7 +76,7 @@ impl GatewayCrawler {
     async fn retry(self: &Arc<Self>) -> Result<(), StoreError> {
         let (mut unfinished, takedowns) =
             (self.store.unfinished(&self.name).await?, self.takedowns.last());
-        unfinished.retain(|id, _| takedowns.of_template(id).is_none());
+        unfinished.retain(|id, _| self.scope.is_open(id, &takedowns));
         self.state.lock().retrying = unfinished.len();
         if unfinished.is_empty() {
             self.note(Stage::Fetch, None::<&GatewayError>);
@@ -85,9 +85,7 @@ impl GatewayCrawler {
             let wait = BACKOFF.build().nth(last.failures.min(32)).unwrap_or_default();
             last.time.is_none_or(|time| time.after(wait) <= Timestamp::now())
         };
-        let due = unfinished
-            .into_iter()
-            .filter(|(id, last)| self.scope.has_space(id.space) && is_due(last));
+        let due = unfinished.into_iter().filter(|(_, last)| is_due(last));
         let jobs = due.map(|(id, _)| Job { id, reason: Reason::Doubt(None) });
         self.visit_all(jobs.collect(), || {}).await.map(drop)
     }

@@ -161,9 +161,8 @@ impl GatewayCrawler {
 
     async fn follow(self: &Arc<Self>, events: &[Event]) -> Result<(), StoreError> {
         let (takedowns, limit) = (self.takedowns.last(), self.gateway.limits().documents_per_space);
-        let is_wanted =
-            |id: &DocId| self.scope.has_space(id.space) && takedowns.of_template(id).is_none();
-        let events = || events.iter().filter(|event| is_wanted(&event.document));
+        let events =
+            || events.iter().filter(|event| self.scope.is_open(&event.document, &takedowns));
         let ids: Vec<DocId> =
             events().flat_map(|event| self.scope.with_context(&event.document)).collect();
         let known = self.store.summaries_of(ids.iter().collect()).await?;

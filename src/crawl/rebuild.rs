@@ -59,21 +59,24 @@ async fn rebuild_one(store: Store, id: DocId) -> Result<(), StoreError> {
     let mut lane = Lane::Light;
     loop {
         let _turn = lane.turn(id.space).await;
-        lane = match store.holdings(&id, Part::History, lane.room()).await? {
-            Stored::TooHeavy(weight) => Lane::of(weight),
+        let (held, stamp) = match store.holdings(&id, Part::History, lane.room()).await? {
             Stored::Read(held, _) if held.derived.is_some() => return Ok(()),
-            Stored::Read(held, _) if lane_for(&held) > lane => lane_for(&held),
-            Stored::Read(held, stamp) => {
-                let content = derive(&store, id.clone(), (*held, stamp), Vec::new()).await?;
-                if content.derivation.is_too_early {
-                    store.retry_later(&id).await?;
-                }
-                // If another commit overtakes this one, that has derived it.
-                return store
-                    .commit(Outcome { id, content: Some(content), visit: None })
-                    .await
-                    .map(drop);
+            Stored::Read(held, stamp) => (*held, stamp),
+            Stored::TooHeavy(weight) => {
+                lane = Lane::of(weight);
+                continue;
             }
         };
+        let needed = lane_for(&id, &held);
+        if needed > lane {
+            lane = needed;
+            continue;
+        }
+        let content = derive(&store, id.clone(), (held, stamp), Vec::new(), lane).await?;
+        if content.derivation.is_too_early {
+            store.retry_later(&id).await?;
+        }
+        // If another commit overtakes this one, that has derived it.
+        return store.commit(Outcome { id, content: Some(content), visit: None }).await.map(drop);
     }
 }

@@ -150,7 +150,7 @@ impl GatewayCrawler {
         };
         let mut fetched = self.fetch(step, held, lane).await;
         self.blobs.fetch_add(fetched.downloads, Relaxed);
-        let needed = Lane::of(fetched.weight).max(lane_for(&fetched.held));
+        let needed = Lane::of(fetched.weight).max(lane_for(&job.id, &fetched.held));
         if needed > lane {
             return Ok(Pass::Again(Needs { part, lane: needed }));
         } else if part == Part::History
@@ -172,7 +172,7 @@ impl GatewayCrawler {
             let has_answer = plan.claim.as_ref().is_some_and(|claim| *claim != Claim::Unknown);
             let answered_among = has_answer.then(|| Arc::clone(&self.configured));
             let visit = Visit { gateway: self.name.clone(), result, answered_among, refusals };
-            match self.commit(step, (held, stamp), fresh, visit, admits).await? {
+            match self.commit(step, (held, stamp), fresh, visit, admits, lane).await? {
                 Some(is_changed) => visited.is_changed = is_changed,
                 None => return Ok(Pass::Again(needs)),
             }
@@ -208,11 +208,13 @@ impl GatewayCrawler {
         fresh: Vec<Blob>,
         mut visit: Visit,
         admits: Admission<'_>,
+        lane: Lane,
     ) -> Result<Option<bool>, StoreError> {
         let (id, is_changed, mut content) = (&step.job.id, !fresh.is_empty(), None);
         let is_current = held.derived.as_ref().is_some_and(|old| old.unverified.is_none());
         if is_changed || (!is_current && (stamp.is_some() || step.plan.is_waypoint)) {
-            let new = content.insert(derive(&self.store, id.clone(), (held, stamp), fresh).await?);
+            let new =
+                content.insert(derive(&self.store, id.clone(), (held, stamp), fresh, lane).await?);
             let derived = &new.derivation.derived;
             if stamp.is_none() && admits.is_some_and(|admits| !admits(derived)) {
                 return Ok(Some(false));

@@ -64,9 +64,8 @@ impl Store {
 
     /// Up to `limit` of the documents that wait to be derived by the build in charge.
     pub async fn outdated(&self, limit: i64) -> Result<Vec<DocId>> {
+        let rules = self.clock().await?.derivation;
         let db = &mut *self.db().await?;
-        let rules: Option<String> =
-            select(db, "SELECT derivation FROM clock", []).await?.pop().flatten();
         let sql = "SELECT id FROM documents WHERE derivation < $1 OR derivation > $1 LIMIT $2";
         select(db, sql, params![rules.as_deref().unwrap_or(DERIVATION), limit]).await
     }

@@ -10,7 +10,7 @@ use super::{
     sql::{Column, keys, params, row, select, select_in},
 };
 use crate::{
-    catalogue::{Holdings, TemplateState, Visible, Withdrawal},
+    catalogue::{Derived, Holdings, TemplateState, Visible, Withdrawal},
     net::fetch::BlobCache,
     seed::{Blob, BlobSet, Cid, DocId, Principal, Timestamp},
 };
@@ -47,6 +47,19 @@ pub enum Stored {
     TooHeavy(usize),
 }
 
+pub(super) struct DerivedRow {
+    pub(super) id: DocId,
+    derived: String,
+}
+
+impl DerivedRow {
+    /// What another build wrote may not parse, and is left for the rebuild.
+    pub(super) fn derived(&self) -> Option<Derived> {
+        serde_json::from_str(&self.derived).ok()
+    }
+}
+
+row!(DerivedRow { id, derived });
 row!(
     struct RefusalRow {
         cid: Cid,

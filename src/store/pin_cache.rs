@@ -57,7 +57,7 @@ impl PinCache {
     ) -> Result<Vec<Lookup>, StoreError> {
         let mut lookups = self.look_up(pins).await?;
         if lookups.iter().any(|lookup| matches!(lookup, Lookup::Found(Found::Between(_)))) {
-            let takedowns = self.store.takedowns().await?.into_iter().collect();
+            let takedowns = self.store.blocked_hosts().await?;
             for lookup in &mut lookups {
                 if let Lookup::Found(found) = lookup {
                     found.apply(&takedowns);

@@ -1,21 +1,24 @@
-//! Adding and lifting the operator's takedowns.
+//! Adding, lifting and reading the operator's takedowns.
 
 use sqlx::AnyConnection;
 
 use super::{
-    Result, Store,
+    Result, Store, StoreError,
+    documents::DerivedRow,
     sql::{execute, params, row, select},
-    transaction::{Touch, Transaction, read_takedowns},
+    transaction::{Touch, Transaction},
 };
 use crate::{
-    catalogue::{Derived, Takedown, TakedownTarget},
-    seed::DocId,
+    catalogue::{Domain, Takedown, TakedownTarget, Takedowns},
+    seed::{DocId, DocUrl, Timestamp},
 };
 
 row!(
-    struct DerivedRow {
-        id: DocId,
-        derived: String,
+    struct TakedownRow {
+        kind: String,
+        target: String,
+        reason: String,
+        time: Timestamp,
     }
 );
 
@@ -58,8 +61,35 @@ impl Store {
 
     /// Oldest first.
     pub async fn takedowns(&self) -> Result<Vec<Takedown>> {
-        read_takedowns(&mut *self.db().await?).await
+        read_all(&mut *self.db().await?).await
     }
+
+    pub(super) async fn blocked_hosts(&self) -> Result<Takedowns> {
+        let sql = "SELECT kind, target, reason, time FROM blocks WHERE kind = 'host' ORDER BY time";
+        select(&mut *self.db().await?, sql, []).await?.into_iter().map(read).collect()
+    }
+}
+
+/// Oldest first.
+pub(super) async fn read_all(db: &mut AnyConnection) -> Result<Vec<Takedown>> {
+    let sql = "SELECT kind, target, reason, time FROM blocks ORDER BY time";
+    select(db, sql, []).await?.into_iter().map(read).collect()
+}
+
+fn read(TakedownRow { kind, target, reason, time }: TakedownRow) -> Result<Takedown> {
+    let target = match (&*kind, target.parse()) {
+        ("version", Ok(DocUrl { id, version: Some(version) })) => {
+            Some(TakedownTarget::Version(id, version))
+        }
+        ("template", _) => target.parse().ok().map(TakedownTarget::Template),
+        ("space", _) => target.parse().ok().map(TakedownTarget::Space),
+        ("signer", _) => target.parse().ok().map(TakedownTarget::Signer),
+        ("host", _) => Some(TakedownTarget::Host(Domain::stored(target))),
+        ("review", _) => target.parse().ok().map(TakedownTarget::Review),
+        _ => None,
+    };
+    let target = target.ok_or_else(|| StoreError::Record(format!("a block of the kind {kind}")))?;
+    Ok(Takedown { target, reason, time })
 }
 
 async fn affected_by(db: &mut AnyConnection, target: &TakedownTarget) -> Result<Vec<DocId>> {
@@ -86,9 +116,7 @@ async fn affected_by(db: &mut AnyConnection, target: &TakedownTarget) -> Result<
             // The text only narrows it down. The second pattern is a version with too many hosts to list.
             let sql = r#"SELECT id, derived FROM documents WHERE derived LIKE $1 OR derived LIKE '%"hosts":{"Many"%'"#;
             let rows: Vec<DerivedRow> = select(db, sql, params![format!("%{domain}\"%")]).await?;
-            let reaches = |row: &DerivedRow| {
-                serde_json::from_str(&row.derived).is_ok_and(|it: Derived| it.reaches(domain))
-            };
+            let reaches = |row: &DerivedRow| row.derived().is_some_and(|it| it.reaches(domain));
             Ok(rows.into_iter().filter(reaches).map(|row| row.id).collect())
         }
         TakedownTarget::Review(review) => {

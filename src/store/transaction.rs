@@ -7,15 +7,17 @@ use sqlx::{Any, AnyConnection, AnyPool};
 
 use super::{
     DERIVATION, Result, Store, StoreError, curation,
+    documents::DerivedRow,
     log::Clock,
     sql::{Json, execute, insert, keys, or_empty, params, row, select, select_in},
+    takedowns,
 };
 use crate::{
     catalogue::{
-        Claim, Derived, Domain, Event, Evidence, GatewayName, Logged, Record, Takedown,
-        TakedownTarget, Takedowns, Transition, version_key,
+        Claim, Derived, Event, Evidence, GatewayName, Logged, Record, Takedowns, Transition,
+        version_key,
     },
-    seed::{Cid, DocId, DocUrl, Timestamp, Version},
+    seed::{Cid, DocId, Timestamp, Version},
 };
 
 pub(super) struct Transaction {
@@ -37,12 +39,6 @@ pub(super) enum Touch {
 }
 
 row!(
-    struct DerivedRow {
-        id: DocId,
-        derived: String,
-    }
-);
-row!(
     struct ClaimRow {
         document: DocId,
         gateway: GatewayName,
@@ -58,14 +54,6 @@ row!(
         logged_at: Option<Timestamp>,
         standing: String,
         redirect: Option<DocId>,
-    }
-);
-row!(
-    struct TakedownRow {
-        kind: String,
-        target: String,
-        reason: String,
-        time: Timestamp,
     }
 );
 
@@ -92,7 +80,7 @@ impl Transaction {
 
     pub(super) async fn commit(mut self) -> Result<()> {
         self.touch_redirects().await?;
-        let takedowns: Takedowns = read_takedowns(&mut self.db).await?.into_iter().collect();
+        let takedowns: Takedowns = takedowns::read_all(&mut self.db).await?.into_iter().collect();
         self.gather_evidence(&takedowns).await?;
 
         let (Clock { revision, mut seq, .. }, db) = (self.clock, &mut *self.db);
@@ -211,7 +199,6 @@ impl Store {
     }
 }
 
-/// What another build wrote may not parse, and is left for the rebuild.
 async fn read_evidence(
     db: &mut AnyConnection,
     ids: &[DocId],
@@ -219,8 +206,9 @@ async fn read_evidence(
 ) -> Result<()> {
     let unread = keys(ids.iter().filter(|id| all[*id].derived.is_none()));
     let sql = "SELECT id, derived FROM documents WHERE id IN ({})";
-    for DerivedRow { id, derived } in select_in(db, sql, unread).await? {
-        all.entry(id).or_default().derived = serde_json::from_str(&derived).ok();
+    for row in select_in::<DerivedRow>(db, sql, unread).await? {
+        let derived = row.derived();
+        all.entry(row.id).or_default().derived = derived;
     }
     let sql = "SELECT document, gateway, NULLIF(claim, '') AS claim, obstacle FROM sightings \
         WHERE document IN ({}) AND (claim <> '' OR obstacle IS NOT NULL) ORDER BY gateway";
@@ -239,26 +227,4 @@ async fn read_evidence(
             Record { first_seen, logged, logged_at, state, redirect };
     }
     Ok(())
-}
-
-/// Oldest first.
-pub(super) async fn read_takedowns(db: &mut AnyConnection) -> Result<Vec<Takedown>> {
-    let read = |TakedownRow { kind, target, reason, time }| {
-        let target = match (&*kind, target.parse()) {
-            ("version", Ok(DocUrl { id, version: Some(version) })) => {
-                Some(TakedownTarget::Version(id, version))
-            }
-            ("template", _) => target.parse().ok().map(TakedownTarget::Template),
-            ("space", _) => target.parse().ok().map(TakedownTarget::Space),
-            ("signer", _) => target.parse().ok().map(TakedownTarget::Signer),
-            ("host", _) => Some(TakedownTarget::Host(Domain::stored(target))),
-            ("review", _) => target.parse().ok().map(TakedownTarget::Review),
-            _ => None,
-        };
-        let target =
-            target.ok_or_else(|| StoreError::Record(format!("a block of the kind {kind}")))?;
-        Ok(Takedown { target, reason, time })
-    };
-    let sql = "SELECT kind, target, reason, time FROM blocks ORDER BY time";
-    select(db, sql, []).await?.into_iter().map(read).collect()
 }

@@ -1,6 +1,8 @@
 //! Replays and lints each version that is new, and says who vouched for each release.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::LazyLock};
+
+use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
 use super::Holdings;
 use crate::{
@@ -16,6 +18,18 @@ use crate::{
 /// A small Change can make a large release. Verdicts stay in memory, and details until the commit.
 const MAX_VERDICT_BYTES: usize = 32 << 20;
 const MAX_DETAIL_BYTES: usize = 512 << 20;
+/// Replayed versions wait for the linter in groups, so that a long history is never all in memory,
+/// and long histories take turns.
+const MAX_GROUP: usize = 64;
+const MAX_GROUP_BYTES: usize = 16 << 20;
+/// A smaller group stays on its own thread, where it waits behind no other document's.
+const BYTES_WORTH_SHARING: usize = 1 << 20;
+
+/// Apart from the global pool, which the catalogue and its index need in order to keep up.
+static LINTERS: LazyLock<Option<ThreadPool>> =
+    LazyLock::new(|| ThreadPoolBuilder::new().build().ok());
+
+type Replay<'a> = (&'a Version, Result<Replayed, ReplayError>);
 
 #[derive(Default)]
 pub(super) struct History {
@@ -41,8 +55,8 @@ pub(in crate::catalogue) fn judge(replayed: Replayed) -> (Verdict, Detail) {
     (verdict, Detail { template, findings, authors, document: shown })
 }
 
-pub(super) fn derive(
-    resolution: &Resolution,
+pub(super) fn derive<'a>(
+    resolution: &'a Resolution,
     held: &Holdings,
     seen: impl Fn(Cid) -> Timestamp,
     now: Timestamp,
@@ -60,22 +74,40 @@ pub(super) fn derive(
         verdict.iter().flat_map(serde_json::to_vec).map(|json| json.len()).sum::<usize>()
     };
     let (mut verdict_bytes, mut detail_bytes) = (verdicts.values().map(size).sum::<usize>(), 0);
-    for version in unjudged {
-        let has_room = verdict_bytes <= MAX_VERDICT_BYTES && detail_bytes <= MAX_DETAIL_BYTES;
-        // Also if it was judged at another address, since this one must hold its Changes too.
-        let replayed =
-            if has_room { replayer.replay(version) } else { Err(ReplayError::TooMuchWork) };
-        let verdict = replayed.map(|replayed| {
-            held.judged.get(version).cloned().unwrap_or_else(|| {
+    let has_room = |verdicts, details| verdicts <= MAX_VERDICT_BYTES && details <= MAX_DETAIL_BYTES;
+    let judge_and_pack = |(version, replayed): Replay<'a>| {
+        // One that was judged at another address is replayed too, since this one must hold its Changes.
+        let judged = replayed.map(|replayed| match held.judged.get(version) {
+            Some(verdict) => (verdict.clone(), PackedDetails::default()),
+            None => {
                 let (verdict, detail) = judge(replayed);
-                detail_bytes +=
-                    history.details.extend(PackedDetails::of(version, &verdict, &detail));
-                verdict
-            })
+                let details = PackedDetails::of(version, &verdict, &detail);
+                (verdict, details)
+            }
         });
-        verdict_bytes += size(&verdict);
-        verdicts.insert(version, verdict);
+        (version, judged)
+    };
+    let mut unjudged = unjudged.into_iter();
+    while unjudged.len() > 0 && has_room(verdict_bytes, detail_bytes) {
+        let (group, bytes) = replay_group(&mut replayer, &mut unjudged);
+        let is_worth_sharing = group.len() > 1 && bytes > BYTES_WORTH_SHARING;
+        let judged: Vec<_> = if is_worth_sharing && let Some(linters) = &*LINTERS {
+            linters.install(|| group.into_par_iter().with_max_len(1).map(judge_and_pack).collect())
+        } else {
+            group.into_iter().map(judge_and_pack).collect()
+        };
+        for (version, judged) in judged {
+            let fits = has_room(verdict_bytes, detail_bytes);
+            let judged = if fits { judged } else { Err(ReplayError::TooMuchWork) };
+            let verdict = judged.map(|(verdict, details)| {
+                detail_bytes += history.details.extend(details);
+                verdict
+            });
+            verdict_bytes += size(&verdict);
+            verdicts.insert(version, verdict);
+        }
     }
+    verdicts.extend(unjudged.map(|version| (version, Err(ReplayError::TooMuchWork))));
 
     // Whoever signed a version that does not replay has still signed.
     let mut new_signers = Vec::new();
@@ -101,6 +133,24 @@ pub(super) fn derive(
         }
     }
     history
+}
+
+/// The next few versions, and roughly the bytes that they take.
+fn replay_group<'a>(
+    replayer: &mut Replayer,
+    versions: &mut impl Iterator<Item = &'a Version>,
+) -> (Vec<Replay<'a>>, usize) {
+    let size = |it: &Replayed| it.document.size() + it.authors.len() * size_of::<Principal>();
+    let (mut group, mut bytes) = (Vec::new(), 0);
+    while group.len() < MAX_GROUP
+        && bytes < MAX_GROUP_BYTES
+        && let Some(version) = versions.next()
+    {
+        let replayed = replayer.replay(version);
+        bytes += replayed.as_ref().map_or(0, size);
+        group.push((version, replayed));
+    }
+    (group, bytes)
 }
 
 fn release(

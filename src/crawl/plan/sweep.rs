@@ -88,9 +88,8 @@ impl Sweep<'_> {
         jobs
     }
 
-    /// Whether it is in scope, and not blocked.
     fn is_open(&self, id: &DocId) -> bool {
-        self.scope.has_space(id.space) && self.takedowns.of_template(id).is_none()
+        self.scope.is_open(id, self.takedowns)
     }
 
     /// Whether it matters that a stored document is not listed.

@@ -144,3 +144,26 @@ async fn content_at_many_addresses_is_stored_once() {
         assert!(site.get(&id.web_path()).await.1.contains("Line 1999."));
     }
 }
+
+/// Enough text for the releases to be linted side by side, and enough of them for two groups.
+#[tokio::test]
+async fn each_release_of_a_long_history_gets_its_own_verdict_and_content() {
+    let world = World::new().await;
+    let mut draft = world.owner.draft("/crm").unwrap();
+    let is_faulty = |number: usize| number % 9 == 4;
+    let text = |number: usize| {
+        let mode = if is_faulty(number) { "mode: some" } else { "mode: read" };
+        format!("{}\n{}\n", take(number).replace("mode: read", mode), "0".repeat(20_000))
+    };
+    let versions =
+        Vec::from_iter((0..70).map(|it| world.owner.publish(&mut draft, &text(it)).unwrap()));
+    world.crawl().await;
+    let catalogue = world.store.catalogue(world.scope.clone()).await.unwrap();
+    let entry = catalogue.get(draft.id()).unwrap();
+    for (number, version) in versions.iter().enumerate() {
+        let visible = entry.visible(number).unwrap();
+        let (pin, detail) = (visible.pin(), world.store.detail(visible).await.unwrap());
+        assert_eq!((pin.version, !pin.verdict.errors.is_empty()), (version, is_faulty(number)));
+        assert!(detail.document.blocks().any(|block| block.text == format!("Take {number}.")));
+    }
+}
