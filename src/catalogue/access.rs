@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Detail, Difference, Entry, NOT_APPROVED, Pin, Status};
+use super::{Detail, Difference, Entry, Pin, Status, Withheld};
 use crate::seed::Version;
 
 /// A version that may be shown.
@@ -56,12 +56,10 @@ impl Entry {
     /// The version that a request means: the one that it names, or else [`Self::shown`].
     pub fn asked<'a>(&'a self, named: Option<&'a Version>) -> Result<&'a Version, Hidden<'a>> {
         let version = named.or(self.shown().map(|release| &release.version));
-        version.filter(|_| !self.state.is_concealed()).ok_or(
-            match self.state.block_reason.as_deref() {
-                Some(NOT_APPROVED) => Hidden::Unapproved,
-                _ => Hidden::Template(self.state.status),
-            },
-        )
+        version.filter(|_| !self.state.is_concealed()).ok_or(match self.state.withheld() {
+            Some(Withheld::Unapproved) => Hidden::Unapproved,
+            _ => Hidden::Template(self.state.status),
+        })
     }
 
     /// A pin cannot be found in a concealed template, which has no releases.
@@ -88,13 +86,18 @@ impl Entry {
         (0..self.releases().len()).rev().find_map(|place| self.visible(place))
     }
 
-    /// The operator's reason, if [`Self::access`] refuses a version.
-    pub fn block_reason<'a>(&'a self, pin: Pin<'a>) -> Option<&'a str> {
+    /// Why [`Self::access`] refuses a version, if it does.
+    pub fn withheld<'a>(&'a self, pin: Pin<'a>) -> Option<Withheld<'a>> {
         match self.access(pin).err()? {
-            Hidden::Version(reason) => Some(reason),
-            Hidden::Unapproved => Some(NOT_APPROVED),
+            Hidden::Version(reason) => Some(Withheld::Blocked(reason)),
+            Hidden::Unapproved => Some(Withheld::Unapproved),
             Hidden::Template(_) => None,
         }
+    }
+
+    /// [`Self::withheld`] as replies give it.
+    pub fn block_reason<'a>(&'a self, pin: Pin<'a>) -> Option<&'a str> {
+        self.withheld(pin).map(Withheld::reason)
     }
 
     /// With nothing in it of a hidden `from`.

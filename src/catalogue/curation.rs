@@ -7,9 +7,6 @@ use serde::{Deserialize, Serialize};
 use super::{Event, Logged, Release, TemplateState};
 use crate::seed::{DocId, Timestamp, Version};
 
-/// Stands where the reason of a block would.
-pub const NOT_APPROVED: &str = "It is not approved by this marketplace";
-
 #[derive(Clone, Debug)]
 pub struct Approval {
     pub id: DocId,

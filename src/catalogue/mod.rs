@@ -32,7 +32,7 @@ mod wording;
 pub use access::{Hidden, NotInstallable, Visible};
 pub use allowance::Allowance;
 pub use classify::{Change, ChangeKind, Credential, Difference, History, Risk, SignIn, classify};
-pub use curation::{Approval, Approved, Curation, CurationStep, NOT_APPROVED};
+pub use curation::{Approval, Approved, Curation, CurationStep};
 pub use departure::{Cause, Claim, Departure, GatewayName, Withdrawal};
 pub use derive::{Derivation, Holdings, Review};
 pub use derived::{Derived, Profile};
@@ -49,7 +49,7 @@ pub use probe::{ObservedTools, Probe, ProbeOutcome};
 pub use release::{Grant, Release, Verdict};
 pub use scope::Scope;
 pub use snapshot::Catalogue;
-pub use state::{Status, TemplateState};
+pub use state::{Status, TemplateState, Withheld};
 pub use takedown::{Takedown, TakedownTarget, Takedowns};
 pub use tools::{
     ListingFault, Tool, ToolChange, ToolChangeKind, ToolDifference, ToolList, ToolParam,

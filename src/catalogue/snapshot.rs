@@ -161,6 +161,11 @@ impl Catalogue {
         self.slots_under(DocId::home(space)).filter_map(|(_, slot)| slot.covered())
     }
 
+    /// A space's templates that are neither private nor blocked.
+    pub fn shown_in(&self, space: Principal) -> impl Iterator<Item = &Arc<Entry>> {
+        self.in_space(space).filter(|entry| !entry.state.is_concealed())
+    }
+
     /// The addresses that changed after a revision, the latest first. [`Self::get`] may have
     /// nothing at some.
     pub fn changed_since(&self, revision: Revision) -> impl Iterator<Item = &DocId> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Approved, Cause, NOT_APPROVED, Release, Withdrawal, offered};
+use super::{Approved, Cause, Release, Withdrawal, offered};
 use crate::seed::{DocId, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -19,6 +19,24 @@ pub enum Status {
     Blocked,
 }
 
+/// Why the marketplace keeps a template or a version back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Withheld<'a> {
+    /// With the operator's reason.
+    Blocked(&'a str),
+    Unapproved,
+}
+
+impl<'a> Withheld<'a> {
+    /// Replies tell of both as a block, with this as its reason.
+    pub fn reason(self) -> &'a str {
+        match self {
+            Self::Blocked(reason) => reason,
+            Self::Unapproved => "It is not approved by this marketplace",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TemplateState {
     pub status: Status,
@@ -31,7 +49,7 @@ pub struct TemplateState {
     pub moved_to: Option<DocId>,
     /// The operator's reason, while the whole template is blocked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub block_reason: Option<String>,
+    pub(super) block_reason: Option<String>,
     /// Why a newer version may be missing, if the blobs cannot show that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub obstacle: Option<String>,
@@ -90,7 +108,6 @@ impl TemplateState {
         self.approved = Some(approved.into());
         if matches!(self.status, Status::Listed | Status::Invalid) && !releases.is_empty() {
             self.offered = offered(releases, |release| !self.admits(&release.version));
-            self.block_reason = has_none.then(|| NOT_APPROVED.to_owned());
             self.status = match self.offered {
                 Some(_) => Status::Listed,
                 None if has_none => Status::Blocked,
@@ -98,6 +115,12 @@ impl TemplateState {
             };
         }
         self
+    }
+
+    /// Set while its status is [`Status::Blocked`].
+    pub fn withheld(&self) -> Option<Withheld<'_>> {
+        let why = self.block_reason.as_deref().map_or(Withheld::Unapproved, Withheld::Blocked);
+        (self.status == Status::Blocked).then_some(why)
     }
 
     /// True of every version, unless the marketplace is curated.

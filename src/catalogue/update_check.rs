@@ -53,10 +53,14 @@ pub struct Advice<'a> {
 }
 
 impl<'a> Advice<'a> {
+    /// The template where it is now.
+    pub fn home(&self) -> Option<&'a Arc<Entry>> {
+        self.moved_to.or(self.entry)
+    }
+
     /// The operator's reason, if the pinned version is blocked and its template is not.
     pub fn pin_block(&self) -> Option<&str> {
-        let home = self.moved_to.or(self.entry)?;
-        let is_of_pin = self.pin_errors.is_some() && home.state.block_reason.is_none();
+        let is_of_pin = self.pin_errors.is_some() && self.home()?.state.withheld().is_none();
         self.reason.as_deref().filter(|_| is_of_pin)
     }
 
@@ -98,7 +102,7 @@ impl<'a> Advice<'a> {
             (None, _) => UpdateStatus::Withdrawn,
             (Some(home), _) if home.state.status == Status::Withdrawn => UpdateStatus::Withdrawn,
             (Some(home), _) if home.state.status == Status::Blocked => {
-                advice.reason.clone_from(&home.state.block_reason);
+                advice.reason = home.state.withheld().map(|why| why.reason().to_owned());
                 UpdateStatus::Blocked
             }
             (Some(home), Some(pin)) => compare(entry, &pin, home, &mut advice),
@@ -315,13 +319,11 @@ pub struct Update {
 
 impl UpdateResult {
     pub fn new((Install { id, version, .. }, advice): (Install, Advice<'_>)) -> Self {
+        let home = advice.home();
         let Advice { status, update, pin_errors, deprecated, reason, tools, .. } = advice;
         let endpoint = advice.probe.map(|probe| probe.outcome);
         let moved_to = advice.moved_to.map(|entry| entry.id.clone());
-        let offer = advice
-            .moved_to
-            .or(advice.entry)
-            .and_then(|entry| Some(&entry.offered()?.verdict.digests));
+        let offer = home.and_then(|entry| Some(&entry.offered()?.verdict.digests));
         let has_news = status != UpdateStatus::Current || tools.status == ToolsStatus::Changed;
         let update = update.zip(id.as_ref()).map(|((release, difference), id)| {
             let (version, Difference { risk, credential, changes, abridged, .. }) =
@@ -335,7 +337,7 @@ impl UpdateResult {
             Update { version, install_url, notes, risk, credential, changes, abridged }
         });
         let deprecated = pin_errors.is_some().then_some(deprecated);
-        let unverified = advice.moved_to.or(advice.entry).and_then(|entry| entry.unverified());
+        let unverified = home.and_then(|entry| entry.unverified());
         let unverified = unverified.map(str::to_owned);
         Self {
             name: offer.filter(|_| has_news).and_then(|it| it.name()).map(str::to_owned),

@@ -97,7 +97,25 @@ async fn an_approval_outlasts_no_block_or_withdrawal_and_follows_no_move() {
     );
 }
 
-/// Each route is asked for the approved version, for a later one, and for a template with none.
+#[tokio::test]
+async fn a_block_is_shown_as_one_whatever_its_reason_says() {
+    let world = curated().await;
+    let (draft, [first, _]) = world.publish("/crm", [CRM, &format!("{CRM}\nMore.\n")]);
+    let (site, id) = (world.site().await, draft.id());
+    let page = async |tab| site.get(&format!("{}{tab}", id.web_path())).await.1;
+    assert!(page("").await.contains("This connector is not approved"));
+    let reason = site.template(id).await["block_reason"].as_str().unwrap().to_owned();
+    assert_eq!(reason, "It is not approved by this marketplace");
+
+    world.store.approve(id, &first, None).await.unwrap();
+    assert!(page("/:versions").await.contains("<strong>Not approved</strong>"));
+    let second = draft.version().unwrap().clone();
+    world.store.block(&TakedownTarget::Version(id.clone(), second), &reason).await.unwrap();
+    assert!(page("/:versions").await.contains("Blocked by the operator"));
+    world.store.block(&TakedownTarget::Template(id.clone()), &reason).await.unwrap();
+    assert!(page("").await.contains("This connector is blocked"));
+}
+
 #[tokio::test]
 async fn a_yank_ends_an_approval() {
     let world = curated().await;
@@ -110,6 +128,7 @@ async fn a_yank_ends_an_approval() {
     assert_eq!(told(&site, id, &first).await, json!(["blocked", null, true]));
 }
 
+/// Each route is asked for the approved version, for a later one, and for a template with none.
 #[tokio::test]
 async fn no_route_offers_an_unapproved_version() {
     let world = curated().await;

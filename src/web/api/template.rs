@@ -68,7 +68,7 @@ pub(super) async fn template(
         None => entry.newest_visible().map(|newest| Found::Release(newest.pin().place)),
     };
     let pin = found.as_ref().map(|found| found.pin(&entry));
-    let block_reason = entry.state.block_reason.as_deref().or_else(|| entry.block_reason(pin?));
+    let withheld = entry.state.withheld().or_else(|| entry.withheld(pin?));
     let detail = match pin.map(|pin| entry.access(pin)) {
         Some(Ok(visible)) => Some(state.store.detail(visible).await?),
         _ => None,
@@ -86,7 +86,7 @@ pub(super) async fn template(
         first_seen: entry.first_seen.to_string(),
         withdrawal: entry.state.withdrawal.as_ref(),
         moved_to: entry.state.moved_to.as_ref(),
-        block_reason,
+        block_reason: withheld.map(|why| why.reason()),
         unverified: entry.unverified(),
         probe: entry.probe.as_ref().map(Into::into),
         template: detail.map(|detail| &detail.template),

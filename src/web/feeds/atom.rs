@@ -12,7 +12,7 @@ use crate::{
     seed::{DocId, Timestamp, Version},
     template::one_line,
     text::visible,
-    web::{AppState, etag},
+    web::{AppState, etag, links},
 };
 
 /// The summary says the rest.
@@ -36,6 +36,25 @@ pub(super) struct Item {
     pub(super) page: String,
     /// By Seedrack's clock, so that nobody can date an entry to the top.
     pub(super) time: Timestamp,
+}
+
+impl Item {
+    /// News of a template, which leads to its page.
+    pub(super) fn about(
+        entry: &catalogue::Entry,
+        id: String,
+        news: String,
+        time: Timestamp,
+    ) -> Self {
+        Self {
+            id,
+            title: format!("{news} ({})", name_of(entry)),
+            summary: news,
+            author: author_of(&entry.publisher),
+            page: links::template(&entry.id),
+            time,
+        }
+    }
 }
 
 /// An address as an IRI, the same on every Seedrack.

@@ -1,6 +1,6 @@
 //! Entries about what probes saw at a template's endpoint.
 
-use super::atom::{Item, author_of, iri, name_of};
+use super::atom::{Item, iri};
 use crate::{
     catalogue::{Entry, Probe, ProbeOutcome, ToolDifference, ToolsDigest},
     seed::Timestamp,
@@ -38,12 +38,5 @@ pub(super) fn endpoint_item(entry: &Entry, probe: &Probe) -> Option<Item> {
 }
 
 fn item(entry: &Entry, subject: &str, news: String, time: Timestamp) -> Item {
-    Item {
-        id: format!("{}#{subject}-{}", iri(&entry.id, None), time.0),
-        title: format!("{news} ({})", name_of(entry)),
-        summary: news,
-        author: author_of(&entry.publisher),
-        page: links::template(&entry.id),
-        time,
-    }
+    Item::about(entry, format!("{}#{subject}-{}", iri(&entry.id, None), time.0), news, time)
 }

@@ -96,7 +96,7 @@ fn likely_tools(url: &DocUrl, advice: &Advice<'_>) -> Option<ToolsDigest> {
 }
 
 fn observed_items(advice: &Advice<'_>, installed: Option<&str>) -> Option<[Option<Item>; 2]> {
-    let (home, probe) = (advice.moved_to.or(advice.entry)?, advice.probe?);
+    let (home, probe) = (advice.home()?, advice.probe?);
     let tools = advice.tools.difference().zip(probe.tools.as_ref()).map(|(difference, tools)| {
         let digests = (installed.and_then(|digest| digest.parse().ok()), tools.digest);
         tools_item(home, digests, &difference, tools.since)
@@ -105,7 +105,7 @@ fn observed_items(advice: &Advice<'_>, installed: Option<&str>) -> Option<[Optio
 }
 
 fn item(id: &DocId, version: &Version, advice: &Advice<'_>, undated: Timestamp) -> Option<Item> {
-    let home = advice.moved_to.or(advice.entry);
+    let home = advice.home();
     let block = advice.pin_block();
     let blocked =
         |reason: &str| format!("Your version is blocked: {}.", reason.trim_end_matches('.'));
@@ -151,7 +151,7 @@ fn item(id: &DocId, version: &Version, advice: &Advice<'_>, undated: Timestamp) 
     });
     let page = match offer {
         Some((at, offered)) if at == id => links::diff(id, version, offered),
-        _ => home.map_or(id, |home| &home.id).web_path(),
+        _ => links::template(home.map_or(id, |home| &home.id)),
     };
     // A reader that has shown the offer must still show a block that comes later.
     let mark =

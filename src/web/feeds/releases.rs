@@ -53,7 +53,7 @@ pub(super) async fn new_templates(
             title: name_of(entry),
             summary: format!("{}{host}", template.summary),
             author: author_of(&entry.publisher),
-            page: entry.id.web_path(),
+            page: links::template(&entry.id),
             time: entry.first_seen,
         })
     });
@@ -92,7 +92,7 @@ pub(super) async fn of_template(
         title: format!("Releases of {}", name_of(&entry)),
         subtitle: "Each release, compared with the last one before it that could be installed, and each change observed at its endpoint.",
         path: format!("/feeds/template.atom?id={query}"),
-        page: id.web_path(),
+        page: links::template(&id),
         items: departure_item(&entry).into_iter().chain(items).take(ITEMS).collect(),
     };
     Ok(channel.respond(&state, &headers))
@@ -153,31 +153,21 @@ fn release_item(entry: &Entry, place: usize) -> Option<Item> {
     };
     let (release, name) = (&entry.releases()[place], name_of(entry));
     Some(Item {
-        id: iri(&entry.id, Some(pin.version)),
-        title: format!("{news} ({name})"),
         summary: format!("{news} Version {} of {name}, signed by {}.", pin.version, release.signer),
-        author: author_of(&entry.publisher),
         page: links::version(&entry.id, pin.version),
-        time: release.seen,
+        ..Item::about(entry, iri(&entry.id, Some(pin.version)), news, release.seen)
     })
 }
 
 fn departure_item(entry: &Entry) -> Option<Item> {
-    let news = departure(entry)?;
-    Some(Item {
-        id: format!("{}#{}-{}", iri(&entry.id, None), entry.state.status, entry.logged_at.0),
-        title: format!("{news} ({})", name_of(entry)),
-        summary: news,
-        author: author_of(&entry.publisher),
-        page: entry.id.web_path(),
-        time: entry.logged_at,
-    })
+    let id = format!("{}#{}-{}", iri(&entry.id, None), entry.state.status, entry.logged_at.0);
+    Some(Item::about(entry, id, departure(entry)?, entry.logged_at))
 }
 
 /// Why a template is no longer on offer at its address.
 pub(in crate::web) fn departure(entry: &Entry) -> Option<String> {
-    if let Some(reason) = &entry.state.block_reason {
-        return Some(format!("Blocked by this marketplace: {reason}"));
+    if let Some(why) = entry.state.withheld() {
+        return Some(format!("Blocked by this marketplace: {}", why.reason()));
     } else if let Some(target) = &entry.state.moved_to {
         return Some(format!("Has moved to {target}."));
     }

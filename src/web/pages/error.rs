@@ -53,7 +53,7 @@ impl ErrorPage {
         let mut page =
             Self::not_found("No connector is known here", text).suggesting(view, id.path.as_str());
         page.0.to_submit = Some(id.to_string());
-        match view.catalogue.in_space(id.space).any(|entry| !entry.state.is_concealed()) {
+        match view.catalogue.shown_in(id.space).next().is_some() {
             true => page.linking(links::publisher(id.space), "This publisher’s connectors"),
             false => page,
         }

@@ -6,7 +6,8 @@ use super::text::{Prose, clip};
 use crate::{
     catalogue::{Catalogue, Difference, Publisher, ToolDifference},
     lint::Finding,
-    seed::{DocId, Principal, Timestamp},
+    seed::{Principal, Timestamp},
+    web::links,
 };
 
 /// An account. Anyone can take any name, so the short key always stands beside it.
@@ -32,14 +33,14 @@ impl Who {
     }
 
     pub(super) fn account(catalogue: &Catalogue, key: Principal) -> Self {
-        match catalogue.in_space(key).find(|entry| !entry.state.is_concealed()) {
+        match catalogue.shown_in(key).next() {
             Some(entry) => Self::publisher(&entry.publisher),
             None => Self { key, name: None, domain: None, is_trusted: false, has_page: false },
         }
     }
 
     fn href(&self) -> String {
-        DocId::home(self.key).web_path()
+        links::publisher(self.key)
     }
 }
 

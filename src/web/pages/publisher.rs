@@ -36,7 +36,7 @@ struct PublisherPage<'a> {
 }
 
 pub(super) fn show(view: &View, space: Principal, fields: &Fields) -> Result<Page, ErrorPage> {
-    let entries = || view.catalogue.in_space(space).filter(|entry| !entry.state.is_concealed());
+    let entries = || view.catalogue.shown_in(space);
     let Some(first) = entries().min_by_key(|entry| entry.first_seen) else {
         let text = "This marketplace lists no template from this space.";
         return Err(ErrorPage::not_found("No publisher is known here", text)

@@ -58,7 +58,7 @@ impl CheckedPin<'_> {
         let text = match (self.advice.status, &self.url) {
             (_, Err(error)) => return Some(format!("It cannot be read: {error}.")),
             (UpdateStatus::Withdrawn, _) => {
-                return departure(self.advice.moved_to.or(self.advice.entry)?);
+                return departure(self.advice.home()?);
             }
             (UpdateStatus::InvalidRequest, _) if self.text.contains("v=") => {
                 "Its &l asks for the latest version, so it pins none. Remove the &l."
@@ -88,7 +88,7 @@ impl CheckedPin<'_> {
     }
 
     fn tools_link(&self) -> Option<String> {
-        let id = &self.advice.moved_to.or(self.advice.entry)?.id;
+        let id = &self.advice.home()?.id;
         Some(match self.digest?.parse() {
             Ok(from) if !self.advice.tools.changes.is_empty() => {
                 links::tools_diff(id, &from, &self.advice.tools.digest?)

@@ -4,7 +4,7 @@ use askama::Template;
 use axum::http::StatusCode;
 
 use crate::{
-    catalogue::{Entry, Hidden, NOT_APPROVED, Pin, Risk, Status, Withdrawal},
+    catalogue::{Entry, Hidden, Pin, Risk, Status, Withdrawal, Withheld},
     search::{Shared, Standing},
     seed::DocId,
     web::links,
@@ -48,11 +48,17 @@ pub(super) fn unapproved(title: &'static str) -> ErrorPage {
     )
 }
 
+pub(super) fn blocked(title: &'static str, reason: &str) -> ErrorPage {
+    let text = format!("This marketplace’s operator took it down: {reason}");
+    ErrorPage::new(StatusCode::GONE, title, text)
+}
+
 /// The page of a template that may not be shown at all.
 pub(super) fn concealed(entry: &Entry) -> ErrorPage {
-    let (title, text) = match (&entry.state.block_reason, &entry.state.withdrawal) {
-        (Some(reason), _) if reason == NOT_APPROVED => {
-            return unapproved("This connector is not approved");
+    let (title, text) = match (entry.state.withheld(), &entry.state.withdrawal) {
+        (Some(Withheld::Unapproved), _) => return unapproved("This connector is not approved"),
+        (Some(Withheld::Blocked(reason)), _) => {
+            return blocked("This connector is blocked", reason);
         }
         (None, _) if let Some(target) = &entry.state.moved_to => {
             let page = ErrorPage::new(
@@ -62,10 +68,6 @@ pub(super) fn concealed(entry: &Entry) -> ErrorPage {
             );
             return page.linking(links::template(target), "Go to its new address");
         }
-        (Some(reason), _) => (
-            "This connector is blocked",
-            format!("This marketplace’s operator took it down: {reason}"),
-        ),
         (None, Some(withdrawal)) => ("This connector is withdrawn", why_withdrawn(withdrawal)),
         (None, None) => (
             "This connector cannot be shown",

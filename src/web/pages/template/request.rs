@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use askama::Template as Html;
-use axum::http::StatusCode;
 use parking_lot::Mutex;
 
 use super::notices::{self, Notice};
@@ -116,10 +115,7 @@ impl<'a> TemplateRequest<'a> {
         self.with_ways_out(match hidden {
             Hidden::Template(_) => return notices::concealed(self.entry),
             Hidden::Unapproved => notices::unapproved("This version is not approved"),
-            Hidden::Version(reason) => {
-                let text = format!("This marketplace’s operator took it down: {reason}");
-                ErrorPage::new(StatusCode::GONE, "This version is blocked", text)
-            }
+            Hidden::Version(reason) => notices::blocked("This version is blocked", reason),
         })
     }
 

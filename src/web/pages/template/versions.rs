@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::request::{Tab, TemplateRequest};
 use crate::{
-    catalogue::{Difference, Entry, Release},
+    catalogue::{Difference, Entry, Release, Withheld},
     seed::Version,
     web::links,
     web::pages::{
@@ -33,7 +33,7 @@ struct Timeline<'a> {
 struct Step<'a> {
     place: usize,
     release: &'a Release,
-    block: Option<&'a str>,
+    withheld: Option<Withheld<'a>>,
     difference: Option<Difference>,
 }
 
@@ -59,7 +59,7 @@ pub(super) fn show(request: &TemplateRequest) -> Result<Page, ErrorPage> {
     let steps = places.map(|(place, release)| Step {
         place,
         release,
-        block: entry.pin(place).and_then(|pin| entry.block_reason(pin)),
+        withheld: entry.pin(place).and_then(|pin| entry.withheld(pin)),
         difference: entry.step(place),
     });
     let timeline = Timeline {
