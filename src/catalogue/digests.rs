@@ -100,6 +100,16 @@ pub(super) struct Terms {
     pub(super) references: Box<[Field]>,
 }
 
+impl Terms {
+    /// What it shows, but for its params' presets.
+    pub(super) fn texts(&mut self) -> impl Iterator<Item = &mut Arc<str>> {
+        let Self { origin, origin_presets, url, executor, auth, name, deprecated, .. } = self;
+        let fields = [origin, origin_presets, url, executor, auth, name, deprecated].into_iter();
+        let params = self.params.iter_mut().map(|param| &mut param.name);
+        fields.chain(params).chain(self.references.iter_mut()).filter_map(|it| it.shown.as_mut())
+    }
+}
+
 impl Digests {
     /// The template's name and service URL, as they are shown.
     pub fn name_and_url(&self) -> [&str; 2] {
@@ -160,13 +170,6 @@ impl Digests {
             guide: guide(unmasked),
             details: details(unmasked, &own),
             notes: shown.notes.as_deref().map(Arc::from),
-        }
-    }
-
-    /// Saves memory by holding once what the release before holds too.
-    pub fn share_with(&mut self, earlier: &Self) {
-        if self.terms == earlier.terms {
-            self.terms = Arc::clone(&earlier.terms);
         }
     }
 

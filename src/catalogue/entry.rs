@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Curation, Derived, Pin, Probe, Profile, Release, Revision, TemplateState};
+use super::{
+    Curation, Derived, Pin, Probe, Profile, Release, Revision, Synopsis, TemplateState,
+    sharing::Sharing,
+};
 use crate::{
     seed::{DocId, Principal, Timestamp, Version},
     template::Template,
@@ -80,54 +83,54 @@ pub struct Entry {
     pub first_seen: Timestamp,
     /// When the log last had something to say of it.
     pub logged_at: Timestamp,
-    pub state: TemplateState,
+    pub state: Arc<TemplateState>,
     /// Of a private or blocked template: the versions that MCP clients must be told to drop.
-    pub recalled: Vec<Version>,
-    /// Of the release that [`Self::shown`] gives, less its params and roles. Those can be large,
-    /// and the store has them.
-    pub template: Option<Arc<Template>>,
+    pub recalled: Box<[Version]>,
+    /// Of the release that [`Self::shown`] gives.
+    pub template: Option<Arc<Synopsis>>,
     pub publisher: Arc<Publisher>,
     /// The last probe of the URL that the template names now.
     pub probe: Option<Probe>,
-    pub(super) derived: Arc<Derived>,
+    releases: Arc<[Release]>,
+    unverified: Option<Box<str>>,
+    refused_refs: usize,
+    history_bytes: usize,
+    has_reviews: bool,
 }
 
 impl Entry {
     /// `None` for a document that has never been a template at its address.
-    pub(super) fn of(stored: StoredEntry, publisher: Arc<Publisher>) -> Option<Self> {
-        let StoredEntry { id, revision, state, mut derived, template, probe, .. } = stored;
-        let (first_seen, mut recalled) = (stored.first_seen?, Vec::new());
+    pub(super) fn of(
+        stored: StoredEntry,
+        publisher: Arc<Publisher>,
+        sharing: &mut Sharing,
+    ) -> Option<Self> {
+        let StoredEntry { id, revision, state, mut derived, mut template, probe, .. } = stored;
+        let (first_seen, mut recalled) = (stored.first_seen?, Box::default());
         if state.is_concealed() {
             let exported = derived
                 .releases
                 .iter()
                 .filter(|it| it.verdict.suits_mcp_clients() && state.was_approved(&it.version));
-            recalled.extend(exported.map(|release| release.version.clone()));
-            let profile = Profile { schema: derived.profile.schema, ..Profile::default() };
-            derived = Derived { profile, ..Derived::default() };
+            recalled = exported.map(|release| release.version.clone()).collect();
+            (derived, template) = (Derived::default(), None);
         }
-        derived.releases.shrink_to_fit();
-        for place in 1..derived.releases.len() {
-            let (earlier, later) = derived.releases.split_at_mut(place);
-            later[0].verdict.digests.share_with(&earlier[place - 1].verdict.digests);
-        }
-        let template = template.filter(|_| !state.is_concealed());
-        let template =
-            template.map(|it| Arc::new(Template { params: Vec::new(), roles: Vec::new(), ..it }));
         let service = template.as_ref().and_then(|template| template.service.as_ref());
-        let probe = probe.filter(|probe| service.is_some_and(|service| service.url == probe.url));
-        let (logged_at, derived) = (stored.logged_at.unwrap_or(first_seen), derived.into());
         Some(Self {
             id,
             revision,
             first_seen,
-            logged_at,
-            state,
+            logged_at: stored.logged_at.unwrap_or(first_seen),
+            state: sharing.state(state),
             recalled,
-            template,
+            template: template.as_ref().map(|template| sharing.synopsis(template)),
             publisher,
-            probe,
-            derived,
+            probe: probe.filter(|probe| service.is_some_and(|service| service.url == probe.url)),
+            releases: sharing.releases(derived.releases),
+            unverified: derived.unverified.map(Box::from),
+            refused_refs: derived.refused_refs,
+            history_bytes: derived.history_bytes,
+            has_reviews: derived.has_reviews,
         })
     }
 
@@ -138,7 +141,7 @@ impl Entry {
 
     /// Oldest first.
     pub fn releases(&self) -> &[Release] {
-        &self.derived.releases
+        &self.releases
     }
 
     pub fn offered(&self) -> Option<&Release> {
@@ -165,10 +168,14 @@ impl Entry {
         current.or(pin.verdict.digests.deprecated())
     }
 
+    /// Whether the template still names the endpoint that a version does.
+    pub fn has_endpoint_of(&self, pin: &Pin<'_>) -> bool {
+        self.shown().is_some_and(|shown| pin.verdict.digests.has_url_of(&shown.verdict.digests))
+    }
+
     /// The last probe of the endpoint that a version names, if the template still names it.
     pub fn probe_of(&self, pin: &Pin<'_>) -> Option<&Probe> {
-        let is_named = pin.verdict.digests.has_url_of(&self.shown()?.verdict.digests);
-        self.probe.as_ref().filter(|_| is_named)
+        self.probe.as_ref().filter(|_| self.has_endpoint_of(pin))
     }
 
     /// The author's reason, if the offered release takes this version back.
@@ -183,21 +190,21 @@ impl Entry {
 
     /// Why a newer version could not be verified.
     pub fn unverified(&self) -> Option<&str> {
-        let reason = self.state.obstacle.as_deref().or(self.derived.unverified.as_deref());
+        let reason = self.state.obstacle.as_deref().or(self.unverified.as_deref());
         reason.filter(|_| !self.state.is_concealed())
     }
 
     /// How many Refs for this address were signed by keys that may not write it.
     pub fn refused_refs(&self) -> usize {
-        self.derived.refused_refs
+        self.refused_refs
     }
 
     /// Roughly the memory that it takes to show, prove or replay any of its versions.
     pub fn history_bytes(&self) -> usize {
-        self.derived.history_bytes
+        self.history_bytes
     }
 
     pub fn has_reviews(&self) -> bool {
-        self.derived.has_reviews
+        self.has_reviews
     }
 }

@@ -71,7 +71,7 @@ impl std::fmt::Display for Domain {
 pub(super) enum Hosts {
     Listed(Box<[Domain]>),
     /// Too many to list. All lie below this, if the URL fixes anything.
-    Many(Option<Domain>),
+    Many(Option<Box<Domain>>),
 }
 
 impl Hosts {
@@ -100,7 +100,9 @@ impl Hosts {
         }
         let end =
             service.url[url.host.clone()].rsplit('}').next().and_then(|end| end.split_once('.'));
-        Self::Many(end.and_then(|(_, fixed)| Domain::of_url(&format!("https://{fixed}"))))
+        Self::Many(
+            end.and_then(|(_, fixed)| Domain::of_url(&format!("https://{fixed}"))).map(Box::new),
+        )
     }
 
     pub(super) fn reach(&self, domain: &Domain) -> bool {

@@ -21,8 +21,10 @@ mod probe;
 mod references;
 mod release;
 mod scope;
+mod sharing;
 mod snapshot;
 mod state;
+mod synopsis;
 mod takedown;
 mod tools;
 mod transition;
@@ -50,6 +52,7 @@ pub use release::{Grant, Release, Verdict};
 pub use scope::Scope;
 pub use snapshot::Catalogue;
 pub use state::{Status, TemplateState, Withheld};
+pub use synopsis::{Endpoint, Synopsis};
 pub use takedown::{Takedown, TakedownTarget, Takedowns};
 pub use tools::{
     ListingFault, Tool, ToolChange, ToolChangeKind, ToolDifference, ToolList, ToolParam,

@@ -40,10 +40,10 @@ pub struct Verdict {
     pub is_template: bool,
     pub executor: Option<Executor>,
     /// How many findings are errors.
-    pub error_count: usize,
+    pub error_count: u32,
     /// The rules that it breaks, once each.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub errors: Vec<RuleId>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub errors: Box<[RuleId]>,
     pub digests: Digests,
 }
 

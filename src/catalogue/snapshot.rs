@@ -6,7 +6,9 @@ use std::{collections::BTreeSet, sync::Arc};
 use imbl::{OrdMap, OrdSet};
 use strum::{EnumCount, VariantArray};
 
-use super::{Entry, Publisher, Revision, Scope, Seq, Status, StoredEntry};
+use super::{
+    Entry, Profile, Publisher, Revision, Scope, Seq, Status, StoredEntry, sharing::Sharing,
+};
 use crate::seed::{DocId, Principal, Timestamp};
 
 #[derive(Clone, Default)]
@@ -29,7 +31,8 @@ pub struct Catalogue {
 #[derive(Clone)]
 struct Slot {
     revision: Revision,
-    child_schema: Option<Arc<str>>,
+    /// Kept only where types matter.
+    profile: Option<Arc<Profile>>,
     entry: Option<Arc<Entry>>,
     is_covered: bool,
 }
@@ -48,7 +51,8 @@ impl Catalogue {
     /// Takes in new forms of some documents.
     pub fn apply(&mut self, mut documents: Vec<StoredEntry>) {
         documents.sort_by_key(|stored| !stored.id.path.is_home());
-        let (mut ids, mut ancestors) = (BTreeSet::new(), Vec::new());
+        let (mut ids, mut ancestors, mut sharing) =
+            (BTreeSet::new(), Vec::new(), Sharing::default());
         for stored in documents {
             let stored = if self.scope.is_curated { stored.curated() } else { stored };
             let (id, revision, is_home) =
@@ -61,10 +65,12 @@ impl Catalogue {
                 );
                 self.publishers.insert(id.space, publisher.into());
             }
-            ancestors.extend((is_home || !self.scope.types.is_empty()).then(|| id.clone()));
-            let child_schema = stored.derived.profile.children_schema.as_deref().map(Arc::from);
-            let entry = Entry::of(stored, Arc::clone(&self.publishers[&id.space])).map(Arc::new);
-            self.put(&id, Slot { revision, child_schema, entry, is_covered: false });
+            let types_matter = !self.scope.types.is_empty();
+            ancestors.extend((is_home || types_matter).then(|| id.clone()));
+            let profile = types_matter.then(|| Arc::new(stored.derived.profile.clone()));
+            let publisher = Arc::clone(&self.publishers[&id.space]);
+            let entry = Entry::of(stored, publisher, &mut sharing).map(Arc::new);
+            self.put(&id, Slot { revision, profile, entry, is_covered: false });
             ids.insert(id);
         }
         let dependants = ancestors.iter().flat_map(|ancestor| self.slots_under(ancestor.clone()));
@@ -81,7 +87,8 @@ impl Catalogue {
     fn link(&mut self, id: &DocId) {
         let home = self.slots.get(&DocId::home(id.space));
         let parent = self.scope.parent_of(id).and_then(|parent| self.slots.get(&parent));
-        let inherited = parent.and_then(|parent| parent.child_schema.clone());
+        let inherited =
+            parent.and_then(|parent| parent.profile.as_ref()?.children_schema.as_deref());
         let theirs = home.into_iter().chain(parent).map(|other| other.revision).max();
         let Some(mut slot) = self.slots.get(id).cloned() else { return };
         let Some(entry) = slot.entry.as_mut() else { return };
@@ -91,7 +98,7 @@ impl Catalogue {
             let entry = Arc::make_mut(entry);
             (entry.revision, entry.publisher) = (slot.revision, Arc::clone(publisher));
         }
-        let schema = entry.derived.profile.schema.as_deref().or(inherited.as_deref());
+        let schema = slot.profile.as_ref().and_then(|own| own.schema.as_deref()).or(inherited);
         slot.is_covered = self.scope.has_space(id.space) && self.scope.has_type(schema);
         self.put(id, slot);
     }

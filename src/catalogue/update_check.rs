@@ -97,7 +97,7 @@ impl<'a> Advice<'a> {
         };
         let home = catalogue.destination(entry);
         advice.moved_to = home.filter(|home| home.id != entry.id);
-        advice.pin_errors = pin.map(|pin| pin.verdict.errors.clone());
+        advice.pin_errors = pin.map(|pin| pin.verdict.errors.to_vec());
         advice.status = match (home, pin) {
             (None, _) => UpdateStatus::Withdrawn,
             (Some(home), _) if home.state.status == Status::Withdrawn => UpdateStatus::Withdrawn,

@@ -45,9 +45,10 @@ pub(in crate::catalogue) fn judge(replayed: Replayed) -> (Verdict, Detail) {
     let checked = lint::check(&document);
     let errors = checked.findings.iter().filter(|finding| finding.severity == Severity::Error);
     let mut errors: Vec<_> = errors.map(|finding| finding.rule).collect();
-    let error_count = errors.len();
+    let error_count = errors.len() as u32;
     errors.sort_unstable();
     errors.dedup();
+    let errors = errors.into();
     let digests = Digests::of(&document, &checked);
     let lint::Checked { findings, shown, template } = checked;
     let (is_template, executor) = (is_template(&document), template.executor);

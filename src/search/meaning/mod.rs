@@ -221,7 +221,7 @@ impl Meaning {
             let shares = texts.chunks(texts.len().div_ceil(EMBEDDED_AT_ONCE).max(1)).map(|share| {
                 let (meaning, share) = (Arc::clone(self), share.to_vec());
                 spawn_blocking(move || {
-                    let embed = |(key, it): &(TextKey, Arc<crate::template::Template>)| {
+                    let embed = |(key, it): &(TextKey, Arc<crate::catalogue::Synopsis>)| {
                         Some((*key, meaning.model()?.template(&it.name, &it.summary)))
                     };
                     Vec::from_iter(share.iter().filter_map(embed))

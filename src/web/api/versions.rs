@@ -60,7 +60,7 @@ impl<'a> VersionItem<'a> {
             r#ref: release.reference,
             offered: entry.state.offered == Some(place),
             block_reason: entry.pin(place).and_then(|pin| entry.block_reason(pin)),
-            errors: release.verdict.error_count,
+            errors: release.verdict.error_count as usize,
             error_rules: &release.verdict.errors,
             risk: step.as_ref().map(|step| step.risk),
             abridged: step.as_ref().is_some_and(|step| step.abridged),

@@ -66,7 +66,7 @@ pub(super) fn iri(id: &DocId, version: Option<&Version>) -> String {
 pub(super) fn name_of(entry: &catalogue::Entry) -> String {
     let name =
         entry.template.as_ref().map(|template| &template.name).filter(|name| !name.is_empty());
-    name.cloned().unwrap_or_else(|| entry.id.to_string())
+    name.map_or_else(|| entry.id.to_string(), ToString::to_string)
 }
 
 pub(super) fn names_of(rules: &[RuleId]) -> String {

@@ -11,9 +11,9 @@ use super::{
     wording::{Label, category, number, standing},
 };
 use crate::{
-    catalogue::{Entry, Status},
+    catalogue::{Entry, Status, Synopsis},
     search::{Highlighter, Hit},
-    template::{self, Mode, UrlPattern},
+    template::{Mode, UrlPattern},
     web::links,
 };
 
@@ -37,11 +37,11 @@ pub(super) struct Card {
 #[template(path = "parts/cards.html")]
 pub(super) struct Cards<'a>(pub(super) &'a [Card]);
 
-pub(super) fn name_of(template: &template::Template) -> &str {
+pub(super) fn name_of(template: &Synopsis) -> &str {
     if template.name.is_empty() { "Unnamed template" } else { &template.name }
 }
 
-pub(super) fn host_of(template: &template::Template) -> String {
+pub(super) fn host_of(template: &Synopsis) -> String {
     match &template.service {
         // A tenant's host, such as `{shop}.myshopify.com`, still says who runs the service.
         Some(service)
@@ -77,7 +77,7 @@ impl Card {
         let chips = [
             status.map(|status| ("error", status.label())),
             template.deprecated.as_ref().map(|_| ("error", "Deprecated")),
-            template.mirrored_from.as_ref().map(|_| ("plain", "Mirror")),
+            template.is_mirror.then_some(("plain", "Mirror")),
             dead.map(|outcome| ("error", outcome.label())),
             template.executor.map(|executor| ("plain", executor.label())),
             template.auth.map(|auth| ("plain", auth.label())),

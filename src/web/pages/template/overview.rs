@@ -10,7 +10,7 @@ use super::{
     setup::Setup,
 };
 use crate::{
-    catalogue::{Detail, Entry, NotInstallable, Pin, Release},
+    catalogue::{Detail, Entry, NotInstallable, Pin, Release, Synopsis},
     lint::Finding,
     search::Topic,
     seed::{Principal, Role},
@@ -46,7 +46,7 @@ struct Overview<'a> {
     template: &'a Template,
     findings: &'a [Finding],
     authors: &'a BTreeSet<Principal>,
-    namesakes: Vec<(&'a Entry, &'a Template)>,
+    namesakes: Vec<(&'a Entry, &'a Synopsis)>,
     similar: Vec<Card>,
     guide: String,
     setup: Option<Setup<'a>>,
@@ -105,9 +105,10 @@ fn preset_host(template: &Template) -> Option<String> {
 }
 
 fn destination(template: &Template) -> String {
+    let named = host_of(&Synopsis::of(template));
     match preset_host(template) {
-        Some(host) => format!("{host}, or {}", host_of(template)),
-        None => host_of(template),
+        Some(preset) => format!("{preset}, or {named}"),
+        None => named,
     }
 }
 
@@ -115,7 +116,7 @@ fn destination(template: &Template) -> String {
 fn namesakes<'a>(
     request: &TemplateRequest<'a>,
     template: &Template,
-) -> Result<Vec<(&'a Entry, &'a Template)>, ErrorPage> {
+) -> Result<Vec<(&'a Entry, &'a Synopsis)>, ErrorPage> {
     let url = template.service.as_ref().map_or("", |service| &service.url);
     let ids = request.view.search.namesakes(&template.name, url)?;
     let others = request.view.listed(&ids).filter(|other| other.id.space != request.entry.id.space);

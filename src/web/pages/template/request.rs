@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::notices::{self, Notice};
 use crate::{
-    catalogue::{Entry, Found, Hidden, Pin, Visible},
+    catalogue::{Entry, Found, Hidden, Pin, Synopsis, Visible},
     search::{Hit, Topic, View},
     seed::{DocId, Principal, Version},
     template::Template,
@@ -32,7 +32,7 @@ pub(super) struct TemplateRequest<'a> {
     pub(super) entry: &'a Arc<Entry>,
     pub(super) fields: &'a Fields,
     /// Of the version that stands for it.
-    pub(super) template: &'a Template,
+    pub(super) template: &'a Synopsis,
     /// `None` unless it is listed.
     pub(super) hit: Option<Hit<'a>>,
     /// The address that it moved here from, if that may be shown.
@@ -54,7 +54,7 @@ pub(super) enum Tab {
 #[template(path = "template/masthead.html")]
 struct Masthead<'a> {
     entry: &'a Entry,
-    template: &'a Template,
+    template: &'a Synopsis,
     monogram: Monogram,
     inferred_category: Option<&'a str>,
     tabs: [(&'static str, String, bool); 5],
@@ -140,7 +140,8 @@ impl<'a> TemplateRequest<'a> {
         body: &impl Html,
     ) -> Result<Page, ErrorPage> {
         let (entry, id) = (self.entry, &self.entry.id);
-        let template = shown.map_or(self.template, |(_, template)| template);
+        let on_view = shown.map(|(_, template)| Synopsis::of(template));
+        let template = on_view.as_ref().unwrap_or(self.template);
         let pinned = shown.map(|(pin, _)| pin.version).filter(|_| self.fields.get("v").is_some());
         let pin = pinned.map(|version| format!("?v={version}")).unwrap_or_default();
         let tabs = [

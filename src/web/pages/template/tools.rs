@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     catalogue::{
-        Entry, ListingFault, ObservedTools, Probe, Risk, Tool, ToolDifference, ToolList,
+        Entry, ListingFault, ObservedTools, Pin, Probe, Risk, Tool, ToolDifference, ToolList,
         ToolsDigest, compare_tools, hunks,
     },
     store::ToolStep,
@@ -108,7 +108,7 @@ pub(super) async fn show(request: &TemplateRequest<'_>) -> Result<Page, ErrorPag
         let fixed = match template.executor {
             Some(Executor::Code) => signed(&detail.document)?,
             Some(Executor::Sql) => of_sql(template),
-            _ => unknown(request, template, probe),
+            _ => unknown(request, &pin, template, probe),
         };
         return request.page(Tab::Tools, "Tools of ", shown, &fixed);
     };
@@ -197,7 +197,12 @@ fn of_sql(template: &Template) -> Fixed {
     }
 }
 
-fn unknown(request: &TemplateRequest<'_>, template: &Template, probe: Option<&Probe>) -> Fixed {
+fn unknown(
+    request: &TemplateRequest<'_>,
+    pin: &Pin<'_>,
+    template: &Template,
+    probe: Option<&Probe>,
+) -> Fixed {
     let (heading, text) = match probe.and_then(|probe| probe.fault) {
         Some(ListingFault::NeedsSignIn) => (
             "Its tools need sign-in",
@@ -209,7 +214,7 @@ fn unknown(request: &TemplateRequest<'_>, template: &Template, probe: Option<&Pr
                 service if service.as_ref().is_none_or(|it| it.url.contains('{')) => {
                     "Its address depends on what you fill in, so Seedrack has no server to ask."
                 }
-                service if *service != request.template.service => {
+                _ if !request.entry.has_endpoint_of(pin) => {
                     "This version names an address that the template no longer does."
                 }
                 _ if request.state.is_demo => "The demo contacts no real service.",
