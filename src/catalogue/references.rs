@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    lint::{Checked, RuleId, is_unpinned, suspicious_sentences},
+    lint::{Checked, is_unpinned, suspicious_sentences},
     seed::Value,
     template::{UrlPattern, is_tool},
     text::{is_host_name, punycode},
@@ -35,8 +35,9 @@ pub(super) fn references(checked: &Checked) -> BTreeSet<String> {
         add_texts(value, compared_apart, usize::from(key == "params"), &mut prose);
     }
     prose.iter().for_each(|text| add_instructions(text, &mut found));
-    let is_suspicious =
-        checked.findings.iter().any(|finding| finding.rule == RuleId::SuspiciousInstruction);
+    // The linter has read every sentence, but any finding at the same place can stand in for one
+    // about an instruction.
+    let may_instruct = !checked.findings.is_empty();
     for block in document.blocks().filter(|block| !is_tool(document, block)) {
         texts.extend(block.annotations.iter().map(|mark| &*mark.link));
         texts.extend([&*block.link, &*block.text]);
@@ -47,7 +48,7 @@ pub(super) fn references(checked: &Checked) -> BTreeSet<String> {
             let target = target.as_ref().unwrap_or(&block.link);
             found.insert(format!("unpinned content {target}").trim_end().to_owned());
         }
-        if is_suspicious {
+        if may_instruct {
             add_instructions(&block.text, &mut found);
         }
     }
