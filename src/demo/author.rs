@@ -32,6 +32,17 @@ impl Author {
         Self { key: SigningKey::from_secret(&secret), gateway: gateway.clone(), now }
     }
 
+    /// With a key that is made now and then forgotten.
+    pub(super) fn random(gateway: &MockGateway, now: Timestamp) -> Self {
+        Self::new(gateway, std::array::from_fn(|_| fastrand::u8(..)), now)
+    }
+
+    /// Publishes the home document of one of the demo's publishers.
+    pub(super) fn introduce(&self, name: &str) -> Result<(), AuthorError> {
+        let text = format!("---\nname: {name}\n---\nA publisher in Seedrack's demo.\n");
+        self.publish(&mut self.draft("")?, &text).map(drop)
+    }
+
     /// An empty document at a path of its own space.
     pub fn draft(&self, path: &str) -> Result<Draft, AuthorError> {
         Ok(Draft::new(DocId { space: self.key.principal(), path: path.parse()? }))

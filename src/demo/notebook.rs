@@ -12,11 +12,8 @@ use crate::{
 };
 
 pub(super) fn publish(gateway: &MockGateway, url: &str) -> anyhow::Result<DocId> {
-    let author = Author::new(gateway, std::array::from_fn(|_| fastrand::u8(..)), Timestamp::now());
-    author.publish(
-        &mut author.draft("")?,
-        "---\nname: Demo Notebooks\n---\nA publisher in Seedrack's demo.\n",
-    )?;
+    let author = Author::random(gateway, Timestamp::now());
+    author.introduce("Demo Notebooks")?;
     let mut draft = author.draft("/connectors/notebook")?;
     let text = format!(
         "---\nname: Notebook\nsummary: Finds, reads and writes your team's notes. Its tools have changed with no release.\n\

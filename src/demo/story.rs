@@ -11,16 +11,12 @@ const DAY_MS: i64 = 24 * 3600 * 1000;
 /// Signs it all with keys that are made now and then forgotten.
 pub fn publish_story(gateway: &MockGateway) -> Result<(), AuthorError> {
     let start = Timestamp(Timestamp::now().0 - 60 * DAY_MS);
-    let cast =
-        [(); 6].map(|()| Author::new(gateway, std::array::from_fn(|_| fastrand::u8(..)), start));
+    let cast = [(); 6].map(|()| Author::random(gateway, start));
     let [workshop, operations, colleague, forger, copycat, reader] = &cast;
     for (author, name) in
         [(workshop, "Demo Workshop"), (operations, "Demo Operations"), (copycat, "Demo Copycat")]
     {
-        author.publish(
-            &mut author.draft("")?,
-            &format!("---\nname: {name}\n---\nA publisher in Seedrack's demo.\n"),
-        )?;
+        author.introduce(name)?;
     }
     operations.grant(colleague, Role::Writer, "/connectors")?;
     let on = |day: i64, author: &Author| Author {

@@ -87,11 +87,10 @@ pub(super) async fn of_template(
         items.extend(endpoint_item(&entry, probe));
         items.sort_by_key(|item| Reverse(item.time));
     }
-    let query: String = url::form_urlencoded::byte_serialize(id.to_string().as_bytes()).collect();
     let channel = Channel {
         title: format!("Releases of {}", name_of(&entry)),
         subtitle: "Each release, compared with the last one before it that could be installed, and each change observed at its endpoint.",
-        path: format!("/feeds/template.atom?id={query}"),
+        path: links::template_feed(&id),
         page: links::template(&id),
         items: departure_item(&entry).into_iter().chain(items).take(ITEMS).collect(),
     };
