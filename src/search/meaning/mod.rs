@@ -29,7 +29,7 @@ use self::{model::Model, vector_file::VectorFile, vectors::Vectors};
 pub(super) use self::{vector::TextKey, vectors::VectorSlot};
 use super::{IndexSnapshot, Matches, Reading, View};
 use crate::{
-    catalogue::{Catalogue, Entry, Revision},
+    catalogue::{Catalogue, Entry, Revision, Synopsis},
     seed::DocId,
 };
 
@@ -236,7 +236,7 @@ impl Meaning {
             let shares = texts.chunks(texts.len().div_ceil(EMBEDDED_AT_ONCE).max(1)).map(|share| {
                 let (meaning, share) = (Arc::clone(self), share.to_vec());
                 spawn_blocking(move || {
-                    let embed = |(key, it): &(TextKey, Arc<crate::template::Template>)| {
+                    let embed = |(key, it): &(TextKey, Arc<Synopsis>)| {
                         Some((*key, meaning.model.get()?.template(&it.name, &it.summary)))
                     };
                     Vec::from_iter(share.iter().filter_map(embed))

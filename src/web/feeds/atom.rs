@@ -12,7 +12,7 @@ use crate::{
     seed::{DocId, Timestamp, Version},
     template::one_line,
     text::visible,
-    web::{AppState, etag},
+    web::{AppState, etag, links},
 };
 
 /// The summary says the rest.
@@ -38,6 +38,25 @@ pub(super) struct Item {
     pub(super) time: Timestamp,
 }
 
+impl Item {
+    /// News of a template, which leads to its page.
+    pub(super) fn about(
+        entry: &catalogue::Entry,
+        id: String,
+        news: String,
+        time: Timestamp,
+    ) -> Self {
+        Self {
+            id,
+            title: format!("{news} ({})", name_of(entry)),
+            summary: news,
+            author: author_of(&entry.publisher),
+            page: links::template(&entry.id),
+            time,
+        }
+    }
+}
+
 /// An address as an IRI, the same on every Seedrack.
 pub(super) fn iri(id: &DocId, version: Option<&Version>) -> String {
     let pin = version.map(|version| format!("?v={version}")).unwrap_or_default();
@@ -47,7 +66,7 @@ pub(super) fn iri(id: &DocId, version: Option<&Version>) -> String {
 pub(super) fn name_of(entry: &catalogue::Entry) -> String {
     let name =
         entry.template.as_ref().map(|template| &template.name).filter(|name| !name.is_empty());
-    name.cloned().unwrap_or_else(|| entry.id.to_string())
+    name.map_or_else(|| entry.id.to_string(), ToString::to_string)
 }
 
 pub(super) fn names_of(rules: &[RuleId]) -> String {
