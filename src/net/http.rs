@@ -8,7 +8,7 @@ use reqwest::{Client, RequestBuilder};
 use serde::de::DeserializeOwned;
 use url::Url;
 
-use super::gateway::{GatewayError, client_builder, read_limited, retry_after};
+use super::gateway::{GatewayError, client_builder_for, read_limited, retry_after};
 
 const MAX_REPLY_BYTES: usize = 64 << 20;
 /// Longer than a long poll.
@@ -41,10 +41,12 @@ impl From<GatewayError> for HttpError {
 }
 
 pub(crate) fn client(url: &Url) -> Result<Client, HttpError> {
-    let client = client_builder().timeout(TIMEOUT);
-    // Spares reading the system's certificates, which a small container may not have.
-    let client = if url.scheme() == "http" { client.tls_certs_only([]) } else { client };
-    Ok(client.build().map_err(GatewayError::from)?)
+    Ok(client_builder_for(url).timeout(TIMEOUT).build().map_err(GatewayError::from)?)
+}
+
+/// Whether a status says only that the service cannot answer now.
+pub(super) fn may_pass(status: u16) -> bool {
+    matches!(status, 408 | 429 | 500..)
 }
 
 /// Tries again while the failure may pass.
@@ -58,7 +60,7 @@ pub(crate) async fn send(request: impl Fn() -> RequestBuilder) -> Result<Bytes, 
     };
     let wait = |error: &HttpError, backoff: Option<Duration>| match error {
         HttpError::Unreachable(_) => backoff,
-        HttpError::Status(408 | 429 | 500.., asked) => {
+        HttpError::Status(status, asked) if may_pass(*status) => {
             Some(backoff?.max(asked.unwrap_or_default().min(MAX_WAIT)))
         }
         _ => None,

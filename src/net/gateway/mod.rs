@@ -21,6 +21,6 @@ pub use hints::{ChangeTag, Hints};
 pub use limits::Limits;
 pub use lookups::{Resource, SiteConfig};
 pub use paging::Pager;
-pub(super) use transport::retry_after;
 pub use transport::{Gateway, Options, client_builder, read_limited};
+pub(super) use transport::{client_builder_for, retry_after};
 pub use url::{GatewayUrl, GatewayUrlError};

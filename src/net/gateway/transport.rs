@@ -81,6 +81,11 @@ pub fn client_builder() -> ClientBuilder {
         .connect_timeout(Duration::from_secs(5))
 }
 
+/// For one service. With `http`, it needs no certificates, which a small container may not have.
+pub(in crate::net) fn client_builder_for(url: &url::Url) -> ClientBuilder {
+    if url.scheme() == "http" { client_builder().tls_certs_only([]) } else { client_builder() }
+}
+
 /// Reads a body, and stops as soon as it passes `limit`.
 pub async fn read_limited(mut response: Response, limit: usize) -> Result<Bytes, GatewayError> {
     let expected = response.content_length().map_or(Ok(0), usize::try_from).unwrap_or(usize::MAX);
@@ -99,15 +104,11 @@ pub async fn read_limited(mut response: Response, limit: usize) -> Result<Bytes,
 
 impl Gateway {
     pub fn new(url: GatewayUrl, options: Options) -> Result<Self, GatewayError> {
-        let mut client = client_builder();
-        if url.join("").scheme() == "http" {
-            // Spares reading the system's certificates, which a small container may not have.
-            client = client.tls_certs_only([]);
-        }
+        let client = client_builder_for(&url.join("")).build()?;
         Ok(Self {
             url,
             options,
-            client: client.build()?,
+            client,
             connections: Semaphore::new(options.connections),
             paused_until: Mutex::new(Instant::now()),
             failures_in_a_row: AtomicU32::new(0),

@@ -1,29 +1,34 @@
 //! Finds out whether a URL is an MCP server, of any era of the protocol, and which tools it lists.
 
 mod login;
+mod pages;
 mod reply;
 mod session;
 
 use std::time::Duration;
 
 use reqwest::{Method, Response, header};
-use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 use tokio::time::timeout;
 use url::Url;
 
 use self::{
+    pages::{Pages, ToolsPage},
     reply::{Reply, read_events},
     session::{Era, MODERN, Session},
 };
 use crate::{
-    catalogue::{ListingFault, ProbeOutcome, ToolList},
-    net::guard::{Guarded, MAX_REPLY_BYTES},
+    catalogue::{ListingFault, ProbeOutcome},
+    net::{
+        guard::{Guarded, MAX_REPLY_BYTES},
+        http,
+    },
 };
 
 /// Mismatched headers, a missing capability or another version: only a modern server says these.
 const MODERN_ERRORS: std::ops::RangeInclusive<i64> = -32022..=-32020;
 const METHOD_NOT_FOUND: i64 = -32601;
+const INVALID_PARAMS: i64 = -32602;
 const MAX_PAGES: usize = 200;
 const LISTING_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -40,13 +45,6 @@ pub(crate) struct Observation {
 pub(crate) struct Listing {
     pub(crate) instructions: String,
     pub(crate) tools: Vec<Box<RawValue>>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ToolsPage {
-    tools: Vec<Box<RawValue>>,
-    next_cursor: Option<String>,
 }
 
 impl Observation {
@@ -82,7 +80,7 @@ pub(crate) async fn observe(client: &Guarded, url: &Url) -> Observation {
         if login::is_demanded(&response) {
             return Observation::of_login(client, url, &response).await;
         }
-        has_failed = response.status().is_server_error();
+        has_failed = http::may_pass(response.status().as_u16());
         let reply = Reply::<Value>::read(response, &mut { MAX_REPLY_BYTES }).await;
         is_mcp |= reply
             .as_ref()
@@ -126,29 +124,31 @@ async fn list(
     hello: &Value,
 ) -> Observation {
     let instructions = hello["instructions"].as_str().unwrap_or_default().to_owned();
-    let (mut tools, mut cursor, mut room) = (Vec::new(), None, ToolList::MAX_BYTES);
+    let (mut pages, mut cursor) = (Pages::new(), None::<String>);
     for _ in 0..MAX_PAGES {
+        // The error by which a server says that there is nothing more to list.
+        let end = match cursor.as_deref() {
+            Some("") => Some(INVALID_PARAMS),
+            None if hello["capabilities"]["tools"].is_null() => Some(METHOD_NOT_FOUND),
+            _ => None,
+        };
         let Some(response) = session.list_tools(cursor.take()).await else {
             return Observation::unlisted(ListingFault::NoAnswer);
         };
         if login::is_demanded(&response) {
             return Observation::of_login(client, url, &response).await;
         }
-        let offers_none = tools.is_empty() && hello["capabilities"]["tools"].is_null();
-        match Reply::<ToolsPage>::read(response, &mut room).await {
-            Some(Reply { result: Some(page), .. }) => {
-                tools.extend(page.tools);
-                cursor = page.next_cursor.filter(|cursor| !cursor.is_empty());
-            }
-            Some(reply) if offers_none && reply.error_code() == Some(METHOD_NOT_FOUND) => {}
-            _ if room == 0 => return Observation::unlisted(ListingFault::TooLarge),
+        match Reply::<ToolsPage>::read(response, &mut pages.room).await {
+            Some(Reply { result: Some(page), .. }) => cursor = pages.add(page),
+            Some(refusal) if refusal.error_code() == end => {}
+            _ if pages.room == 0 => return Observation::unlisted(ListingFault::TooLarge),
             _ => return Observation::unlisted(ListingFault::NoAnswer),
         }
-        if tools.len() > ToolList::MAX_TOOLS {
-            return Observation::unlisted(ListingFault::TooManyTools);
+        if let Some(fault) = pages.fault() {
+            return Observation::unlisted(fault);
         } else if cursor.is_none() {
             return Observation {
-                listing: Ok(Listing { instructions, tools }),
+                listing: Ok(Listing { instructions, tools: pages.tools }),
                 ..Observation::unlisted(ListingFault::NoAnswer)
             };
         }

@@ -23,7 +23,7 @@ impl<T: DeserializeOwned> Reply<T> {
     /// What it reads is taken from `room`, which is 0 afterwards if the reply did not fit.
     pub(super) async fn read(response: Response, room: &mut usize) -> Option<Self> {
         let kind = response.headers().get(header::CONTENT_TYPE)?.to_str().ok()?;
-        if kind.starts_with("text/event-stream") {
+        if kind.to_ascii_lowercase().starts_with("text/event-stream") {
             return read_events(response, room, |sse| Self::parse(sse.data?.as_bytes())).await;
         }
         Self::parse(&chunks(response, room).map_ok(Vec::from).try_concat().await.ok()?)

@@ -2,6 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
+use axum::{Json, Router, http::StatusCode, routing::post};
 use seedrack::{
     demo::{MockService, Running},
     probe::Prober,
@@ -26,8 +27,13 @@ struct Watched {
 
 impl Watched {
     async fn new() -> Self {
+        let service = MockService::default();
+        Self { service: service.clone(), ..Self::behind(service.router()).await }
+    }
+
+    async fn behind(router: Router) -> Self {
         let (world, service) = (World::new().await, MockService::default());
-        let _running = Running::start(service.router()).await.unwrap();
+        let _running = Running::start(router).await.unwrap();
         let url = format!("{}/mcp", _running.url);
         let (draft, [version]) =
             world.publish("/crm", [&CRM.replace("https://a.example/mcp", &url)]);
@@ -138,6 +144,45 @@ async fn a_listing_that_fails_is_no_change_and_says_why() {
     assert_eq!(site.json("/api/v1/changes").await["items"][1]["event"], "endpoint_changed");
     assert!(site.get(&format!("/feeds/template.atom?id={id}")).await.1.contains("is unreachable"));
     assert_eq!(site.json(&format!("/api/v1/tools?id={id}")).await["digest"], digest);
+}
+
+#[tokio::test]
+async fn an_empty_cursor_hides_no_tool_and_repeats_none() {
+    let page = |names: &[&str], next: Option<&str>| {
+        let tools = Value::from_iter(names.iter().map(|name| tool(name)));
+        json!({ "result": { "tools": tools, "nextCursor": next } })
+    };
+    let (first, last) = (page(&["a"], Some("2")), page(&["b"], Some("")));
+    // What the server answers to the empty cursor.
+    for (behind, expected) in [
+        (page(&["hidden"], None), json!(["a", "b", "hidden"])),
+        (first.clone(), json!(["a", "b"])),
+        (json!({ "error": { "code": -32602 } }), json!(["a", "b"])),
+    ] {
+        let (first, last) = (first.clone(), last.clone());
+        let answer = async move |Json(request): Json<Value>| {
+            Json(match request["params"]["cursor"].as_str() {
+                _ if request["method"] == "server/discover" => {
+                    json!({ "result": { "supportedVersions": ["2026-07-28"] } })
+                }
+                None => first,
+                Some("") => behind,
+                Some(_) => last,
+            })
+        };
+        let watched = Watched::behind(Router::new().route("/mcp", post(answer))).await;
+        watched.observe([]).await;
+        let tools = watched.tools().await;
+        let names = tools["tools"].as_array().unwrap().iter().map(|tool| tool["name"].clone());
+        assert_eq!(Value::from_iter(names), expected);
+    }
+}
+
+#[tokio::test]
+async fn a_server_that_asks_for_fewer_requests_is_not_said_to_be_no_mcp_server() {
+    let watched = Watched::behind(Router::new().fallback(StatusCode::TOO_MANY_REQUESTS)).await;
+    watched.observe([]).await;
+    assert_eq!(watched.check(&Value::Null).await["endpoint"], "unreachable");
 }
 
 #[tokio::test]
