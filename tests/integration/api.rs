@@ -151,6 +151,28 @@ async fn the_registry_api_finds_a_version_of_five_heads_by_the_name_that_it_list
 }
 
 #[tokio::test]
+async fn the_registry_api_pages_through_a_server_s_versions_newest_first() {
+    let world = World::new().await;
+    let texts = [1, 2, 3].map(|number| format!("{CRM}\nTake {number}.\n"));
+    let (draft, [first, second, third]) =
+        world.publish("/crm", texts.each_ref().map(String::as_str));
+    let site = world.site().await;
+    let versions = format!("/v0.1/servers/hm.{}%2Fcrm/versions", draft.id().space);
+    let page = async |query: &str| {
+        let mut page = site.json(&format!("{versions}?{query}")).await;
+        let servers = page["servers"].as_array().unwrap().iter();
+        let listed = Value::from_iter(servers.map(|item| item["server"]["version"].clone()));
+        (listed, page["metadata"]["nextCursor"].take())
+    };
+    let (listed, cursor) = page("limit=2").await;
+    assert_eq!(listed, json!([third, second]));
+    let rest = page(&format!("limit=2&cursor={}", cursor.as_str().unwrap())).await;
+    assert_eq!(rest, (json!([first]), Value::Null));
+    assert_eq!(page("cursor=&updated_since=").await, (json!([third, second, first]), Value::Null));
+    assert_eq!(site.get(&format!("{versions}?cursor=nonsense")).await.0, 400);
+}
+
+#[tokio::test]
 async fn feeds_lead_with_the_risk_and_answer_conditional_gets() {
     const RISK: &str = "Moves from a.example to b.example. You will have to sign in again.";
     let world = World::new().await;

@@ -87,9 +87,18 @@ impl List {
     }
 }
 
+/// The Registry reads an empty value as none.
+fn given(value: &Option<String>) -> Option<&str> {
+    value.as_deref().filter(|text| !text.is_empty())
+}
+
 impl Filter {
     fn has_deleted(&self) -> bool {
-        self.include_deleted.unwrap_or(self.updated_since.is_some())
+        self.include_deleted.unwrap_or(given(&self.updated_since).is_some())
+    }
+
+    fn limit_or(&self, default: usize) -> usize {
+        self.limit.unwrap_or(default).clamp(1, MAX_LIMIT)
     }
 
     fn matcher(&self) -> Result<impl Fn(&ServerVersion<'_>) -> bool, Problem> {
@@ -99,16 +108,12 @@ impl Filter {
             time.map(|time| Timestamp(time.timestamp_millis()))
                 .map_err(|_| Problem::bad_request("updated_since is no RFC 3339 time"))
         };
-        let since = self.updated_since.as_deref().map(parse).transpose()?;
+        let since = given(&self.updated_since).map(parse).transpose()?;
         if since.is_some() && self.include_deleted == Some(false) {
             return Err(Problem::bad_request("updated_since always includes deleted servers"));
         }
         let has_deleted = self.has_deleted();
-        let version = self
-            .version
-            .as_deref()
-            .filter(|text| !text.is_empty())
-            .map(|text| (text, text.parse::<Version>().ok()));
+        let version = given(&self.version).map(|text| (text, text.parse::<Version>().ok()));
         Ok(move |item: &ServerVersion<'_>| {
             (has_deleted || !item.is_deleted())
                 && since.is_none_or(|since| item.updated() >= since)
@@ -126,13 +131,8 @@ async fn list(
     filter: Result<Params<Filter>, Problem>,
 ) -> Result<Json<List>, RegistryError> {
     let (Params(filter), view) = (filter?, &state.whole_view().map_err(Problem::from)?);
-    let limit = filter.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MAX_LIMIT);
-    let after = filter
-        .cursor
-        .as_deref()
-        .filter(|cursor| !cursor.is_empty())
-        .map(read_cursor)
-        .transpose()?;
+    let limit = filter.limit_or(DEFAULT_LIMIT);
+    let after = given(&filter.cursor).map(read_cursor).transpose()?;
     let text = filter.search.as_deref().unwrap_or_default();
     let search = name::NameFilter::new(text)
         .map_err(|_| Problem::bad_request("the search text is too long"))?;
@@ -189,7 +189,11 @@ fn read_cursor(cursor: &str) -> Result<DocUrl, Problem> {
         let (id, version) = text.split_once("?v=").unwrap_or((&text, ""));
         Some(DocUrl { id: id.parse::<DocId>().ok()?, version: version.parse().ok() })
     });
-    url.ok_or_else(|| Problem::bad_request("this cursor is not from this registry"))
+    url.ok_or_else(foreign_cursor)
+}
+
+fn foreign_cursor() -> Problem {
+    Problem::bad_request("this cursor is not from this registry")
 }
 
 async fn versions(
@@ -199,8 +203,12 @@ async fn versions(
 ) -> Result<Json<List>, RegistryError> {
     let (Path(name), view) =
         (name.map_err(Problem::bad_request)?, state.whole_view().map_err(Problem::from)?);
-    let items = items_of(&view.catalogue, &name, &filter?.0)?;
-    Ok(List::new(item::replies(&state, &items).await?, None))
+    let Params(filter) = filter?;
+    let items = items_of(&view.catalogue, &name, &filter)?;
+    let servers =
+        item::replies(&state, &items[..filter.limit_or(MAX_LIMIT).min(items.len())]).await?;
+    let next = items.get(servers.len()).map(|item| name::of_version(item.version));
+    Ok(List::new(servers, next))
 }
 
 async fn one(
@@ -210,19 +218,29 @@ async fn one(
 ) -> Result<Json<Box<RawValue>>, RegistryError> {
     let (Path((name, version)), view) =
         (path.map_err(Problem::bad_request)?, state.whole_view().map_err(Problem::from)?);
-    let items = items_of(&view.catalogue, &name, &Filter { version: Some(version), ..filter?.0 })?;
+    let items = items_of(
+        &view.catalogue,
+        &name,
+        &Filter { version: Some(version), cursor: None, ..filter?.0 },
+    )?;
     Ok(Json(item::replies(&state, &items).await?.pop().ok_or_else(no_server)?))
 }
 
-/// Newest first, and never none.
+/// Newest first, from the version that the cursor names. There is none only after a cursor.
 fn items_of<'a>(
     catalogue: &'a Catalogue,
     name: &str,
     filter: &Filter,
 ) -> Result<Vec<ServerVersion<'a>>, Problem> {
     let entry: &Entry = name::find(catalogue, name).ok_or_else(no_server)?;
-    let items: Vec<_> = ServerVersion::all_of(entry).rev().filter(filter.matcher()?).collect();
-    if items.is_empty() { Err(no_server()) } else { Ok(items) }
+    let (mut items, cursor) =
+        (Vec::from_iter(ServerVersion::all_of(entry).rev()), given(&filter.cursor));
+    if let Some(cursor) = cursor {
+        let start = items.iter().position(|item| name::of_version(item.version) == cursor);
+        items.drain(..start.ok_or_else(foreign_cursor)?);
+    }
+    items.retain(filter.matcher()?);
+    if items.is_empty() && cursor.is_none() { Err(no_server()) } else { Ok(items) }
 }
 
 fn no_server() -> Problem {
