@@ -7,6 +7,7 @@ use std::{
     time::Duration,
 };
 
+use regex::{Captures, Regex};
 use reqwest::redirect::Policy;
 use sha2::{Digest, Sha256};
 use tokio::task::spawn_blocking;
@@ -49,7 +50,10 @@ pub enum ModelSource {
 impl ModelSource {
     /// The cache if it has the model, and otherwise none.
     pub fn cached() -> Self {
-        let folder = cache_folder().filter(|folder| folder.join(WEIGHTS.path).exists());
+        let is_whole = |folder: &PathBuf| {
+            [WEIGHTS, TOKENIZER].iter().all(|file| folder.join(file.path).exists())
+        };
+        let folder = cache_folder().filter(is_whole);
         folder.map_or(Self::None, Self::Folder)
     }
 }
@@ -58,12 +62,27 @@ fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// The one that Hugging Face's own clients use.
+/// The cache that Hugging Face's own client uses. That expands `~` and variables, which a unit
+/// file or an image's `ENV` leaves as they are.
+fn hub_cache(variable: impl Fn(&str) -> Option<String>, home: Option<PathBuf>) -> Option<PathBuf> {
+    let under = |name, below: &str| Some(variable(name)? + below);
+    let path = (variable("HF_HUB_CACHE").or_else(|| variable("HUGGINGFACE_HUB_CACHE")))
+        .or_else(|| under("HF_HOME", "/hub"))
+        .or_else(|| under("XDG_CACHE_HOME", "/huggingface/hub"))
+        .unwrap_or_else(|| "~/.cache/huggingface/hub".to_owned());
+    let reference = Regex::new(r"\$(?:(\w+)|\{([^}]*)\})").ok()?;
+    let path = reference.replace_all(&path, |found: &Captures| {
+        let (whole, [name]) = found.extract();
+        variable(name).unwrap_or_else(|| whole.to_owned())
+    });
+    match Path::new(&*path).strip_prefix("~") {
+        Ok(below) => Some(home?.join(below)),
+        Err(_) => Some(PathBuf::from(&*path)),
+    }
+}
+
 fn cache_folder() -> Option<PathBuf> {
-    let under = |name, below| Some(Path::new(&variable(name)?).join(below));
-    let hub = (under("HF_HUB_CACHE", "").or_else(|| under("HF_HOME", "hub")))
-        .or_else(|| under("XDG_CACHE_HOME", "huggingface/hub"))
-        .or_else(|| Some(env::home_dir()?.join(".cache/huggingface/hub")))?;
+    let hub = hub_cache(variable, env::home_dir())?;
     Some(hub.join(format!("models--{}/snapshots/{REVISION}", REPOSITORY.replace('/', "--"))))
 }
 
@@ -104,9 +123,12 @@ impl ModelFile {
     }
 
     async fn download(&self) -> anyhow::Result<Vec<u8>> {
-        let is_offline = variable("HF_HUB_OFFLINE")
+        let is_offline = (variable("HF_HUB_OFFLINE").or_else(|| variable("TRANSFORMERS_OFFLINE")))
             .is_some_and(|it| ["1", "on", "yes", "true"].contains(&&*it.to_lowercase()));
-        anyhow::ensure!(!is_offline, "it is not in the cache, and HF_HUB_OFFLINE is set");
+        anyhow::ensure!(
+            !is_offline,
+            "it is not in the cache, and HF_HUB_OFFLINE or TRANSFORMERS_OFFLINE is set"
+        );
         let hub = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned());
         let url =
             format!("{}/{REPOSITORY}/resolve/{REVISION}/{}", hub.trim_end_matches('/'), self.path);
@@ -123,8 +145,41 @@ impl ModelFile {
 fn save(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    // A temporary file's own mode would hide it from the cache's other users.
+    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
     file.write_all(bytes)?;
     file.persist(path)?;
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_cache_is_where_hugging_face_s_client_has_it() {
+        for (variables, expected) in [
+            ("", "/home/a/.cache/huggingface/hub"),
+            ("XDG_CACHE_HOME=/x", "/x/huggingface/hub"),
+            ("XDG_CACHE_HOME=/x HF_HOME=~/hf", "/home/a/hf/hub"),
+            ("HF_HOME=/hf HUGGINGFACE_HUB_CACHE=/old", "/old"),
+            ("HUGGINGFACE_HUB_CACHE=/old HF_HUB_CACHE=$A/${B}c/$UNSET A=/a B=b", "/a/bc/$UNSET"),
+        ] {
+            let variable = |name: &str| {
+                let mut pairs = variables.split(' ').filter_map(|pair| pair.split_once('='));
+                pairs.find(|(own, _)| *own == name).map(|(_, value)| value.to_owned())
+            };
+            assert_eq!(hub_cache(variable, Some("/home/a".into())), Some(expected.into()));
+        }
+    }
+
+    #[test]
+    fn a_cached_file_is_as_readable_as_any_new_one() {
+        let folder = tempfile::tempdir().unwrap();
+        let [cached, plain] = ["onnx/cached", "plain"].map(|name| folder.path().join(name));
+        save(&cached, b"x").unwrap();
+        fs::write(&plain, b"x").unwrap();
+        let permissions = |path| fs::metadata(path).unwrap().permissions();
+        assert_eq!(permissions(cached), permissions(plain));
+    }
 }
