@@ -57,7 +57,7 @@ fn from_json(text: &str) -> anyhow::Result<SigningKey> {
         .and_then(|bytes| bytes.try_into().ok())
         .context("its `keyB64` is not 32 bytes in base64url")?;
     let key = SigningKey::from_secret(&secret);
-    let named = file["publicKey"].as_str();
+    let named = file["publicKey"].as_str().filter(|id| !id.is_empty());
     ensure!(
         named.is_none_or(|id| id == key.principal().to_string()),
         "its `publicKey` is not its key's"

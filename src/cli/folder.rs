@@ -71,8 +71,10 @@ pub(super) fn templates(folder: &Path, base: &DocPath) -> anyhow::Result<Vec<Tem
 
 /// Whether any file would be at `path`, template or not.
 pub(super) fn has_file(folder: &Path, base: &DocPath, path: &DocPath) -> bool {
-    let stem = path.as_str()[base.as_str().len()..].trim_start_matches('/');
-    ["md", "markdown", "yaml", "yml"]
-        .iter()
-        .any(|end| folder.join(format!("{stem}.{end}")).symlink_metadata().is_ok())
+    let below = path.as_str()[base.as_str().len()..].trim_start_matches('/');
+    let (parent, stem) = below.rsplit_once('/').unwrap_or(("", below));
+    let entries = folder.join(parent).read_dir().into_iter().flatten().flatten();
+    entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).any(|name| {
+        name.rsplit_once('.').is_some_and(|(own, _)| own == stem) && Form::of(&name).is_some()
+    })
 }

@@ -1,19 +1,19 @@
 //! `seedrack verify`
 
-use std::{collections::BTreeMap, io::Read, process::ExitCode};
+use std::{collections::BTreeMap, process::ExitCode};
 
 use anyhow::Context;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{json, options::GatewayOption};
+use super::{files, json, options::GatewayOption};
 use crate::{
     Manifest, ParamError, Resolved, Severity, VerifiedTemplate, net::remote::Verified,
     seed::DocUrl, template::install_url, text::visible,
 };
 
 /// Above the most that a crawl keeps of one document.
-const MAX_BUNDLE_BYTES: u64 = 400 << 20;
+const MAX_BUNDLE_BYTES: usize = 400 << 20;
 
 const EXAMPLES: &str = "\
 Exits 0 if it is verified, 1 if it is not, and 2 if it could not be checked.
@@ -148,11 +148,8 @@ fn caveats_of(Verified { proven, gateway, newest, unverified, refusals }: &Verif
 }
 
 fn read_bundle(path: &str) -> anyhow::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let read = std::fs::File::open(path)
-        .and_then(|file| file.take(MAX_BUNDLE_BYTES + 1).read_to_end(&mut bytes));
-    let length = read.with_context(|| format!("cannot read {path}"))?;
-    anyhow::ensure!(length as u64 <= MAX_BUNDLE_BYTES, "a proof bundle has at most 400 MiB");
+    let bytes = files::read_up_to(path.as_ref(), MAX_BUNDLE_BYTES)?;
+    anyhow::ensure!(bytes.len() <= MAX_BUNDLE_BYTES, "a proof bundle has at most 400 MiB");
     Ok(bytes)
 }
 

@@ -184,3 +184,31 @@ async fn a_key_a_profile_and_an_icon_need_no_other_tool() {
     assert_eq!(shown["document"]["metadata"]["icon"], File::new(png.into()).unwrap().url());
     assert_eq!(shown["publisher"]["name"], "Acme Inc.");
 }
+
+#[tokio::test]
+async fn pruning_spares_an_ignored_file_whatever_the_case_of_its_extension() {
+    let desk = Desk::new().await;
+    desk.save("c/crm.md", CRM);
+    desk.save("c/team/wiki.MD", named("Wiki"));
+    assert_eq!(desk.pins(&[]).await.len(), 2);
+    desk.save("c/.ignore", "team\n");
+    desk.sent();
+    assert_eq!((desk.pins(&["--prune"]).await.len(), desk.sent()), (1, 0));
+}
+
+/// Seed's SDK wrote both files, for the BIP-39 test vector that ends in `zoo wrong`.
+#[tokio::test]
+async fn a_key_that_seed_exported_publishes_unless_it_has_a_password() {
+    const ID: &str = "z6MkiDiK7PejmUi5t31iQY41o1tGbBZr36TAVPM3dUhJQaBc";
+    let desk = Desk::new().await;
+    let exported = include_str!("../data/keys/exported.hmkey.json");
+    desk.save("c/crm.md", CRM);
+    desk.save("exported.hmkey.json", exported);
+    desk.save("unnamed.hmkey.json", exported.replace(ID, ""));
+    desk.save("locked.hmkey.json", include_str!("../data/keys/encrypted.hmkey.json"));
+    for key in ["exported.hmkey.json", "unnamed.hmkey.json"] {
+        assert_eq!(desk.pins(&["--key", key]).await[0].id.space.to_string(), ID);
+    }
+    let refusal = desk.publish("c", &["--key", "locked.hmkey.json"]).await;
+    assert!(refusal.code == 2 && refusal.stderr.contains("with no password"), "{}", refusal.stderr);
+}
