@@ -127,7 +127,7 @@ fn write_all(
     outcomes: &[(&Candidate, anyhow::Result<Imported>)],
 ) -> anyhow::Result<()> {
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    let (mut fates, mut remarks) = (Vec::new(), String::new());
+    let (mut fates, mut written, mut remarks) = (Vec::new(), Vec::new(), String::new());
     for (candidate, outcome) in outcomes {
         let (label, path) = (candidate.label(), folder.join(candidate.file_name()));
         let fate =
@@ -137,16 +137,34 @@ fn write_all(
             (_, Fate::Edited) => {
                 remarks += &format!("kept {}, which was edited\n", files::name(&path))
             }
-            (Ok(it), Fate::Created | Fate::Updated) => {
-                it.notes.iter().for_each(|(kind, note)| eprintln!("{label}: {kind}: {note}"))
-            }
+            (Ok(it), Fate::Created | Fate::Updated) => written.push((label, it)),
             _ => {}
         }
         fates.push(fate);
     }
     let count = |fate: &Fate| format!("{} {fate}", fates.iter().filter(|it| *it == fate).count());
-    eprintln!("{remarks}{}.", <Fate as strum::VariantArray>::VARIANTS.iter().map(count).join(", "));
+    let notes = notes_of(&written);
+    eprintln!(
+        "{notes}{remarks}{}.",
+        <Fate as strum::VariantArray>::VARIANTS.iter().map(count).join(", ")
+    );
     Ok(())
+}
+
+/// A line for each, but what holds for every server is said once.
+fn notes_of(servers: &[(String, &Imported)]) -> String {
+    let first = servers.first().filter(|_| servers.len() > 1);
+    let shared = first.into_iter().flat_map(|(_, first)| &first.notes);
+    let shared =
+        Vec::from_iter(shared.filter(|note| servers.iter().all(|(_, it)| it.notes.contains(note))));
+    let own = servers.iter().flat_map(|(label, it)| {
+        it.notes
+            .iter()
+            .filter(|note| !shared.contains(note))
+            .map(move |note| (label.as_str(), note))
+    });
+    let notes = own.chain(shared.iter().map(|&note| ("each server", note)));
+    notes.map(|(label, (kind, note))| format!("{label}: {kind}: {note}\n")).collect()
 }
 
 fn write(path: &Path, text: &str) -> anyhow::Result<Fate> {

@@ -24,12 +24,16 @@ pub(crate) async fn read_registry(url: &Url) -> anyhow::Result<Vec<Candidate>> {
         Some("v0" | "v0.1") => "/servers",
         _ => "/v0.1/servers",
     };
-    let (url, client) = (http::below(url, rest), http::client(url)?);
+    let (start, own): (Vec<_>, Vec<_>) = url.query_pairs().partition(|(key, _)| key == "cursor");
+    let mut cursor = start.first().map(|(_, cursor)| cursor.to_string());
+    let (mut url, client) = (http::below(url, rest), http::client(url)?);
+    // Of two cursors, a registry reads the first.
+    url.query_pairs_mut().clear().extend_pairs(own);
     let usual = [("limit", "100"), ("version", "latest")];
     let usual = Vec::from_iter(
         usual.iter().filter(|(key, _)| url.query_pairs().all(|(own, _)| own != *key)),
     );
-    let (mut all, mut cursors, mut cursor) = (Vec::new(), HashSet::new(), None::<String>);
+    let (mut all, mut cursors) = (Vec::new(), HashSet::new());
     loop {
         let page: Value =
             http::json(|| client.get(url.clone()).query(&usual).query(&[("cursor", &cursor)]))

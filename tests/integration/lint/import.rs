@@ -153,6 +153,9 @@ fn clients_configs_give_the_same_templates_however_they_are_saved() {
             .iter()
             .any(|secret| format!("{files:?}{}", output.stderr).contains(secret))
     );
+    let modes = Vec::from_iter(output.stderr.lines().filter(|line| line.contains("`mode: read`")));
+    assert!(matches!(modes[..], [line] if line.starts_with("each server: guessed: ")), "{modes:?}");
+    assert!(output.stderr.contains("mcp: guessed: the name"), "{}", output.stderr);
     let [bridged, crm, wiki] =
         ["bridged.md", "crm.md", "mcp.md"].map(|name| Template::read(&document(&files[name])));
     assert_eq!(bridged.roles[0].prefix.as_deref(), Some("Bearer"));
@@ -228,7 +231,8 @@ fn a_second_import_updates_its_own_files_and_keeps_edits() {
 fn a_registry_is_paged_through_and_a_loop_is_refused() {
     let page = async |axum::extract::RawQuery(query): axum::extract::RawQuery| {
         let query = query.unwrap();
-        let is_last = query.contains("cursor=a%2Fb") && !query.contains("loop");
+        let cursor = query.split('&').find_map(|pair| pair.strip_prefix("cursor="));
+        let is_last = cursor == Some("a%2Fb") && !query.contains("loop");
         let (name, next) = if is_last { ("a/second", None) } else { ("a/first", Some("a/b")) };
         axum::Json(json!({"servers": [entry(name, "1", "One")], "metadata": {"nextCursor": next}}))
     };
@@ -244,5 +248,6 @@ fn a_registry_is_paged_through_and_a_loop_is_refused() {
         .stderr
     };
     assert!(import("").contains("2 created"));
+    assert!(import("/v0.1/servers?cursor=earlier").contains("2 unchanged"));
     assert!(import("/v0.1/servers?loop").contains("pages repeat"));
 }

@@ -23,7 +23,7 @@ use crate::{
 /// Every remote is tried in turn, up to this many.
 const MAX_ATTEMPTS: usize = 32;
 
-#[derive(strum::Display)]
+#[derive(PartialEq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum NoteKind {
     Dropped,
