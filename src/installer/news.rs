@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::{PinsFile, Source, pins_file::PinLine};
 use crate::catalogue::{
-    Advice, Credential, Install, ProbeOutcome, Risk, ToolsStatus, UpdateResult, UpdateStatus,
+    Advice, ChangeKind, Credential, Install, ProbeOutcome, Risk, ToolsDigest, ToolsStatus,
+    UpdateResult, UpdateStatus,
 };
 
 /// The check of one file.
@@ -33,6 +34,9 @@ pub(crate) struct Checked {
     /// Set if the pin has a digest that could not be compared.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tools_unchecked: Option<String>,
+    /// The observed tools, if the pin names none, so that a change of them would go untold.
+    #[serde(skip)]
+    pub missing_digest: Option<ToolsDigest>,
     #[serde(skip)]
     pub news: Vec<News>,
 }
@@ -84,7 +88,8 @@ impl Outcome {
         self.results.iter().filter(has_more).collect()
     }
 
-    /// The file with each pin brought up to date whose risk is below `fail_on`, if there is one.
+    /// The file with each pin brought up to date whose risk is below `fail_on`, if there is one. A
+    /// pin with no tools digest gains the observed one.
     pub(crate) fn update(&mut self, file: &PinsFile, fail_on: Risk) -> Option<Vec<u8>> {
         let edits = self
             .results
@@ -100,9 +105,15 @@ impl Checked {
     fn new(pin: &PinLine, result: UpdateResult, source: &Source, fail_on: Risk) -> Self {
         let risk = result.update.as_ref().map(|update| update.risk).max(result.tools.risk);
         let fault = fault(&result);
+        let mut changes = result.update.iter().flat_map(|update| &update.changes);
+        let has_other_url =
+            changes.any(|it| matches!(it.kind, ChangeKind::Origin | ChangeKind::Url));
         let tools_unchecked = match (source, result.tools.status) {
             (Source::Gateway(_), _) => {
                 Some("only a marketplace observes them; pass --server".to_owned())
+            }
+            (_, ToolsStatus::Unknown) if has_other_url && result.endpoint.is_none() => {
+                Some("the version on offer has another URL".to_owned())
             }
             (_, ToolsStatus::Unknown) => {
                 result.tools.reason.clone().or(Some("none are observed at its URL".to_owned()))
@@ -115,6 +126,7 @@ impl Checked {
             updated: false,
             tools_unchecked: tools_unchecked
                 .filter(|_| pin.digest.is_some() && result.id.is_some()),
+            missing_digest: result.tools.digest.filter(|_| pin.digest.is_none()),
             news: news(&result, fault),
             risk,
             result,
@@ -128,14 +140,15 @@ impl Checked {
         let url = url.filter(|url| {
             !url.contains(char::is_whitespace) && url.parse::<crate::seed::DocUrl>().is_ok()
         });
-        if self.risk.is_none_or(|risk| risk >= fail_on) || (self.fails && url.is_none()) {
+        if self.risk >= Some(fail_on) || (url.is_none() && (self.fails || update.is_some())) {
             return Vec::new();
         }
         let digest =
             tools.digest.filter(|_| tools.status == ToolsStatus::Changed).map(|it| it.to_string());
-        let edits = Vec::from_iter(
-            Some(pin.url.clone()).zip(url).into_iter().chain(pin.digest.clone().zip(digest)),
-        );
+        let added =
+            self.missing_digest.take().map(|it| (pin.url.end..pin.url.end, format!(" {it}")));
+        let edits = [Some(pin.url.clone()).zip(url), pin.digest.clone().zip(digest), added];
+        let edits = Vec::from_iter(edits.into_iter().flatten());
         (self.updated, self.fails) = (!edits.is_empty(), false);
         edits
     }

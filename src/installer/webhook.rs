@@ -51,8 +51,13 @@ impl Webhook {
         let news = results.iter().flat_map(|checked| &checked.news);
         let identities = news.map(|news| &news.identity).sorted().dedup().join("\n");
         let id = format!("msg_{}", hex(&Sha256::digest(identities)[..16]));
-        let body =
-            json!({"type": "pins.outdated", "text": text(results), "results": results}).to_string();
+        let body = json!({
+            "type": "pins.outdated",
+            "timestamp": Timestamp::now().to_string(),
+            "text": text(results),
+            "results": results,
+        })
+        .to_string();
         let request = || {
             let time = Timestamp::now().0 / 1000;
             let request = (self.client.post(self.url.clone()).body(body.clone()))

@@ -1,6 +1,6 @@
 //! `seedrack outdated`, against a running marketplace and against a gateway alone.
 
-use std::{fs, path::Path, sync::Arc};
+use std::{fs, path::Path, sync::Arc, time::Duration};
 
 use axum::{
     Router,
@@ -9,7 +9,8 @@ use axum::{
 };
 use parking_lot::Mutex;
 use seedrack::{
-    demo::Running,
+    demo::{MockService, Running},
+    probe::Prober,
     seed::{Draft, Version},
 };
 use serde_json::Value;
@@ -126,6 +127,40 @@ async fn an_update_rewrites_only_low_risk_pins_however_the_file_was_saved() {
 }
 
 #[tokio::test]
+async fn an_update_gives_a_bare_pin_its_tools_digest_so_that_a_change_is_heard() {
+    let (world, service) = (World::new().await, MockService::default());
+    let running = Running::start(service.router()).await.unwrap();
+    let url = format!("{}/mcp", running.url);
+    let (mut draft, [version]) =
+        world.publish("/crm", [&CRM.replace("https://a.example/mcp", &url)]);
+    let (site, file, id) =
+        (world.site().await, world.folder.path().join("pins"), draft.id().clone());
+    let observe = async |name: &str| {
+        service.list([serde_json::json!({ "name": name })]);
+        let prober = Prober::new(true, Duration::ZERO).unwrap();
+        prober.probe_endpoint(&world.store, &url, id.clone()).await.unwrap();
+        site.json(&format!("/api/v1/tools?id={id}")).await["digest"].as_str().unwrap().to_owned()
+    };
+    let check = async |flags: &[&str]| {
+        site.get("/healthz").await;
+        outdated(&file, &[&["--server", &site.url], flags].concat()).await
+    };
+    let (digest, bare) = (observe("find").await, pin(&draft, &version));
+    fs::write(&file, format!("{bare}# ours\n")).unwrap();
+    assert!(check(&[]).await.stdout.starts_with("1 pin: 1 current. 1 has no tools digest"));
+    assert_eq!(check(&["--update"]).await.stdout, "1 pin: 1 updated.\n");
+    assert_eq!(check(&["--update"]).await.stdout, "1 pin: 1 current.\n");
+    assert_eq!(fs::read_to_string(&file).unwrap(), format!("{bare} {digest}# ours\n"));
+
+    observe("delete_all").await;
+    let output = check(&["--update"]).await;
+    assert!(output.code == 1 && output.stdout.contains("Adds delete_all"), "{}", output.stdout);
+    world.owner.publish(&mut draft, CRM).unwrap();
+    world.crawl().await;
+    assert!(check(&[]).await.stdout.contains("checked: the version on offer has another URL."));
+}
+
+#[tokio::test]
 async fn with_its_server_down_it_exits_2_and_leaves_the_file_alone() {
     let world = World::new().await;
     let ([_, routine, ..], _) = fates(&world);
@@ -143,6 +178,7 @@ async fn a_watch_posts_each_piece_of_news_once_and_a_template_cannot_mention_any
     let posts = Arc::new(Mutex::new(Vec::<(String, String)>::new()));
     let log = Arc::clone(&posts);
     let receive = async move |headers: HeaderMap, axum::Json(body): axum::Json<Value>| {
+        chrono::DateTime::parse_from_rfc3339(body["timestamp"].as_str().unwrap()).unwrap();
         let mut log = log.lock();
         log.push((
             headers["webhook-id"].to_str().unwrap().to_owned(),

@@ -61,7 +61,7 @@ pub(super) struct Args {
     /// How to print the results
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Rewrite the pins whose risk is below --fail-on
+    /// Rewrite the pins whose risk is below --fail-on, and add the tools digests that they lack
     #[arg(long)]
     update: bool,
     /// Keep running, and report each piece of news once

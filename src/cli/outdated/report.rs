@@ -88,7 +88,7 @@ fn annotation(file: &str, checked: &Checked) -> String {
 fn summary(Outcome { results, stale, .. }: &Outcome) -> String {
     let count = |is: fn(&&Checked) -> bool| results.iter().filter(is).count();
     let parts = [
-        (count(|it| it.news.is_empty()), "current"),
+        (count(|it| it.news.is_empty() && !it.updated), "current"),
         (count(|it| it.updated), "updated"),
         (count(|it| !it.news.is_empty() && !it.updated && !it.fails), "with news"),
         (count(|it| it.fails), "in need of attention"),
@@ -102,6 +102,15 @@ fn summary(Outcome { results, stale, .. }: &Outcome) -> String {
         0 => "The file has no pins.".to_owned(),
         1 => format!("1 pin: {parts}."),
         all => format!("{all} pins: {parts}."),
+    };
+    let text = match count(|it| it.missing_digest.is_some() && !it.fails) {
+        0 => text,
+        1 => {
+            format!("{text} 1 has no tools digest, so its tools are not watched; --update adds it.")
+        }
+        many => format!(
+            "{text} {many} have no tools digest, so their tools are not watched; --update adds it."
+        ),
     };
     if *stale { format!("{text} {STALE}\n") } else { text + "\n" }
 }
