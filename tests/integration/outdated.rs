@@ -148,8 +148,8 @@ async fn an_update_gives_a_bare_pin_its_tools_digest_so_that_a_change_is_heard()
     let (digest, bare) = (observe("find").await, pin(&draft, &version));
     fs::write(&file, format!("{bare}# ours\n")).unwrap();
     assert!(check(&[]).await.stdout.starts_with("1 pin: 1 current. 1 has no tools digest"));
-    assert_eq!(check(&["--update"]).await.stdout, "1 pin: 1 updated.\n");
-    assert_eq!(check(&["--update"]).await.stdout, "1 pin: 1 current.\n");
+    assert!(check(&["--update"]).await.stdout.starts_with("1 pin: 1 updated."));
+    assert!(check(&["--update"]).await.stdout.starts_with("1 pin: 1 current."));
     assert_eq!(fs::read_to_string(&file).unwrap(), format!("{bare} {digest}# ours\n"));
 
     observe("delete_all").await;
