@@ -31,6 +31,7 @@ use crate::{
 /// `preview`, or else the sample network.
 pub(crate) async fn prepare(
     listen: SocketAddr,
+    model: ModelSource,
     folder: &Path,
     preview: Option<&Preview>,
 ) -> anyhow::Result<(Running, Store, Config)> {
@@ -61,7 +62,7 @@ pub(crate) async fn prepare(
         scope: Scope::default(),
         crawl: Some(Intervals { poll: Duration::from_millis(500), sweep: Duration::from_secs(2) }),
         prober: None,
-        model: ModelSource::cached(),
+        model,
         rate_limit: DEFAULT_RATE_LIMIT,
         client_ip_header: None,
         reach: Default::default(),

@@ -16,7 +16,7 @@ use crate::{
     crawl::{Crawler, Intervals},
     net::gateway::{GatewayError, GatewayUrl, Options},
     probe::Prober,
-    search::{Follower, Meaning, ModelSource, SearchError},
+    search::{Follower, IndexFolder, Meaning, ModelSource, SearchError},
     store::{PinCache, Store, StoreError},
     web::{self, AppState, Icons, PublicUrl, RateLimit, Reach, Services, Site},
 };
@@ -49,6 +49,15 @@ pub struct Config {
     pub client_ip_header: Option<HeaderName>,
     pub reach: Reach,
     pub is_demo: bool,
+}
+
+impl Config {
+    /// Fails if another process has the index or the port.
+    pub(crate) fn ensure_free(&self) -> Result<(), ServerError> {
+        IndexFolder::lock(&self.index_folder)?;
+        let listener = std::net::TcpListener::bind(self.listen);
+        listener.map(drop).map_err(|error| ServerError::Listen(self.listen, error))
+    }
 }
 
 #[derive(Debug, thiserror::Error)]

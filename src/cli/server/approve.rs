@@ -143,7 +143,7 @@ fn describe(
         }
         None => writeln!(
             text,
-            "  new: no version is approved. `seedrack verify URL --format json` prints all of it"
+            "  new: no version is approved. `seedrack verify URL --gateway GATEWAY --format json` prints all of it"
         ),
     }
 }

@@ -6,12 +6,13 @@ use anyhow::ensure;
 
 use super::{
     Logging,
-    serve::{DEFAULT_ADDRESS, address, serve},
+    serve::{DEFAULT_ADDRESS, address, model, serve},
 };
 use crate::{
     cli::{complain, files, folder, lint::has_colour},
     demo::{Preview, prepare},
     lint::{self, Format, Report},
+    search::ModelSource,
     seed::DocPath,
 };
 
@@ -32,15 +33,19 @@ pub(in crate::cli) struct Args {
     /// Where to listen. Port 0 picks a free one
     #[arg(long, env = "SEEDRACK_LISTEN", value_name = "ADDR", default_value = DEFAULT_ADDRESS, value_parser = address)]
     listen: SocketAddr,
+    /// A folder with the search model, or `none` [default: Hugging Face's cache, if that has it]
+    #[arg(long, env = "SEEDRACK_MODEL", value_name = "DIR|none", value_parser = model)]
+    model: Option<ModelSource>,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     Logging::default().start_on_stderr();
     let watcher = args.folder.map(Watcher::start).transpose()?;
     let data = tempfile::Builder::new().prefix("seedrack-demo-").tempdir()?;
+    let model = args.model.unwrap_or_else(ModelSource::cached);
     super::block_on(async {
         let preview = watcher.as_ref().map(|watcher| &watcher.preview);
-        let (gateway, store, config) = prepare(args.listen, data.path(), preview).await?;
+        let (gateway, store, config) = prepare(args.listen, model, data.path(), preview).await?;
         let url = &gateway.url;
         match watcher {
             Some(watcher) => drop(std::thread::spawn(|| watcher.follow())),

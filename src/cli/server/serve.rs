@@ -44,9 +44,10 @@ pub(in crate::cli) struct Args {
     /// A TOML file with the site's name, logo, colour, links and contact
     #[arg(long, env = "SEEDRACK_SITE", value_name = "FILE")]
     site: Option<PathBuf>,
-    /// Offer only the versions that `seedrack approve` has approved
-    #[arg(long, env = "SEEDRACK_CURATED", value_parser = BoolishValueParser::new())]
-    curated: bool,
+    /// Offer only the versions that `seedrack approve` has approved. A database with approvals needs this or --curated=false
+    #[arg(long, env = "SEEDRACK_CURATED", value_name = "BOOL", value_parser = BoolishValueParser::new())]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
+    curated: Option<bool>,
     /// How often to ask each gateway for new releases
     #[arg(long, env = "SEEDRACK_POLL_INTERVAL", value_name = "TIME", default_value = "5s", value_parser = duration)]
     poll_interval: Duration,
@@ -86,7 +87,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         public_url: args.public_url,
         index_folder: args.storage.data.join("index"),
         gateway_options: args.network.options(),
-        scope: Scope { is_curated: args.curated, ..args.network.scope() },
+        scope: Scope { is_curated: args.curated == Some(true), ..args.network.scope() },
         site: args.site.as_deref().map(Site::read).transpose()?.unwrap_or_default(),
         gateways: args.network.gateways,
         crawl: (!args.no_crawl).then_some(intervals),
@@ -100,7 +101,16 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         reach: Default::default(),
         is_demo: false,
     };
-    super::block_on(async { serve(args.storage.open().await?, config).await })
+    // Opening migrates the database, which would stop an earlier release that still serves it.
+    config.ensure_free()?;
+    super::block_on(async {
+        let store = args.storage.open().await?;
+        anyhow::ensure!(
+            args.curated.is_some() || store.approvals().await?.is_empty(),
+            "this database holds approvals; pass --curated, or --curated=false to offer every version"
+        );
+        serve(store, config).await
+    })
 }
 
 pub(super) async fn serve(store: Store, config: Config) -> anyhow::Result<ExitCode> {
@@ -111,7 +121,7 @@ pub(super) async fn serve(store: Store, config: Config) -> anyhow::Result<ExitCo
     Ok(ExitCode::SUCCESS)
 }
 
-fn model(text: &str) -> anyhow::Result<ModelSource> {
+pub(super) fn model(text: &str) -> anyhow::Result<ModelSource> {
     match text {
         "none" => Ok(ModelSource::None),
         folder if Path::new(folder).is_dir() => Ok(ModelSource::Folder(folder.into())),

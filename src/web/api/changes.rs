@@ -82,8 +82,11 @@ pub(super) async fn changes(
 ) -> Result<Json<LogPage>, Problem> {
     let deadline =
         Instant::now() + Duration::from_secs(wait.unwrap_or(0).into()).min(state.reach.long_poll);
-    let foreign =
-        || Problem::bad_request("this cursor is not from this log; start again without one");
+    let foreign = || {
+        Problem::bad_request(
+            "this cursor is not from this log; take a new one with `cursor=now`, and check all your pins",
+        )
+    };
     let given = match cursor.as_deref() {
         None | Some("") => Cursor { seq: Seq(0), time: None },
         Some("now") => Cursor { seq: end_of_log(&state, &state.view()).await?, time: None },

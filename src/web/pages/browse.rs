@@ -45,6 +45,7 @@ struct Browse<'a> {
     fields: &'a Fields,
     is_front: bool,
     is_searchable: bool,
+    is_curated: bool,
     /// What the crawler is doing, while there is nothing to show.
     crawl: Option<Vec<GatewayReport>>,
     description: Option<&'a str>,
@@ -235,6 +236,7 @@ pub(super) async fn show(State(state): State<AppState>, uri: Uri) -> Result<Page
         fields: &fields,
         is_front,
         is_searchable: view.is_searchable(),
+        is_curated: view.catalogue.scope().is_curated,
         crawl,
         description: state.site.description.as_deref(),
         featured: view.entries(&featured).filter_map(Card::plain).collect(),
