@@ -102,6 +102,20 @@ test("the model is fetched once, its vectors are kept, and a short file is never
   assert.deepEqual(await names(site, "catch a plane"), []);
 });
 
+test("a hub that is down at the start is asked again", WITH_MODEL, async (t) => {
+  const { start } = await twoTemplates(t);
+  let isUp = false;
+  const hub = await listen(t, ({ url = "" }, response) => {
+    if (!isUp) return void response.writeHead(503).end();
+    response.end(readFileSync(pathIn("SEEDRACK_TEST_MODEL", url.replace(/.*\/resolve\/\w+\//, ""))));
+  });
+  const site = await start({ SEEDRACK_MODEL: "", HF_ENDPOINT: hub, HF_HUB_CACHE: scratch() });
+  await reaches(site, "failed");
+  isUp = true;
+  await reaches(site, "ready");
+  assert.equal((await names(site, "catch a plane"))[0], "skyway");
+});
+
 test("ToolE's requests find their tools", WITH_CORPUS, async (t) => {
   const [{ tools, queries }, owner] = [corpus("toole.json"), await author("owner")];
   /** @param {{name: string, description: string}} tool @param {number} at */

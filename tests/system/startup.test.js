@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { closedUrl } from "./support/http.js";
+import { closedUrl, listen } from "./support/http.js";
 import { scratch, start } from "./support/process.js";
 import { ANY_PORT, binary, demo, seedrack, serveStored } from "./support/seedrack.js";
 
@@ -17,6 +17,24 @@ test("a second process that wants the same index is told so", async (t) => {
   assert.deepEqual(await first.search(), []);
   await first.child.stop();
   assert.deepEqual(await (await serveStored(t, gateway, data)).search(), []);
+});
+
+test("a start that is refused leaves an earlier release's database as it is", async (t) => {
+  const [gateway, data] = [await closedUrl(), scratch()];
+  const released = readFileSync(new URL("../data/release-0.1.db", import.meta.url));
+  writeFileSync(join(data, "seedrack.db"), released);
+  const taken = new URL(await listen(t, () => {})).host;
+  const { stderr } = await seedrack(["serve", "--gateway", gateway, "--data", data, "--listen", taken], { exits: 2 });
+  assert.match(stderr, /cannot listen/);
+  assert.ok(readFileSync(join(data, "seedrack.db")).equals(released));
+});
+
+test("a database with approvals is served uncurated only on request", async (t) => {
+  const data = scratch();
+  writeFileSync(join(data, "seedrack.db"), readFileSync(new URL("../data/release-0.2.db", import.meta.url)));
+  const serve = ["serve", "--no-crawl", "--gateway", await closedUrl(), "--data", data, ...ANY_PORT];
+  assert.match((await seedrack(serve, { exits: 2 })).stderr, /holds approvals; pass --curated/);
+  await start(t, binary(), [...serve, "--curated=false"]).prints("stdout", /^listening/);
 });
 
 test("an index folder that holds someone's own files keeps them", async (t) => {

@@ -242,3 +242,27 @@ fn browsing_agrees_with_a_search_that_matches_everything() {
         }
     }
 }
+
+/// A page is picked by a part of each rank, and only then by the whole.
+#[test]
+fn a_short_page_of_matches_is_a_stretch_of_the_whole_list() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let sample = |number| {
+        let name = ["Mail", "Mail box", "Post"][random.usize(..3)];
+        let host = ["mail.example", "eu.mail.example", "post.example"][random.usize(..3)];
+        let summary = ["Mail", "Reads your mail", "Letters"][random.usize(..3)];
+        Listing { deprecated: random.u8(..4) == 0, ..listing(number, name, host, summary) }
+    };
+    let shelf = Shelf::of(&Vec::from_iter((0..60).map(sample)));
+    let snapshot = shelf.index.snapshot();
+    for text in ["mail", "mail.example", "reads mail"] {
+        for sort in [Sort::Relevance, Sort::Name, Sort::Newest] {
+            let page = |offset, limit| {
+                let search = Search { text, sort, offset, limit, ..Search::default() };
+                snapshot.search(&search).unwrap().ids()
+            };
+            let pages = Vec::from_iter((0..20).flat_map(|number| page(number * 3, 3)));
+            assert!(pages == page(0, 100) && pages.len() > 9, "{text} {sort:?}");
+        }
+    }
+}
