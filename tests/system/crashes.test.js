@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { statSync } from "node:fs";
+import { statSync, watch } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -144,7 +144,10 @@ test("fifty kills while crawling, probing and embedding give the answers of a cl
     let requestsLeft = 1 + randomBelow(`requests ${round}`, (phase === "crawling" ? 4 : 1) * NEW_PER_ROUND);
     onRequest = (kind) => void (kind === phase && --requestsLeft === 0 && child.stop());
     if (phase === "embedding") {
-      await until("a new vector", () => vectorBytes(data) > bytesBefore);
+      // Polling alone is too slow: by then, every template has its vector.
+      const hasGrown = () => vectorBytes(data) > bytesBefore;
+      const watcher = watch(join(data, "index"), () => void (hasGrown() && child.stop()));
+      await until("a new vector", hasGrown).finally(() => watcher.close());
       await child.stop();
       embedded.push(vectorBytes(data) / templates.length);
     }
@@ -161,7 +164,7 @@ test("fifty kills while crawling, probing and embedding give the answers of a cl
   const lists = new Set(clean.tools.flatMap(({ history }) => history)).size;
   t.diagnostic(`${templates.length} templates, ${clean.events.length} events, ${lists} lists of tools`);
   t.diagnostic(`${cutShort} of ${embedded.length} kills while embedding left templates with no vector`);
-  assert.ok(cutShort > 0);
+  assert.ok(cutShort >= embedded.length / 2);
   assert.equal(lists, 0.8 * templates.length);
   assert.deepEqual(
     clean.meant.map(([best]) => best.summary),
