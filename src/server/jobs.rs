@@ -19,6 +19,7 @@ use crate::{
 const REBUILD_INTERVAL: Duration = Duration::from_secs(5);
 /// How long old replicas can still read what they derived.
 const ROLLING_UPGRADE: Duration = Duration::from_secs(3600);
+const PURGE_INTERVAL: Duration = Duration::from_secs(3);
 
 /// Runs on threads of its own, so that no document can keep a request from being answered.
 pub(super) struct Jobs {
@@ -79,4 +80,13 @@ pub(super) async fn crawl(state: AppState, intervals: Intervals) {
 pub(super) async fn probe(state: AppState, prober: Prober) {
     let (store, catalogue) = (state.store.for_crawling(), || state.view().catalogue.clone());
     store.while_leading(Duty::Probe, || prober.run(&store, catalogue)).await;
+}
+
+/// The allocator gives freed memory back only as a thread goes on allocating. The pool's threads
+/// read the catalogue and build the index, and then fall idle.
+pub(super) async fn purge_memory() {
+    loop {
+        sleep(PURGE_INTERVAL).await;
+        rayon::spawn_broadcast(|_| mimalloc::collect(true));
+    }
 }

@@ -119,6 +119,7 @@ impl Server {
         let (mut following, mut jobs) =
             (JoinSet::new(), Jobs::new().map_err(ServerError::Threads)?);
         jobs.spawn(jobs::rebuild(store.for_crawling()));
+        jobs.spawn(jobs::purge_memory());
         let vectors = config.index_folder.join("vectors");
         jobs.spawn(Arc::clone(&state.meaning).run(follower.views(), vectors));
         following.spawn(follower.run());

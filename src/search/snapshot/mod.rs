@@ -227,6 +227,7 @@ impl IndexSnapshot {
         &self.segments[segment].contents.records[place]
     }
 
+    #[inline]
     pub(super) fn gist(&self, doc: u32) -> (&Gist, &Facets) {
         let (segment, place) = self.locate(doc);
         let Contents { gists, groups, .. } = &*self.segments[segment].contents;
