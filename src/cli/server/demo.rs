@@ -1,5 +1,10 @@
 use std::{
-    collections::HashMap, io, net::SocketAddr, path::PathBuf, process::ExitCode, time::Duration,
+    collections::{HashMap, HashSet},
+    io,
+    net::SocketAddr,
+    path::PathBuf,
+    process::ExitCode,
+    time::Duration,
 };
 
 use anyhow::ensure;
@@ -86,9 +91,12 @@ impl Watcher {
     fn look(&mut self) -> anyhow::Result<()> {
         let found = folder::templates(&self.folder, &DocPath::default())?;
         let home = DocPath::default();
-        for (path, _) in
-            self.seen.extract_if(|path, _| !folder::has_file(&self.folder, &home, path))
-        {
+        // Looking for a file reads its whole folder.
+        let present: HashSet<&DocPath> = found.iter().map(|file| &file.path).collect();
+        let is_gone = |path: &DocPath| {
+            !present.contains(path) && !folder::has_file(&self.folder, &home, path)
+        };
+        for (path, _) in self.seen.extract_if(|path, _| is_gone(path)) {
             self.preview.remove(&path)?;
         }
         for file in found {
